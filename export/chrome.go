@@ -1,0 +1,195 @@
+package export
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/goccy/go-json"
+
+	"github.com/tracemend/tracemend/internal/intern"
+	"github.com/tracemend/tracemend/model"
+)
+
+// Chrome writes t as Chrome trace-event JSON, with times in microseconds to
+// three decimals. If a double could not hold them exactly, a base is taken off
+// all times and recorded in nanoseconds as otherData.base_ns.
+// It fails if t.Check does.
+func Chrome(w io.Writer, t *model.Trace) error {
+	l, err := newLayout(t)
+	if err != nil {
+		return err
+	}
+	if err := l.writeSegments(w, &chromeEncoders); err != nil {
+		return err
+	}
+	_, err = io.WriteString(w, "\n]}\n")
+	return err
+}
+
+var chromeEncoders = sync.Pool{New: func() any { return new(chromeEncoder) }}
+
+// exactTimes is where a double of microseconds starts to lose nanoseconds.
+const exactTimes = 1 << 42 * 1000
+
+func (l *layout) chromeBase() model.Time {
+	first, last := model.NoEnd, model.Time(0)
+	for _, p := range l.processes {
+		first, last = min(first, p.Start), max(last, p.End)
+	}
+	if last < exactTimes {
+		return 0
+	}
+	return first - first%1e9
+}
+
+// A chromeEncoder appends the fixed skeleton of each event itself and leaves
+// every string that needs escaping to the JSON library.
+type chromeEncoder struct {
+	out   []byte
+	args  argList
+	base  model.Time
+	lane  uint32
+	place []byte // `,"pid":1,"tid":2,"ts":` for lane
+	err   error
+}
+
+func (e *chromeEncoder) encode(l *layout, s segment) ([]byte, error) {
+	e.out, e.place, e.base, e.err = e.out[:0], e.place[:0], l.chromeBase(), nil
+	if s.number == 0 {
+		e.describe(l)
+	}
+	for _, slot := range s.slots {
+		e.span(l, slot)
+	}
+	for _, c := range s.counters {
+		// Perfetto names a counter "NAME KEY", so the key is the name's last word.
+		name, key := l.trace.Track(c.Track).Name, "value"
+		if i := strings.LastIndexByte(name, ' '); i > 0 {
+			name, key = name[:i], name[i+1:]
+		}
+		b := e.quote(append(e.open(l, e.out, 'C', l.laneOf[c.Track], c.Time), `,"name":`...), name)
+		b = e.quote(append(b, `,"args":{`...), key)
+		e.out = append(strconv.AppendInt(append(b, ':'), c.Value, 10), "}}"...)
+	}
+	return e.out, e.err
+}
+
+func (e *chromeEncoder) describe(l *layout) {
+	b := append(e.out, `{"displayTimeUnit":"ns",`...)
+	if e.base != 0 {
+		b = fmt.Appendf(b, `"otherData":{"base_ns":"%d"},`, e.base)
+	}
+	b = append(b, `"traceEvents":[`...)
+	name := func(what string, pid, tid int32, name string, rank int) {
+		b = e.quote(fmt.Appendf(b, "\n"+`{"ph":"M","pid":%d,"tid":%d,"name":"%s_name","args":{"name":`, pid, tid, what), name)
+		b = fmt.Appendf(b, "}},\n"+`{"ph":"M","pid":%d,"tid":%d,"name":"%s_sort_index","args":{"sort_index":%d}},`, pid, tid, what, rank)
+	}
+	for i, p := range l.processes {
+		name("process", p.pid, p.pid, p.Name, i)
+	}
+	for _, ln := range l.lanes {
+		if ln.Kind < model.TrackBytes {
+			name("thread", l.processes[ln.process].pid, ln.tid, ln.Name, int(l.laneOf[ln.ID]))
+		}
+	}
+	if len(l.processes) > 0 {
+		b = b[:len(b)-1] // each event brings its own comma
+	}
+	e.out = b
+}
+
+// open starts an event, up to its time.
+func (e *chromeEncoder) open(l *layout, b []byte, phase byte, lane uint32, at model.Time) []byte {
+	if len(e.place) == 0 || lane != e.lane {
+		ln := &l.lanes[lane]
+		p := strconv.AppendInt(append(e.place[:0], `","pid":`...), int64(l.processes[ln.process].pid), 10)
+		e.lane, e.place = lane, append(strconv.AppendInt(append(p, `,"tid":`...), int64(ln.tid), 10), `,"ts":`...)
+	}
+	b = append(append(append(b, ",\n{\"ph\":\""...), phase), e.place...)
+	return appendMicroseconds(b, at-e.base)
+}
+
+func (e *chromeEncoder) span(l *layout, at slot) {
+	s := l.trace.At(int(at.span))
+	var b []byte
+	switch s.End {
+	case s.Start:
+		b = append(e.open(l, e.out, 'i', at.lane, s.Start), `,"s":"t"`...)
+	case model.NoEnd:
+		b = e.open(l, e.out, 'B', at.lane, s.Start)
+	default:
+		b = appendMicroseconds(append(e.open(l, e.out, 'X', at.lane, s.Start), `,"dur":`...), s.End-s.Start)
+	}
+	b = append(append(b, `,"cat":"`...), s.Category.String()...)
+	b = append(e.quote(append(b, `","name":`...), s.Name), `,"args":{`...)
+	e.args.of(&s, l.withFile)
+	for i := range e.args {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		b = e.appendArg(b, &e.args[i])
+	}
+	b = append(b, "}}"...)
+	// A flow's end binds to the slice on top of its thread: the one just written.
+	for link := l.firstLink[at.span]; link != 0; link = l.links[link].next {
+		b = append(e.open(l, b, "sf"[link%2], at.lane, s.Start), `,"cat":"flow","name":"flow","bp":"e","id":`...)
+		b = append(strconv.AppendUint(b, uint64(link/2), 10), '}')
+	}
+	e.out = b
+}
+
+func (e *chromeEncoder) appendArg(b []byte, a *arg) []byte {
+	if a.key == keyExtra {
+		b = append(e.quote(b, extraName(a.extra)), ':')
+	} else {
+		b = append(append(append(b, '"'), argNames[a.key]...), '"', ':')
+	}
+	switch a.kind {
+	case kindInt:
+		return strconv.AppendInt(b, a.number, 10)
+	case kindTrue:
+		return append(b, "true"...)
+	case kindFloat:
+		return strconv.AppendFloat(b, a.extra.Number, 'g', -1, 64)
+	default:
+		return e.quote(b, a.text)
+	}
+}
+
+func appendMicroseconds(b []byte, t model.Time) []byte {
+	b = strconv.AppendInt(b, int64(t/1000), 10)
+	if ns := t % 1000; ns != 0 {
+		b = append(b, '.', byte('0'+ns/100), byte('0'+ns/10%10), byte('0'+ns%10))
+	}
+	return b
+}
+
+func (e *chromeEncoder) quote(b []byte, s string) []byte {
+	if plain(s) {
+		return append(append(append(b, '"'), s...), '"')
+	}
+	quoted, err := json.MarshalWithOption(s, json.DisableHTMLEscape())
+	if err != nil {
+		e.err = err
+	}
+	return append(b, quoted...)
+}
+
+// plain reports whether s is printable ASCII with no quote or backslash.
+func plain(s string) bool {
+	const ones, high = 0x0101010101010101, 0x8080808080808080
+	var odd uint64
+	for ; len(s) >= 8; s = s[8:] {
+		w := intern.Word(s)
+		odd |= w | (w - ones*' ') | (w ^ ones*'"' - ones) | (w ^ ones*'\\' - ones)
+	}
+	for i := range len(s) {
+		if c := s[i]; c < ' ' || c >= 0x80 || c == '"' || c == '\\' {
+			return false
+		}
+	}
+	return odd&high == 0
+}

@@ -1,0 +1,147 @@
+package model
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Builder collects a trace. The zero value is empty and ready.
+// It copies the text it is given, so callers may reuse their buffers.
+// It is not safe for concurrent use.
+type Builder struct {
+	t      Trace
+	lastID SpanID
+	damage int64 // bytes of damage text
+}
+
+// AddProcess adds a process and returns its id.
+func (b *Builder) AddProcess(p Process) ProcessID {
+	p.ID = ProcessID(len(b.t.processes))
+	b.SetProcess(p)
+	return p.ID
+}
+
+// SetProcess adds or replaces the process with the id p.ID.
+func (b *Builder) SetProcess(p Process) {
+	for len(b.t.processes) <= int(p.ID) {
+		b.t.processes = append(b.t.processes, Process{ID: ProcessID(len(b.t.processes))})
+	}
+	b.t.processes[p.ID] = p
+}
+
+// AddTrack adds a track and returns its id.
+func (b *Builder) AddTrack(t Track) TrackID {
+	t.ID = TrackID(len(b.t.tracks))
+	b.SetTrack(t)
+	return t.ID
+}
+
+// SetTrack adds or replaces the track with the id t.ID.
+func (b *Builder) SetTrack(t Track) {
+	for len(b.t.tracks) <= int(t.ID) {
+		b.t.tracks = append(b.t.tracks, Track{ID: TrackID(len(b.t.tracks))})
+	}
+	b.t.tracks[t.ID] = t
+}
+
+// SetInputs replaces the list of files that were read.
+func (b *Builder) SetInputs(inputs []Input) { b.t.inputs = slices.Clone(inputs) }
+
+// NewID reserves an id for a span that will be added later.
+func (b *Builder) NewID() SpanID {
+	b.lastID++
+	return b.lastID
+}
+
+// Add adds a copy of *s and returns its id: s.ID, or a new one if that is zero.
+func (b *Builder) Add(s *Span) SpanID {
+	id := s.ID
+	if id == 0 {
+		id = b.NewID()
+	}
+	b.lastID = max(b.lastID, id)
+	b.t.spans.add(id, s)
+	return id
+}
+
+// AddFlow adds an arrow between two spans.
+func (b *Builder) AddFlow(f Flow) { b.t.flows.Append(f) }
+
+// AddCounter adds a sample to a counter track.
+func (b *Builder) AddCounter(c Counter) { b.t.counters.Append(c) }
+
+// AddAllocation records an allocation or a release.
+func (b *Builder) AddAllocation(a Allocation) { b.t.allocations.Append(a) }
+
+// AddDamage records a repair or a loss. It adds no span.
+func (b *Builder) AddDamage(d Damage) {
+	d.Text = strings.Clone(d.Text)
+	b.damage += int64(len(d.Text))
+	b.t.damage.Append(d)
+}
+
+// Len returns the number of spans and counter samples added since the last Build.
+func (b *Builder) Len() int { return b.t.Len() + b.t.counters.Len() }
+
+// Size returns about how many bytes of memory have been taken since the last Build.
+func (b *Builder) Size() int64 {
+	t := &b.t
+	entries := t.Len() + t.damage.Len() + t.allocations.Len() + (t.flows.Len()+t.counters.Len())/2
+	return t.spans.size + b.damage + 48*int64(entries)
+}
+
+// Retime moves the spans and samples added since the last Build. clocks is
+// indexed by track: a nil or missing entry leaves that track alone, and any
+// other must keep times in order. Spans of TimingDuration keep their length.
+func (b *Builder) Retime(clocks []func(Time) Time) {
+	for i := range b.t.Len() {
+		r := b.t.spans.rows.At(i)
+		if int(r.track) >= len(clocks) || clocks[r.track] == nil {
+			continue
+		}
+		start := clocks[r.track](r.start)
+		switch {
+		case r.end == NoEnd:
+		case r.timing == TimingDuration || r.end == r.start:
+			r.end += start - r.start
+		default:
+			r.end = clocks[r.track](r.end)
+		}
+		r.start = start
+	}
+	for i := range b.t.counters.Len() {
+		if c := b.t.counters.At(i); int(c.Track) < len(clocks) && clocks[c.Track] != nil {
+			c.Time = clocks[c.Track](c.Time)
+		}
+	}
+}
+
+// Build returns what was added since the last Build. The builder keeps its
+// processes, tracks and inputs, so that further spans make the next part.
+// Each process's Start and End are widened to cover its spans.
+func (b *Builder) Build() *Trace {
+	t := b.t
+	for i := range t.Len() {
+		r := t.spans.rows.At(i)
+		t.widen(r.track, r.start, r.end)
+	}
+	for c := range t.Counters() {
+		t.widen(c.Track, c.Time, c.Time)
+	}
+	b.t = Trace{processes: slices.Clone(t.processes), tracks: slices.Clone(t.tracks), inputs: t.inputs}
+	b.damage = 0
+	return &t
+}
+
+func (t *Trace) widen(track TrackID, start, end Time) {
+	if int(track) >= len(t.tracks) || int(t.tracks[track].Process) >= len(t.processes) {
+		return // Check reports it
+	}
+	p := &t.processes[t.tracks[track].Process]
+	if start < p.Start || p.End == 0 {
+		p.Start = start
+	}
+	if p.End = max(p.End, start, 1); end != NoEnd {
+		p.End = max(p.End, end)
+	}
+}

@@ -1,0 +1,246 @@
+package model
+
+import (
+	"encoding/binary"
+	"math"
+	"unsafe"
+
+	"github.com/tracemend/tracemend/internal/chunked"
+	"github.com/tracemend/tracemend/internal/intern"
+)
+
+// A store keeps spans without pointers, so the collector never scans them.
+// Bytes in blocks are written once, which lets loaded strings point into them.
+type store struct {
+	rows   chunked.List[row]
+	blocks [][]byte
+	names  *intern.Table // span names, kernel names and files
+	size   int64         // bytes in blocks and names
+}
+
+// A row is the fixed part of a span. Its line, its file and the fields named
+// in has follow each other in a block.
+type row struct {
+	start, end    Time
+	id            SpanID
+	block, offset uint32
+	name          uint32
+	track         TrackID
+	has           uint16
+	category      Category
+	timing        Timing
+	status        Status
+	direction     Direction
+}
+
+const (
+	hasArgs = 1 << iota
+	hasResult
+	hasText
+	hasGrid
+	hasWorkgroup
+	hasStream
+	hasKernel
+	hasBytes
+	hasCorrelation
+	hasExternal
+	hasDoneBy
+	hasLists
+)
+
+const (
+	firstBlock = 4 << 10
+	lastBlock  = 1 << 20
+)
+
+func (st *store) intern(s string) uint32 {
+	if st.names == nil {
+		st.names = new(intern.Table)
+	}
+	id, added := st.names.ID(s)
+	if added {
+		st.size += int64(len(s))
+	}
+	return id
+}
+
+// room returns the open block, after starting a new one if s might not fit.
+func (st *store) room(s *Span) []byte {
+	need := 16*binary.MaxVarintLen64 + len(s.Args) + len(s.Result) + len(s.Text) + len(s.Grid) + len(s.Workgroup) + len(s.Stream)
+	for _, a := range s.Extra {
+		need += 3*binary.MaxVarintLen64 + len(a.Text)
+	}
+	need += 3 * binary.MaxVarintLen64 * len(s.Memory)
+	size := firstBlock
+	if n := len(st.blocks); n > 0 {
+		b := st.blocks[n-1]
+		if cap(b)-len(b) >= need {
+			return b
+		}
+		size = min(2*cap(b), lastBlock)
+	}
+	b := make([]byte, 0, max(size, need))
+	st.blocks = append(st.blocks, b)
+	st.size += int64(cap(b))
+	return b
+}
+
+// A packer appends the fields that are present, and notes which.
+type packer struct {
+	b   []byte
+	has uint16
+}
+
+func (p *packer) uint(v uint64) { p.b = binary.AppendUvarint(p.b, v) }
+
+func (p *packer) string(s string) {
+	p.uint(uint64(len(s)))
+	p.b = append(p.b, s...)
+}
+
+func (p *packer) text(bit uint16, s string) {
+	if s != "" {
+		p.has |= bit
+		p.string(s)
+	}
+}
+
+func (p *packer) number(bit uint16, v int64) {
+	if v != 0 {
+		p.has |= bit
+		p.uint(uint64(v))
+	}
+}
+
+func (st *store) add(id SpanID, s *Span) {
+	p := packer{b: st.room(s)}
+	offset := len(p.b)
+	p.uint(uint64(s.Line))
+	p.uint(uint64(st.intern(s.File)))
+	p.text(hasArgs, s.Args)
+	p.text(hasResult, s.Result)
+	p.text(hasText, s.Text)
+	p.text(hasGrid, s.Grid)
+	p.text(hasWorkgroup, s.Workgroup)
+	p.text(hasStream, s.Stream)
+	if s.Kernel != "" {
+		p.has |= hasKernel
+		p.uint(uint64(st.intern(s.Kernel)))
+	}
+	p.number(hasBytes, s.Bytes)
+	p.number(hasCorrelation, s.CorrelationID)
+	p.number(hasExternal, s.ExternalID)
+	p.number(hasDoneBy, s.DoneBy)
+	if len(s.Extra)+len(s.Memory) > 0 {
+		st.addLists(&p, s)
+	}
+	last := len(st.blocks) - 1
+	st.blocks[last] = p.b
+	st.rows.Append(row{
+		start: s.Start, end: s.End, id: id, block: uint32(last), offset: uint32(offset),
+		name: st.intern(s.Name), track: s.Track, has: p.has,
+		category: s.Category, timing: s.Timing, status: s.Status, direction: s.Direction,
+	})
+}
+
+func (st *store) addLists(p *packer, s *Span) {
+	p.has |= hasLists
+	p.uint(uint64(len(s.Extra)))
+	for _, a := range s.Extra {
+		p.uint(uint64(st.intern(a.Name)))
+		p.string(a.Text)
+		p.b = binary.LittleEndian.AppendUint64(p.b, math.Float64bits(a.Number))
+	}
+	p.uint(uint64(len(s.Memory)))
+	for _, m := range s.Memory {
+		p.uint(uint64(st.intern(m.Name)))
+		p.uint(m.Address)
+		p.uint(m.Size)
+	}
+}
+
+// An unpacker reads what a packer wrote.
+type unpacker struct {
+	b  []byte
+	at int
+}
+
+func (u *unpacker) uint() (v uint64) {
+	for shift := uint(0); ; shift += 7 {
+		c := u.b[u.at]
+		u.at++
+		v |= uint64(c&0x7f) << (shift & 63)
+		if c < 0x80 {
+			return v
+		}
+	}
+}
+
+func (u *unpacker) string() string {
+	n := int(u.uint())
+	u.at += n
+	return unsafe.String(unsafe.SliceData(u.b[u.at-n:]), n)
+}
+
+// load fills s, which must be zero.
+func (st *store) load(i int, s *Span) {
+	r := st.rows.At(i)
+	names := st.names.Texts()
+	s.ID, s.Track, s.Name, s.Start, s.End = r.id, r.track, names[r.name], r.start, r.end
+	s.Category, s.Timing, s.Status, s.Direction = r.category, r.timing, r.status, r.direction
+	u := unpacker{st.blocks[r.block], int(r.offset)}
+	s.Line = int64(u.uint())
+	s.File = names[u.uint()]
+	if r.has&hasArgs != 0 {
+		s.Args = u.string()
+	}
+	if r.has&hasResult != 0 {
+		s.Result = u.string()
+	}
+	if r.has&hasText != 0 {
+		s.Text = u.string()
+	}
+	if r.has < hasGrid {
+		return
+	}
+	if r.has&hasGrid != 0 {
+		s.Grid = u.string()
+	}
+	if r.has&hasWorkgroup != 0 {
+		s.Workgroup = u.string()
+	}
+	if r.has&hasStream != 0 {
+		s.Stream = u.string()
+	}
+	if r.has&hasKernel != 0 {
+		s.Kernel = names[u.uint()]
+	}
+	if r.has&hasBytes != 0 {
+		s.Bytes = int64(u.uint())
+	}
+	if r.has&hasCorrelation != 0 {
+		s.CorrelationID = int64(u.uint())
+	}
+	if r.has&hasExternal != 0 {
+		s.ExternalID = int64(u.uint())
+	}
+	if r.has&hasDoneBy != 0 {
+		s.DoneBy = int64(u.uint())
+	}
+	if r.has&hasLists != 0 {
+		loadLists(&u, names, s)
+	}
+}
+
+func loadLists(u *unpacker, names []string, s *Span) {
+	if n := u.uint(); n > 0 {
+		s.Extra = make([]Arg, n)
+	}
+	for i := range s.Extra {
+		s.Extra[i] = Arg{names[u.uint()], u.string(), math.Float64frombits(binary.LittleEndian.Uint64(u.b[u.at:]))}
+		u.at += 8
+	}
+	for range u.uint() {
+		s.Memory = append(s.Memory, Region{names[u.uint()], u.uint(), u.uint()})
+	}
+}

@@ -1,0 +1,216 @@
+// Package model is the span model that every log is read into and every
+// output is written from. It does no I/O and knows no log format.
+//
+// A [Trace] comes from package parse, or from a [Builder] that a program fills
+// with its own spans. [Summarize] says what went wrong in it.
+package model
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/tracemend/tracemend/internal/chunked"
+	"github.com/tracemend/tracemend/internal/natural"
+)
+
+// A Trace is a set of spans on tracks, with the flows between them. It may be
+// one part of a longer trace; parts share process, track and span ids.
+// A Trace never changes and is safe for concurrent use.
+type Trace struct {
+	spans       store
+	flows       chunked.List[Flow]
+	counters    chunked.List[Counter]
+	damage      chunked.List[Damage]
+	allocations chunked.List[Allocation]
+	processes   []Process
+	tracks      []Track
+	inputs      []Input
+}
+
+// ProcessID identifies a process. It counts from 0 and is not the system's pid.
+type ProcessID uint32
+
+// A Process is a group of tracks on one clock.
+type Process struct {
+	ID      ProcessID
+	Name    string
+	PID     int64  // 0 if unknown
+	GPU     string // where logged
+	Runtime string // the runtime and its version, where logged
+
+	// Clock is shared by processes known to read the same clock.
+	Clock int
+	// Start and End are the times of the process's first and last line or event.
+	Start, End Time
+	// Untimed is true when the log has no clock reading for the process.
+	Untimed bool
+	// Unowned marks a group that is no process: it holds the output and faults
+	// of a log with several processes, whose owner the log does not name.
+	Unowned bool
+	// Accounted is true when no device work can be running beyond what the
+	// trace shows, because the log saw the process start or saw earlier work end.
+	Accounted bool
+	Advice    Advice
+}
+
+// Advice holds the settings for a rerun that would tell more.
+type Advice struct {
+	Times string // to measure what this log does not
+	Cause string // to find the kernel behind a fault or hang
+}
+
+// TrackID identifies a track. It counts from 0.
+type TrackID uint32
+
+// TrackKind says what a track holds. A process shows its tracks in this order.
+type TrackKind uint8
+
+// The kinds of track.
+const (
+	TrackThread TrackKind = iota // one host thread
+	TrackHost                    // host events that no one thread owns
+	TrackQueue                   // device work
+	TrackNotes                   // faults, output and damage
+	TrackBytes                   // a counter of bytes
+	TrackCount                   // a counter of things
+)
+
+// A Track is one row of a process. Its spans may overlap freely.
+type Track struct {
+	ID      TrackID
+	Process ProcessID
+	Kind    TrackKind
+	Name    string
+	TID     uint64 // of a thread; 0 if unknown
+}
+
+// A Flow is an arrow from a span to one that it caused or unblocked.
+// One that would point back in time is not drawn.
+type Flow struct{ From, To SpanID }
+
+// A Counter is one sample on a TrackBytes or TrackCount track.
+type Counter struct {
+	Track TrackID
+	Time  Time
+	Value int64
+}
+
+// An Allocation records that memory was allocated or, if Freed, released.
+type Allocation struct {
+	Position
+	Process ProcessID
+	Device  bool // device memory, not host memory
+	Freed   bool
+	Address uint64
+	Size    uint64
+}
+
+// DamageKind names what was wrong with the input.
+type DamageKind string
+
+// The kinds of damage. Only the first two lose nothing.
+const (
+	DamageTorn      DamageKind = "torn line rejoined"   // its pieces were found and joined
+	DamageRepeated  DamageKind = "repeated line"        // the second copy was dropped
+	DamageCut       DamageKind = "cut line"             // a record without its end
+	DamageFragment  DamageKind = "fragment"             // part of a record whose owner is unknown
+	DamageJunk      DamageKind = "binary junk"          // NULs or other bytes that are not text
+	DamageHole      DamageKind = "missing lines"        // marked as left out, or shown by ids
+	DamageLostExit  DamageKind = "lost return"          // a call whose return is not in the log
+	DamageTime      DamageKind = "bad timestamp"        // far from its neighbours, reversed or rounded
+	DamageTruncated DamageKind = "truncated input"      // compressed data ends early or is corrupt
+	DamageOverflow  DamageKind = "too much held open"   // a cap on pending state was passed
+	DamageLongLine  DamageKind = "line too long"        // only its start is kept
+	DamageDropped   DamageKind = "lines dropped by Ray" // rerun with RAY_DEDUP_LOGS=0
+)
+
+// Damage is one repair or loss.
+type Damage struct {
+	Kind DamageKind
+	Position
+	Text string // the raw text, up to 4 KiB
+}
+
+// An Input is one file that was read.
+type Input struct {
+	Name    string   `json:"name"`
+	Formats []string `json:"formats"`
+	Bytes   int64    `json:"bytes"` // after decompression
+	Lines   Lines    `json:"lines"`
+}
+
+// Lines says what became of each line. The last four add up to Total.
+type Lines struct {
+	Total   int64 `json:"total"`
+	Records int64 `json:"records"`
+	Output  int64 `json:"output"`
+	Damaged int64 `json:"damaged"`
+	Wrapper int64 `json:"wrapper"` // blank, or nothing but a wrapper's own text
+}
+
+// Len returns the number of spans.
+func (t *Trace) Len() int { return t.spans.rows.Len() }
+
+// At returns span i, for i from 0 to Len()-1.
+func (t *Trace) At(i int) (s Span) {
+	t.spans.load(i, &s)
+	return s
+}
+
+// Extent returns the id, track and times of span i, at a fraction of the cost of At.
+func (t *Trace) Extent(i int) (id SpanID, track TrackID, start, end Time) {
+	r := t.spans.rows.At(i)
+	return r.id, r.track, r.start, r.end
+}
+
+// Spans iterates over the spans in the order they closed, which is not time order.
+func (t *Trace) Spans() iter.Seq[Span] {
+	return func(yield func(Span) bool) {
+		for i := range t.Len() {
+			if !yield(t.At(i)) {
+				return
+			}
+		}
+	}
+}
+
+// Flows iterates over the flows. In a part, an end may lie in an earlier or later part.
+func (t *Trace) Flows() iter.Seq[Flow] { return t.flows.All() }
+
+// Counters iterates over the samples of all counter tracks.
+func (t *Trace) Counters() iter.Seq[Counter] { return t.counters.All() }
+
+// Damage iterates over every repair and loss. The timeline shows only the first
+// hundred of each kind in a file as spans.
+func (t *Trace) Damage() iter.Seq[Damage] { return t.damage.All() }
+
+// Allocations iterates over allocations and releases in the order they were logged.
+func (t *Trace) Allocations() iter.Seq[Allocation] { return t.allocations.All() }
+
+// Inputs returns the files that were read.
+func (t *Trace) Inputs() []Input { return slices.Clone(t.inputs) }
+
+// Tracks returns the tracks, indexed by id. Some may be empty.
+func (t *Trace) Tracks() []Track { return slices.Clone(t.tracks) }
+
+// Track returns the track with an id that came from this trace.
+func (t *Trace) Track(id TrackID) Track { return t.tracks[id] }
+
+// Process returns the process with an id that came from this trace.
+func (t *Trace) Process(id ProcessID) Process { return t.processes[id] }
+
+// Processes returns the processes in the natural order of their names
+// ("rank 2" before "rank 10"), with Unowned groups last.
+func (t *Trace) Processes() []Process { return inNaturalOrder(t.processes) }
+
+func inNaturalOrder(processes []Process) []Process {
+	return slices.SortedStableFunc(slices.Values(processes), func(a, b Process) int {
+		switch {
+		case a.Unowned == b.Unowned:
+			return natural.Compare(a.Name, b.Name)
+		case a.Unowned:
+			return 1
+		}
+		return -1
+	})
+}

@@ -1,0 +1,5 @@
+// Package proto holds Go bindings for the part of Perfetto's trace schema that
+// tracemend writes. Programs can use them to decode its output.
+package proto
+
+//go:generate go run ../internal/protogen tracemend_perfetto.proto
