@@ -24,6 +24,7 @@ const (
 	keyFile
 	keyArgs
 	keyResult
+	keyOutputs
 	keyText
 	keyBytes
 	keyGrid
@@ -41,7 +42,7 @@ const (
 
 // argNames are the names that users write SQL against.
 var argNames = [keyExtra]string{
-	"line", "file", "args", "result", "text", "bytes", "grid", "workgroup", "stream",
+	"line", "file", "args", "result", "outputs", "text", "bytes", "grid", "workgroup", "stream",
 	"correlation_id", "external_id", "kernel", "timing", "done_by", "unfinished", "failed",
 }
 
@@ -79,6 +80,7 @@ func (a *argList) of(s *model.Span, withFile bool) {
 	}
 	a.text(keyArgs, kindText, s.Args)
 	a.text(keyResult, kindWord, s.Result)
+	a.text(keyOutputs, kindText, s.Outputs)
 	a.text(keyText, kindText, s.Text)
 	a.number(keyBytes, s.Bytes)
 	a.text(keyGrid, kindWord, s.Grid)

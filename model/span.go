@@ -42,6 +42,7 @@ type Span struct {
 
 	Args      string // the arguments of a call or kernel, as one readable string
 	Result    string // what a call returned
+	Outputs   string // values it returned beside that, such as a new pointer
 	Kernel    string // the kernel that a call launched or waits for, or that did a copy
 	Text      string // a whole message; on an unfinished call, its last inner message
 	Grid      string
@@ -112,8 +113,6 @@ func ParseCategory(name string) (Category, error) {
 	}
 	return 0, fmt.Errorf("unknown category %q: use %s", name, strings.Join(categoryNames, ", "))
 }
-
-func (c Category) onDevice() bool { return CategoryKernel <= c && c <= CategoryBarrier }
 
 // Timing says how far a span's times can be trusted.
 type Timing uint8

@@ -37,6 +37,7 @@ const (
 	hasArgs = 1 << iota
 	hasResult
 	hasText
+	hasOutputs
 	hasGrid
 	hasWorkgroup
 	hasStream
@@ -66,7 +67,7 @@ func (st *store) intern(s string) uint32 {
 
 // room returns the open block, after starting a new one if s might not fit.
 func (st *store) room(s *Span) []byte {
-	need := 16*binary.MaxVarintLen64 + len(s.Args) + len(s.Result) + len(s.Text) + len(s.Grid) + len(s.Workgroup) + len(s.Stream)
+	need := 16*binary.MaxVarintLen64 + len(s.Args) + len(s.Result) + len(s.Text) + len(s.Outputs) + len(s.Grid) + len(s.Workgroup) + len(s.Stream)
 	for _, a := range s.Extra {
 		need += 3*binary.MaxVarintLen64 + len(a.Text)
 	}
@@ -120,6 +121,7 @@ func (st *store) add(id SpanID, s *Span) {
 	p.text(hasArgs, s.Args)
 	p.text(hasResult, s.Result)
 	p.text(hasText, s.Text)
+	p.text(hasOutputs, s.Outputs)
 	p.text(hasGrid, s.Grid)
 	p.text(hasWorkgroup, s.Workgroup)
 	p.text(hasStream, s.Stream)
@@ -200,8 +202,11 @@ func (st *store) load(i int, s *Span) {
 	if r.has&hasText != 0 {
 		s.Text = u.string()
 	}
-	if r.has < hasGrid {
+	if r.has < hasOutputs {
 		return
+	}
+	if r.has&hasOutputs != 0 {
+		s.Outputs = u.string()
 	}
 	if r.has&hasGrid != 0 {
 		s.Grid = u.string()

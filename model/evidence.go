@@ -1,0 +1,231 @@
+package model
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// evidence is what has been seen of one process so far.
+type evidence struct {
+	faults     []fault
+	firstFault SpanID
+	open       []sighting
+	openCount  int64
+	work       []sighting // unfinished kernels and copies
+	workCount  int64
+
+	first, last sighting // failures
+	failures    []FailureCount
+	echoes      int64
+	calls       []Time // when the latest calls began
+	callCount   int
+	lastKernel  Time
+
+	errors     []Message
+	output     []Message
+	outputRows []int // of the part in hand
+	heap
+}
+
+// A sighting is a span that a summary may show.
+type sighting struct {
+	Event
+	id       SpanID
+	start    Time
+	category Category
+	timing   Timing
+	stream   string
+	memory   []Region
+}
+
+const (
+	maxListed  = 20      // entries in each list of a process
+	maxTracked = 1 << 12 // unfinished work kept at each end of the list
+	// A failure is how a process ends if no kernel and at most this many calls follow it.
+	// Those are enough to report the error and to tear down.
+	lastCalls   = 200
+	outputLines = 5
+)
+
+func sightingOf(t *Trace, i int) sighting {
+	s := t.At(i)
+	if s.Status == StatusFailed && s.Category == CategoryAPI && s.Outputs != "" && strings.ToUpper(s.Outputs) == s.Outputs && s.Outputs[0] >= 'A' {
+		s.Result += " " + s.Outputs // the name of a bare number
+	}
+	return sighting{eventOf(&s), s.ID, s.Start, s.Category, s.Timing, strings.Clone(s.Stream), s.Memory}
+}
+
+func (a *sighting) before(b *sighting) bool {
+	return a.start < b.start || a.start == b.start && a.id < b.id
+}
+
+func (e *evidence) add(t *Trace, i int, r *row) {
+	switch r.category {
+	case CategoryAPI:
+		if len(e.calls) <= lastCalls {
+			e.calls = append(e.calls, r.start)
+		} else {
+			e.calls[e.callCount%(lastCalls+1)] = r.start
+		}
+		if e.callCount++; r.status == StatusFailed {
+			e.fail(t, i, r)
+		} else if r.status == StatusUnfinished {
+			if e.openCount++; len(e.open) < maxListed {
+				e.open = append(e.open, sightingOf(t, i))
+			}
+		}
+	case CategoryKernel, CategoryCopy:
+		if r.category == CategoryKernel {
+			e.lastKernel = max(e.lastKernel, r.start)
+		}
+		if r.status == StatusUnfinished {
+			if e.workCount++; len(e.work) == 3*maxTracked {
+				e.work = slices.Delete(e.work, maxTracked, 2*maxTracked)
+			}
+			e.work = append(e.work, sightingOf(t, i))
+		}
+	case CategoryLog:
+		if r.status == StatusFailed {
+			e.addError(t.At(i))
+		}
+	case CategoryFault:
+		if e.firstFault = cmp.Or(e.firstFault, r.id); len(e.faults) < maxListed {
+			e.faults = append(e.faults, fault{sighting: sightingOf(t, i)})
+		}
+	case CategoryOutput:
+		e.outputRows = append(e.outputRows[max(len(e.outputRows)-outputLines+1, 0):], i)
+	default:
+	}
+}
+
+func (e *evidence) fail(t *Trace, i int, r *row) {
+	if e.firstFault != 0 && r.id > e.firstFault {
+		e.echoes++
+		return
+	}
+	s := sightingOf(t, i)
+	if e.first.id == 0 || s.before(&e.first) {
+		e.first = s
+	}
+	if e.last.id == 0 || e.last.before(&s) {
+		e.last = s
+	}
+	at := slices.IndexFunc(e.failures, func(f FailureCount) bool { return f.Name == s.Name && f.Result == s.Result })
+	if at < 0 {
+		if at = len(e.failures); at == 10*maxListed {
+			return
+		}
+		e.failures = append(e.failures, FailureCount{Name: s.Name, Result: s.Result, Position: s.Position})
+	}
+	e.failures[at].Count++
+}
+
+// addError counts a message with those that differ only in their numbers. The latest kinds are kept.
+func (e *evidence) addError(s Span) {
+	text := cmp.Or(s.Text, s.Name)
+	if at := slices.IndexFunc(e.errors, func(m Message) bool { return sameWords(m.Text, text) }); at >= 0 {
+		e.errors[at].Count++
+	} else if s.Text != "" {
+		e.errors = append(e.errors[max(len(e.errors)-maxListed+1, 0):], Message{strings.Clone(text), 1, s.Position})
+	}
+}
+
+func sameWords(a, b string) bool {
+	const digits, hex = "0123456789", "0123456789abcdefABCDEFx"
+	for a != "" && b != "" {
+		switch {
+		case strings.IndexByte(digits, a[0]) >= 0 && strings.IndexByte(digits, b[0]) >= 0:
+			a, b = strings.TrimLeft(a, hex), strings.TrimLeft(b, hex)
+		case a[0] == b[0]:
+			a, b = a[1:], b[1:]
+		default:
+			return false
+		}
+	}
+	return a == b
+}
+
+func (e *evidence) endPart(t *Trace) {
+	for _, i := range e.outputRows {
+		s := t.At(i)
+		lines := strings.Split(s.Text, "\n")
+		for _, line := range lines[max(len(lines)-outputLines, 0):] {
+			e.output = append(e.output, Message{strings.Clone(line), 1, s.Position})
+		}
+	}
+	e.output, e.outputRows = e.output[max(len(e.output)-outputLines, 0):], nil
+	e.locateFaults(nil)
+}
+
+func (e *evidence) summary(p Process) ProcessSummary {
+	s := ProcessSummary{
+		Name: p.Name, PID: p.PID, Unowned: p.Unowned, GPU: p.GPU, Runtime: p.Runtime, Verdict: VerdictFine,
+		Start: p.Start, End: p.End, Untimed: p.Untimed, Faults: []Fault{}, OpenCalls: []OpenCall{}, OpenCount: e.openCount,
+		Failures: list(e.failures), Echoes: e.echoes, Errors: list(e.errors), LastOutput: list(e.output),
+		UnfinishedWork: e.workCount, PeakDeviceMemory: e.peak,
+	}
+	slices.SortStableFunc(s.Failures, func(a, b FailureCount) int { return cmp.Compare(b.Count, a.Count) })
+	slices.SortFunc(e.work, func(a, b sighting) int { return cmp.Compare(a.id, b.id) })
+	slices.SortFunc(e.open, func(a, b sighting) int { return cmp.Compare(a.id, b.id) })
+	for i := range e.faults {
+		s.Faults = append(s.Faults, e.explain(&e.faults[i], p.Accounted))
+	}
+	for i := range e.open {
+		s.OpenCalls = append(s.OpenCalls, e.openCall(&e.open[i], p))
+	}
+	if e.last.id != 0 {
+		s.FirstFailure, s.LastFailure = new(e.first.Event), new(e.last.Event)
+	}
+	switch {
+	case len(s.Faults) > 0:
+		if s.Verdict = VerdictFaulted; s.Faults[0].Cause == nil {
+			s.Rerun = p.Advice.Cause
+		}
+	case e.endsAfterFailure():
+		s.Verdict = VerdictFailed
+	case len(s.OpenCalls) > 0:
+		if s.Verdict = VerdictOpen; s.OpenCalls[0].BehindCount != 1 || !p.Accounted {
+			s.Rerun = p.Advice.Cause
+		}
+	}
+	s.RerunForTimes = p.Advice.Times
+	return s
+}
+
+func (e *evidence) endsAfterFailure() bool {
+	if e.last.id == 0 || e.lastKernel > e.last.start && e.last.Kernel == "" || len(e.open) > 0 && e.last.before(&e.open[len(e.open)-1]) {
+		return false
+	}
+	later := 0
+	for _, start := range e.calls {
+		if start > e.last.start {
+			later++
+		}
+	}
+	return later <= lastCalls
+}
+
+func (e *evidence) openCall(c *sighting, p Process) OpenCall {
+	call := OpenCall{Event: c.Event, OpenFor: p.End - c.start, Behind: []Event{}}
+	if c.timing == TimingOrder {
+		call.OpenFor = -1
+	}
+	// A call that names its kernel or its stream waits for that; any other, perhaps for everything.
+	matches := func(w sighting) bool {
+		return c.Kernel != "" && w.Name == c.Kernel || c.Kernel == "" && c.stream != "" && w.stream == c.stream
+	}
+	narrow := slices.ContainsFunc(e.work, matches)
+	for _, w := range e.work {
+		if narrow && !matches(w) || !narrow && w.id > c.id {
+			continue
+		}
+		if call.BehindCount++; len(call.Behind) < maxListed {
+			call.Behind = append(call.Behind, w.Event)
+		}
+	}
+	if call.BehindCount == int64(len(e.work)) {
+		call.BehindCount = e.workCount
+	}
+	return call
+}

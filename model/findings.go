@@ -1,0 +1,73 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// findings groups the processes that end alike.
+func findings(processes []ProcessSummary) []Finding {
+	all := []Finding{}
+	index := map[string]int{}
+	for i := range processes {
+		p := &processes[i]
+		if p.Unowned && p.Verdict == VerdictFine {
+			continue
+		}
+		f, alike := findingOf(p)
+		at, ok := index[alike]
+		if !ok {
+			f.First, at = i, len(all)
+			index[alike], all = at, append(all, f)
+		}
+		all[at].Processes = append(all[at].Processes, p.Name)
+	}
+	faulted := func(f Finding) int { return f.Urgency / 4 }
+	slices.SortStableFunc(all, func(a, b Finding) int {
+		return cmp.Or(faulted(b)-faulted(a), len(a.Processes)-len(b.Processes), b.Urgency-a.Urgency)
+	})
+	return all
+}
+
+// findingOf also returns what processes that end alike have in common.
+func findingOf(p *ProcessSummary) (f Finding, alike string) {
+	f.Verdict, f.Text = p.Verdict, string(p.Verdict)
+	switch p.Verdict {
+	case VerdictFaulted:
+		fault := &p.Faults[0]
+		f.Urgency, f.Position, f.Text = 4, fault.Position, f.Text+": "+fault.Name
+		switch {
+		case fault.Cause != nil:
+			f.Text += " in " + fault.Cause.Name
+		case fault.CandidateCount == 1:
+			f.Text += "; in flight, perhaps among earlier work: " + fault.Candidates[0].Name
+		case fault.CandidateCount > 1:
+			return f.with(fmt.Sprintf(" with %d kernels or copies in flight", fault.CandidateCount)), f.Text
+		}
+	case VerdictFailed:
+		f.Urgency, f.Position = 3, p.LastFailure.Position
+		f.Text += ": " + p.LastFailure.Name + " returned " + p.LastFailure.Result
+	case VerdictOpen:
+		call := &p.OpenCalls[0]
+		f.Urgency, f.Position, f.Text = 2, call.Position, f.Text+": "+call.Name
+		if len(call.Behind) > 0 {
+			f.Text += ", behind " + call.Behind[0].Name
+		}
+		if call.OpenFor >= 0 {
+			return f.with(fmt.Sprintf("; open for at least %v when the log ends", time.Duration(call.OpenFor))), f.Text
+		}
+	default:
+		if p.LastFailure != nil {
+			f.Urgency, f.Position = 1, p.LastFailure.Position
+			f.Text += " at its end, but earlier " + p.LastFailure.Name + " returned " + p.LastFailure.Result
+		}
+	}
+	return f, f.Text
+}
+
+func (f Finding) with(detail string) Finding {
+	f.Text += detail
+	return f
+}

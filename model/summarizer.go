@@ -1,0 +1,90 @@
+package model
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Summarizer adds up the parts of a trace, in order, in bounded memory.
+// The zero value is ready.
+type Summarizer struct {
+	last      *Trace
+	evidence  []*evidence // by process
+	stats     statistics
+	copies    [directionCount]CopyTotal
+	damage    []DamageSummary
+	events    int64
+	processOf []*evidence // by track, for the part in hand
+}
+
+// Add takes the next part.
+func (s *Summarizer) Add(t *Trace) {
+	s.last, s.events = t, s.events+int64(t.Len())
+	for len(s.evidence) < len(t.processes) {
+		s.evidence = append(s.evidence, new(evidence))
+	}
+	s.processOf = s.processOf[:0]
+	for _, track := range t.tracks {
+		s.processOf = append(s.processOf, s.evidence[track.Process])
+	}
+	s.stats.beginPart(t)
+	for i := range t.Len() {
+		r := t.spans.rows.At(i)
+		if r.category <= CategoryMarker {
+			s.stats.add(t, i, r)
+		}
+		if r.category == CategoryCopy {
+			s.copies[r.direction].Count++
+			s.copies[r.direction].Bytes += t.At(i).Bytes
+		}
+		s.processOf[r.track].add(t, i, r)
+	}
+	for a := range t.Allocations() {
+		s.evidence[a.Process].allocate(a)
+	}
+	for _, e := range s.evidence {
+		e.endPart(t)
+	}
+	for d := range t.Damage() {
+		i := slices.IndexFunc(s.damage, func(sum DamageSummary) bool { return sum.Kind == d.Kind })
+		if i < 0 {
+			i, s.damage = len(s.damage), append(s.damage, DamageSummary{Kind: d.Kind, Position: d.Position})
+		}
+		s.damage[i].Count++
+	}
+}
+
+// Summary returns the summary of the parts added so far.
+func (s *Summarizer) Summary() *Summary {
+	sum := &Summary{
+		Findings: []Finding{}, Processes: []ProcessSummary{}, Copies: []CopyTotal{}, Inputs: []Input{},
+		Damage: list(s.damage), Events: s.events,
+	}
+	sum.Statistics, sum.Slowest = s.stats.results()
+	for direction, total := range s.copies {
+		if total.Direction = Direction(direction).String(); total.Count > 0 {
+			sum.Copies = append(sum.Copies, total)
+		}
+	}
+	if s.last == nil {
+		return sum
+	}
+	sum.Inputs, sum.ClockGroups = list(s.last.inputs), len(ClockGroups(s.last.processes))
+	for _, p := range s.last.Processes() {
+		if p.End > 0 {
+			sum.Processes = append(sum.Processes, s.evidence[p.ID].summary(p))
+		}
+	}
+	sum.Findings = findings(sum.Processes)
+	return sum
+}
+
+// list returns a copy that is never nil, so that JSON shows [] and not null.
+func list[T Input | DamageSummary | Event | Message | FailureCount](s []T) []T {
+	return append([]T{}, s...)
+}
+
+// eventOf copies what a summary shows of a span, so that it does not hold on to the part.
+func eventOf(s *Span) Event {
+	return Event{s.Name, s.Position, strings.Clone(s.Args), strings.Clone(s.Result), s.Kernel, strings.Clone(s.Text)}
+}

@@ -1,0 +1,195 @@
+package model
+
+import "slices"
+
+// A Summary says what went wrong in a trace, and where the time went.
+// Its JSON keys are stable. Times are in nanoseconds.
+type Summary struct {
+	// Findings has one entry for each way in which processes end: faults first,
+	// then the rarest, since the odd rank out is usually the one to look at.
+	Findings  []Finding        `json:"findings"`
+	Processes []ProcessSummary `json:"processes"`
+	// Statistics is ordered by category, then by total time, then by count.
+	Statistics []Statistic     `json:"statistics"`
+	Slowest    []SlowCall      `json:"slowest_calls"`
+	Copies     []CopyTotal     `json:"copies"`
+	Damage     []DamageSummary `json:"damage"`
+	Inputs     []Input         `json:"inputs"`
+	Events     int64           `json:"events"`
+	// ClockGroups is more than 1 when the processes' clocks may be unrelated.
+	ClockGroups int `json:"clock_groups"`
+}
+
+// A Verdict says how a process ends.
+type Verdict string
+
+// The verdicts, most urgent first.
+const (
+	VerdictFaulted Verdict = "faulted"
+	VerdictFailed  Verdict = "ends after a failed call"
+	VerdictOpen    Verdict = "ends inside a call"
+	VerdictFine    Verdict = "nothing wrong seen"
+)
+
+// A Finding is the verdict on one or more processes that end alike.
+type Finding struct {
+	Verdict   Verdict  `json:"verdict"`
+	Text      string   `json:"text"` // one sentence, on the first of the processes
+	Position           // of what it names, in the first of the processes
+	Processes []string `json:"processes"`
+	// Urgency is 0 if there is nothing to look at, 1 for failures that the
+	// process outlived, and from 2 to 4 for the three alarming verdicts.
+	Urgency int `json:"urgency"`
+	// First is the index of the first of the processes in Summary.Processes.
+	First int `json:"first_process"`
+}
+
+// A ProcessSummary holds the evidence on one process. The lists are capped; the counts are not.
+type ProcessSummary struct {
+	Name    string  `json:"name"`
+	PID     int64   `json:"pid"`
+	Unowned bool    `json:"unowned"` // see [Process]
+	GPU     string  `json:"gpu"`
+	Runtime string  `json:"runtime"`
+	Verdict Verdict `json:"verdict"`
+	// Rerun is the setting that would settle what is left open, if anything is.
+	Rerun string `json:"rerun"`
+	// RerunForTimes is the setting that would measure what the log does not.
+	RerunForTimes string `json:"rerun_for_times"`
+	Start         Time   `json:"start_ns"`
+	End           Time   `json:"end_ns"`
+	Untimed       bool   `json:"untimed"`
+
+	Faults    []Fault    `json:"faults"`
+	OpenCalls []OpenCall `json:"open_calls"`
+	OpenCount int64      `json:"open_call_count"`
+
+	LastFailure  *Event         `json:"last_failure"`
+	FirstFailure *Event         `json:"first_failure"`
+	Failures     []FailureCount `json:"failures"`
+	// Echoes counts the failed calls made after a fault, which only repeat it.
+	Echoes int64 `json:"fault_echoes"`
+
+	Errors     []Message `json:"error_messages"`
+	LastOutput []Message `json:"last_output"`
+
+	UnfinishedWork   int64  `json:"unfinished_work"`
+	PeakDeviceMemory uint64 `json:"peak_device_bytes"`
+}
+
+// An Event is the part of a span that a summary shows.
+type Event struct {
+	Name string `json:"name"`
+	Position
+	Args   string `json:"args,omitempty"`
+	Result string `json:"result,omitempty"`
+	Kernel string `json:"kernel,omitempty"`
+	Text   string `json:"text,omitempty"`
+}
+
+// A Fault is a GPU fault with what can be said of its cause.
+type Fault struct {
+	Event
+	Address string `json:"address"` // in hex; "" if the log gives none
+	// Location says what memory the address lies in or just past, if that is known.
+	Location string `json:"location"`
+	// Cause is set only when one candidate is left and all earlier work is proven finished.
+	Cause *Event `json:"cause"`
+	// Candidates is the device work that was in flight, latest first.
+	Candidates     []Event `json:"candidates"`
+	CandidateCount int64   `json:"candidate_count"`
+}
+
+// An OpenCall had not returned when its log ended. That is how a hang looks,
+// and also how a cut log does. Its Text is its last inner message.
+type OpenCall struct {
+	Event
+	// OpenFor is the time to its process's last line, or -1 if the log has no times.
+	OpenFor Time `json:"open_at_least_ns"`
+	// Behind is the unfinished device work that was submitted before it, oldest first.
+	Behind      []Event `json:"behind"`
+	BehindCount int64   `json:"behind_count"`
+}
+
+// A FailureCount says how often a call failed with one code. Its position is the first.
+type FailureCount struct {
+	Name   string `json:"name"`
+	Result string `json:"result"`
+	Count  int64  `json:"count"`
+	Position
+}
+
+// A Message is a line of text that came Count times. Its position is the first,
+// or for output that of the lines in a row that it is one of.
+type Message struct {
+	Text  string `json:"text"`
+	Count int64  `json:"count"`
+	Position
+}
+
+// A Statistic sums up the spans of one name. Only measured lengths count toward its times.
+type Statistic struct {
+	Category string  `json:"category"`
+	Name     string  `json:"name"`
+	Count    int64   `json:"count"`
+	Measured int64   `json:"measured"`
+	Total    Time    `json:"total_ns"`
+	Min      Time    `json:"min_ns"`
+	Max      Time    `json:"max_ns"`
+	StdDev   float64 `json:"stddev_ns"` // of a sample
+	Position         // of the longest, or else the first
+}
+
+// A SlowCall is the longest call of one name.
+type SlowCall struct {
+	Event
+	Duration Time  `json:"duration_ns"`
+	Bytes    int64 `json:"bytes"`
+	// Usual is the geometric mean of the other calls of its name, or -1 if there are none.
+	Usual Time `json:"usual_ns"`
+}
+
+// A CopyTotal sums up the copies in one direction.
+type CopyTotal struct {
+	Direction string `json:"direction"`
+	Count     int64  `json:"count"`
+	Bytes     int64  `json:"bytes"` // of those whose size is known
+}
+
+// A DamageSummary counts the damage of one kind. Its position is the first.
+type DamageSummary struct {
+	Kind  DamageKind `json:"kind"`
+	Count int64      `json:"count"`
+	Position
+}
+
+// Summarize returns the summary of a whole trace.
+func Summarize(t *Trace) *Summary {
+	var s Summarizer
+	s.Add(t)
+	return s.Summary()
+}
+
+// MostUrgent returns the finding with the highest Urgency. That is 0 if there are none.
+func (s *Summary) MostUrgent() (most Finding) {
+	for i, f := range s.Findings {
+		if i == 0 || f.Urgency > most.Urgency {
+			most = f
+		}
+	}
+	return most
+}
+
+// Read returns the formats and the lines of all inputs together.
+func (s *Summary) Read() (formats []string, n Lines) {
+	for _, in := range s.Inputs {
+		for _, format := range in.Formats {
+			if !slices.Contains(formats, format) {
+				formats = append(formats, format)
+			}
+		}
+		n.Total, n.Records, n.Output = n.Total+in.Lines.Total, n.Records+in.Lines.Records, n.Output+in.Lines.Output
+		n.Damaged, n.Wrapper = n.Damaged+in.Lines.Damaged, n.Wrapper+in.Lines.Wrapper
+	}
+	return formats, n
+}

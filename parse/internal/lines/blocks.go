@@ -1,0 +1,317 @@
+package lines
+
+import (
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/tracemend/tracemend/parse/internal/lex"
+)
+
+// blockSize is the buffer of a C stream on a pipe. Each full buffer is one
+// write, so it ends mid-line and another writer's block may follow.
+const blockSize = 4096
+
+// A grid predicts where the current writer's blocks end.
+type grid struct {
+	starts  []int64 // where its block may have begun; one, if a join has shown it
+	gap     []int64 // the starts of the lines since the last record
+	loose   bool    // a block has just ended, so each line may begin the next
+	lastCut int64
+	trust   int // cuts that fell on the grid, less those that did not
+	begun   bool
+	wait    int // windows to pass before findStep tries again
+	waited  int
+}
+
+const (
+	maxStarts = 24
+	maxTrust  = 4
+)
+
+func (g *grid) believe() { g.trust = min(g.trust+1, maxTrust) }
+
+func (g *grid) restart(offset int64) {
+	g.starts, g.gap, g.loose = append(g.starts[:0], offset), g.gap[:0], false
+}
+
+func (g *grid) passText(offset int64) {
+	if len(g.gap) == maxStarts {
+		g.gap = slices.Delete(g.gap, 1, 2)
+	}
+	g.gap = append(g.gap, offset)
+}
+
+// passRecord notes that a new writer's block began at l, or at the text before it.
+func (st *stream) passRecord(l *Line) {
+	if st.loose || !st.begun || l.PID != st.pid && l.PID != 0 {
+		st.starts, st.gap = append(st.gap, l.offset), st.starts
+		st.loose, st.begun = false, true
+	}
+	if st.gap = st.gap[:0]; l.PID != 0 {
+		st.pid = l.PID
+	}
+}
+
+// cutIn returns where the blocks that began at start end within l, or -1.
+func cutIn(l *Line, start int64) int {
+	cut := (start - l.offset) & (blockSize - 1)
+	if l.offset+cut <= start {
+		cut += blockSize
+	}
+	if cut > int64(len(l.raw)) {
+		return -1
+	}
+	return int(cut)
+}
+
+func (g *grid) crosses(l *Line) bool {
+	return g.trust > 0 && slices.ContainsFunc(g.starts, func(start int64) bool { return cutIn(l, start) >= 0 })
+}
+
+func (g *grid) onGrid(offset int64) bool { return offset == g.lastCut || g.trust > 0 }
+
+// blockCut returns where a block ends inside l, or 0.
+func (m *mender) blockCut(l *Line) int {
+	st := &l.Writer.stream
+	best, bestScore := 0, 0
+	for _, start := range st.starts {
+		cut := cutIn(l, start)
+		if cut == 0 && st.trust > 0 {
+			st.lastCut, st.loose = l.offset, st.loose || l.Kind != Record
+			if len(l.raw) >= blockSize {
+				cut = blockSize
+			}
+		}
+		if cut <= 0 {
+			continue
+		}
+		if score := m.rateCut(l, cut); score > bestScore || score == bestScore && score > 0 && cut > best {
+			best, bestScore = cut, score
+		}
+	}
+	if best == 0 && st.trust > 0 && l.offset != st.lastCut && l.Len == 0 && (l.glued > 0 || l.Verdict == Partial) && l.Kind == Record {
+		st.trust--
+	}
+	return best
+}
+
+// rateCut says how likely it is that a block ended at l.raw[cut]: 0 for not at all.
+func (m *mender) rateCut(l *Line, cut int) int {
+	st := &l.Writer.stream
+	if glued := int(l.glued); glued >= cut && l.Len == 0 && isPadding(l.raw[cut:glued]) {
+		st.believe() // a new writer's first block starts exactly here
+		return 4
+	}
+	next := m.next(m.at)
+	sameWriter := next == nil || next.Kind == Record && next.PID == l.PID && l.PID == st.pid
+	switch {
+	case l.good() && sameWriter && (l.PID != 0 || len(st.heads) == 0 && st.trust == 0):
+		return 0
+	case st.trust > 0 && len(st.starts) == 1:
+		if len(st.heads) == 0 && (l.PID == 0 || st.trust < 2) && m.fit(l) == fitExact || l.Kind != Record && next != nil && next.Kind == Record && next.PID == st.pid && len(st.heads) == 0 {
+			return 0
+		}
+		return 1
+	}
+	owner := m.owner(m.at)
+	for _, h := range st.heads {
+		if (h.pid == owner || h.pid == 0) && m.match(h, l.raw, cut, cut).fit == fitExact && (owner != st.pid || m.fit(l) < fitExact) {
+			return 3
+		}
+	}
+	if l.glued > 0 && int(l.glued) < cut || m.fit(l) >= fitLoose || !m.beginsRecord(&Line{raw: l.raw[:cut]}) {
+		return 0
+	}
+	h := m.newHead(m.part(l, 0, cut))
+	if h.pid == 0 {
+		h.pid = st.pid
+	}
+	switch {
+	case l.Verdict >= Open && sameWriter:
+		return 0
+	case m.findsExactTail(h):
+		st.believe()
+		return 2
+	}
+	return min(st.trust, 1)
+}
+
+// findsExactTail reports whether some line ahead completes h to a known shape.
+func (m *mender) findsExactTail(h *head) bool {
+	tries := 2 * nearby
+	for k, l := range m.following(m.at, lookAhead/64) {
+		if l.Kind == Record && l.PID == h.pid && h.pid != 0 {
+			return m.lines[k-1].Writer == h.writer && k-1 > m.at && m.matchAnywhere(h, &m.lines[k-1]).fit == fitExact
+		}
+		if l.stray() {
+			if tries--; tries == 0 || m.match(h, l.raw, 0, 0).fit == fitExact {
+				return tries > 0
+			}
+		}
+	}
+	return false
+}
+
+func isPadding(s string) bool { return len(s) <= 8 && lex.Trim(s) == "" }
+
+// splitBlock holds the text before the end of a block, and returns the text after it.
+func (m *mender) splitBlock(l *Line, cut int) (rest *Line) {
+	st := &l.Writer.stream
+	first, rest := m.part(l, 0, cut), m.part(l, cut, len(l.raw))
+	for first.glued > 0 {
+		first = m.splitGlued(first)
+	}
+	h := m.newHead(first)
+	if h.pid == 0 {
+		h.pid = st.pid
+	}
+	if first.offset == st.lastCut && first.Verdict == None { // a whole block from the middle of one long line
+		if long := m.longestHead(st); long != nil && len(long.text) < MaxLine {
+			st.release(long)
+			long.text += h.text
+			long.from, h = len(long.text), long
+		}
+	}
+	if h.source = l; st.pid == 0 {
+		h.marks = m.pointersBefore(first)
+	}
+	m.hold(h)
+	st.lastCut, st.loose, st.gap = rest.offset, true, st.gap[:0]
+	st.starts = append(st.starts[:0], rest.offset)
+	if rest.glued > 0 || cutIn(rest, rest.offset) >= 0 {
+		h.source = nil
+		return rest
+	}
+	joined := m.joinTail(rest)
+	if h.source = nil; !joined {
+		st.lastCut = -1
+		if rest.Kind != Record && st.heads[len(st.heads)-1] == h && m.ownerHasNoHead(st) && !m.judged.isFragment(rest.Text) {
+			m.emit(rest) // a new writer's own first words
+			return nil
+		}
+		m.settle(rest)
+	}
+	return nil
+}
+
+func (m *mender) ownerHasNoHead(st *stream) bool {
+	owner := m.owner(m.at)
+	return !slices.ContainsFunc(st.heads, func(h *head) bool { return h.pid == owner })
+}
+
+// longestHead returns the head that a block with no newline continues: the one
+// that was just cut, if it is the only one.
+func (m *mender) longestHead(st *stream) *head {
+	if len(st.heads) == 1 {
+		return st.heads[0]
+	}
+	return nil
+}
+
+// findStep looks for the grid of a log that starts in the middle of its tearing,
+// where no first block shows it. Torn lines then lie a multiple of blockSize apart.
+func (m *mender) findStep(limit int) {
+	const enough, most = 3, 24
+	var torn []*Line
+	for i := 0; i < limit && len(torn) < most; i++ {
+		if l := &m.lines[i]; l.Verdict == Partial || l.glued > 0 && l.Len == 0 {
+			if len(torn) == 0 || l.Writer == torn[0].Writer {
+				torn = append(torn, l)
+			}
+		}
+	}
+	if len(torn) < enough {
+		return
+	}
+	st := &torn[0].Writer.stream
+	if st.waited++; st.confirmed() || st.waited <= st.wait {
+		return
+	}
+	st.wait, st.waited = min(2*st.wait+1, 16), 0
+	best, bestScore := int64(0), 0
+	for cut := 1; cut <= min(len(torn[0].raw), 1024); cut++ {
+		start := torn[0].offset + int64(cut) - blockSize
+		hit := slices.DeleteFunc(slices.Clone(torn), func(l *Line) bool { return cutIn(l, start) < 0 })
+		if len(hit) < enough || 4*len(hit) < 3*len(torn) {
+			continue
+		}
+		if score := m.countJoins(hit, start); score > bestScore {
+			best, bestScore = start, score
+		}
+	}
+	if bestScore >= 2 {
+		st.restart(best&(blockSize-1) - blockSize)
+		st.begun, st.trust = true, 2
+		st.pid = m.lines[0].PID
+	}
+}
+
+// countJoins counts the torn lines whose end completes the start of an earlier one.
+func (m *mender) countJoins(torn []*Line, start int64) (joins int) {
+	for i, l := range torn {
+		if slices.ContainsFunc(torn[max(i-12, 0):i], func(earlier *Line) bool {
+			h := head{text: earlier.raw}
+			f, _ := m.try(&h, cutIn(earlier, start), l.raw[cutIn(l, start):])
+			return f == fitExact
+		}) {
+			joins++
+		}
+	}
+	return joins
+}
+
+// pointers is a set of the memory regions that some lines mention. Address
+// randomisation makes them differ from process to process.
+type pointers [32]uint64
+
+func (p *pointers) add(s string) {
+	for {
+		i := strings.Index(s, "0x")
+		if i < 0 {
+			return
+		}
+		v, end := lex.Hex(s, i+2)
+		if end-i > 8 && end < len(s) {
+			for _, region := range [...]uint64{v >> 24, v >> 16} {
+				bit := region * hashPrime >> 53
+				p[bit/64] |= 1 << (bit % 64)
+			}
+		}
+		s = s[end:]
+	}
+}
+
+func (p *pointers) shared(q *pointers) (n int) {
+	for i := range p {
+		n += bits.OnesCount64(p[i] & q[i])
+	}
+	return n
+}
+
+// pointersBefore returns those of the block that ends with head.
+func (m *mender) pointersBefore(head *Line) (p pointers) {
+	p.add(head.raw)
+	from := head.offset + int64(len(head.raw)) - blockSize
+	for i := m.at - 1; i >= max(m.at-8*nearby, 0); i-- {
+		if l := &m.lines[i]; l.Writer == head.Writer {
+			if l.offset < from {
+				break
+			}
+			p.add(l.raw)
+		}
+	}
+	return p
+}
+
+// pointersAfter returns those of the block that starts with tail.
+func (m *mender) pointersAfter(tail *Line) (p pointers) {
+	p.add(tail.raw)
+	for _, l := range m.following(m.at, 8*nearby) {
+		if l.offset+int64(len(l.raw)) > tail.offset+blockSize {
+			break
+		}
+		p.add(l.raw)
+	}
+	return p
+}

@@ -1,0 +1,97 @@
+package lines
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tracemend/tracemend/parse/internal/lex"
+)
+
+const escape = 0x1b
+
+// oddities counts what clean could not take as text.
+type oddities struct {
+	nuls, controls, invalid int
+	first, last             int // the first such byte, and the index after the last
+}
+
+// junk tells binary data from text in another encoding or with a stray control code.
+func (o oddities) junk(inRecord bool) bool {
+	return o.nuls > 0 || o.controls+o.invalid >= 3 && (o.controls > 0 || inRecord && o.last-o.first < 3*o.invalid && o.invalid > 4)
+}
+
+// clean appends s to dst without colour codes, with no-break spaces as spaces,
+// and with U+FFFD for NULs and for bytes that are not UTF-8.
+func clean(dst []byte, s string) ([]byte, oddities) {
+	var odd oddities
+	mark := func(count *int, i int) {
+		if odd.last == 0 {
+			odd.first = i
+		}
+		*count++
+		odd.last = i + 1
+	}
+	for i := 0; i < len(s); {
+		n := plainPrefix(s[i:])
+		dst = append(dst, s[i:i+n]...)
+		if i += n; i == len(s) {
+			break
+		}
+		r, size := utf8.DecodeRuneInString(s[i:])
+		switch {
+		case r == escape:
+			size = codeEnd(s, i+1) - i
+		case r == 0:
+			size = len(s[i:]) - len(strings.TrimLeft(s[i:], "\x00"))
+			mark(&odd.nuls, i)
+			odd.last = i + size
+			dst = utf8.AppendRune(dst, utf8.RuneError)
+		case r == '\u00a0':
+			dst = append(dst, ' ')
+		case r == '\ufeff': // where files with byte-order marks were concatenated
+		case r == utf8.RuneError && size == 1:
+			mark(&odd.invalid, i)
+			dst = utf8.AppendRune(dst, r)
+		default:
+			if r < '\a' || '\r' < r && r < ' ' {
+				mark(&odd.controls, i)
+			}
+			dst = append(dst, s[i:i+size]...)
+		}
+		i += size
+	}
+	return dst, odd
+}
+
+// codeEnd returns the end of the terminal code whose escape stands before s[i].
+// Of a torn code it takes only what is surely code, never the text after it.
+func codeEnd(s string, i int) int {
+	if lex.At(s, i, "(B") {
+		return i + 2
+	}
+	if !lex.At(s, i, "[") {
+		return i
+	}
+	end, finals := i+1, "mKJABGH"
+	if lex.At(s, end, "?") {
+		end, finals = end+1, "hl"
+	}
+	for end < len(s) && end-i < 24 && (lex.IsDigit(s[end]) || s[end] == ';') {
+		end++
+	}
+	switch {
+	case end < len(s) && strings.IndexByte(finals, s[end]) >= 0:
+		return end + 1
+	case end-i <= 3:
+		return end
+	}
+	return i + 1
+}
+
+// spelledEscape is how cat -v and CI pages show the escape of a colour code.
+const spelledEscape = "^["
+
+// realEscapes turns spelled colour codes back into real ones. It allocates if there are any.
+func realEscapes(s string) string {
+	return strings.ReplaceAll(s, spelledEscape+"[", "\x1b[")
+}

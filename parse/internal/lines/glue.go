@@ -1,0 +1,196 @@
+package lines
+
+import (
+	"strings"
+
+	"github.com/tracemend/tracemend/parse/internal/lex"
+)
+
+// slack is how far before its first unfamiliar token a line may have been cut:
+// foreign text can pass for a few more tokens of a known line.
+const slack = 28
+
+// A match is the best way to join a head and a tail when either may have been cut
+// at one of several places.
+type match struct {
+	text       string
+	fit        fit
+	cut        int  // the earliest best cut of the head
+	lastCut    int  // the latest
+	from, to   int  // the earliest and latest best start of the tail
+	sure       bool // all the best ways give the same text
+	sameRecord bool // they agree on form, time and thread, at least
+}
+
+// match tries every cut of h with every tail that starts from text[from] to text[to].
+func (m *mender) match(h *head, text string, from, to int) (best match) {
+	var first Head
+	for cut := len(h.text); cut >= h.from; cut-- {
+		for start := to; start >= from; start-- {
+			f, got := m.try(h, cut, text[start:])
+			switch {
+			case f > best.fit:
+				best, first = match{string(m.buf), f, cut, cut, start, start, true, true}, got
+			case f == best.fit && f > fitNone:
+				best.cut, best.from, best.to = cut, min(best.from, start), max(best.to, start)
+				best.sure = best.sure && best.text == lex.View(m.buf)
+				best.sameRecord = best.sameRecord && got.Time == first.Time && got.PID == first.PID && got.TID == first.TID && got.Form == first.Form
+			}
+		}
+	}
+	return best
+}
+
+// cutRange returns where l may have been cut, going by how far it looks familiar.
+func (m *mender) cutRange(l *Line) (from, to int) {
+	m.study()
+	from, to = m.shapes.familiar(l.raw)
+	if l.learned || to-from > 4*slack {
+		return max(min(from, len(l.raw)-8*slack), 0), to
+	}
+	return max(from-slack, 0), to
+}
+
+// matchAnywhere looks for h's tail at the end of l.
+func (m *mender) matchAnywhere(h *head, l *Line) match {
+	from, to := m.cutRange(l)
+	if h.from == len(h.text) {
+		from, to = 0, min(len(l.raw), to+slack)
+	}
+	if (to-from+1)*(len(h.text)-h.from+1) > 4096 {
+		return match{}
+	}
+	return m.match(h, l.raw, from, to)
+}
+
+// splitUneven mends a line that is one writer's head and the next one's tail,
+// where blocks have no fixed size. It needs pids to see that the writer changes.
+func (m *mender) splitUneven(l *Line) bool {
+	st := &l.Writer.stream
+	next := m.next(m.at)
+	if !st.uneven || next == nil || next.Kind != Record || next.PID == 0 {
+		return false
+	}
+	var h *head
+	for _, waiting := range st.heads {
+		if waiting.pid == next.PID {
+			h = waiting
+		}
+	}
+	own := m.newHead(l)
+	if own.pid = st.pid; next.PID == st.pid || h == nil && m.fit(l) >= fitLoose {
+		return false
+	}
+	own.from, _ = m.cutRange(l)
+	if h != nil {
+		found := m.matchAnywhere(h, l)
+		if found.fit >= fitLoose {
+			own.text, own.from = own.text[:found.to], found.from
+		}
+		if found.fit == fitExact && (found.sure || found.sameRecord) {
+			st.release(h)
+			joined := m.lineOf(h, found.text)
+			if joined.note = noteTorn; !found.sure {
+				broken(joined, 0)
+			}
+			m.hold(own)
+			m.emitJoined(joined, l.offset+int64(found.to))
+			return true
+		}
+	}
+	m.hold(own)
+	m.emit(&Line{Kind: Damaged, Writer: l.Writer, Number: l.Number, Text: l.Text, Lost: 1, note: noteFragment, offset: l.offset})
+	return true
+}
+
+// joinGlued mends a record that program output was written into:
+//
+//	:3:hip_memory.cpp :566 : 43557951969 us: [pid:7 tid:0x7f]  hipMalloc ( 0x7ffcEpoch 3
+//	04ebdd60, 4000000 )
+func (m *mender) joinGlued(l *Line) bool {
+	if m.nextStray-m.at > nearby && l.Verdict != Partial {
+		return false
+	}
+	var h *head
+	var best match
+	var tail *Line
+	tries := 8
+	for _, later := range m.following(m.at, nearby) {
+		if later.Kind == Record && later.Form != 0 && (later.PID == l.PID && later.TID == l.TID && l.Kind == Record || tail != nil) {
+			break
+		}
+		sure := later.Kind != Blank && m.judged.isFragment(later.Text)
+		if later.good() || later.junk || later.glued > 0 || !sure && (l.Verdict == None || l.Verdict == Whole || later.Kind == Record) {
+			continue
+		}
+		if h == nil {
+			if h = m.gluedHead(l, sure); h == nil {
+				return false
+			}
+		}
+		found := m.match(h, later.raw, 0, 0)
+		if later.Kind == Blank && found.fit < fitExact {
+			continue
+		}
+		if found.fit > best.fit || found.fit == best.fit && sure && !m.judged.isFragment(tail.textOrEmpty()) {
+			best, tail = found, later
+		}
+		if tries--; tries == 0 {
+			break
+		}
+	}
+	// A valid line is torn only if the join reads better than it does.
+	if best.fit == fitNone || l.Verdict >= Open && best.fit <= m.fit(l) && !m.judged.isFragment(tail.Text) {
+		return false
+	}
+	m.emitGlued(l, h, best, tail)
+	return true
+}
+
+func (l *Line) textOrEmpty() string {
+	if l == nil {
+		return ""
+	}
+	return l.Text
+}
+
+// gluedHead returns l as a head with an unknown cut, or nil if l seems sound.
+func (m *mender) gluedHead(l *Line, tailIsSure bool) *head {
+	if l.Verdict >= Open && m.fit(l) >= fitLoose && !tailIsSure {
+		return nil
+	}
+	from, to := m.cutRange(l)
+	h := m.newHead(l)
+	h.pid = 0 // the glued text may have reached into it
+	if h.text, h.from = h.text[:to], from; tailIsSure || l.Verdict == Partial {
+		// Its kind of line may be new, so its grammar has to show where it ends.
+		h.text, h.from = l.raw, max(min(from, len(l.raw)-1), len(l.raw)-16*slack, 0)
+	}
+	h.from = max(h.from, 1)
+	return h
+}
+
+func (m *mender) emitGlued(l *Line, h *head, found match, tail *Line) {
+	// Digits cannot run on into a word, so a word's start is the place of the cut.
+	rest := l.raw[found.lastCut:]
+	atWord := found.fit >= fitLoose && (rest == "" || (lex.IsLetter(rest[0]) || strings.IndexByte("[#=*<>", rest[0]) >= 0) && !lex.IsLetter(l.raw[found.lastCut-1]))
+	record := m.lineOf(h, found.text)
+	record.offset, record.note, tail.taken = l.offset, noteTorn, true
+	record.Count, tail.Count = record.Count+tail.Count, 0
+	switch {
+	case found.sure || atWord:
+	case found.sameRecord:
+		record.Text = strings.Clone(record.Text)
+		broken(record, 0)
+		rest = l.raw[found.cut:]
+	default:
+		record.Text, record.Form = l.Text+"\n"+tail.Text, 0
+		m.emit(broken(record, 1))
+		return
+	}
+	m.emit(record)
+	if output := m.part(l, len(l.raw)-len(rest), len(l.raw)); output.Kind != Blank {
+		output.Kind, output.Head, output.Count = Output, Head{}, 0
+		m.out = append(m.out, output)
+	}
+}

@@ -1,0 +1,270 @@
+package lines
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tracemend/tracemend/parse/internal/lex"
+)
+
+// A head is the start of a line whose rest has not come yet.
+type head struct {
+	text   string
+	from   int // the cut lies somewhere from here to the end of text
+	writer *Writer
+	number int64
+	count  int32
+	pid    int64 // 0 if unknown
+	born   int64 // in lines read
+
+	marks    pointers // of the block it ends, where there are no pids
+	source   *Line    // the line it was just cut from
+	doubtful bool     // another head may have been given its tail
+	spent    bool     // passed on already; it stays so that its tail goes to no other head
+	wild     bool     // it may have grown by a piece, so any tail could be its own
+}
+
+func (m *mender) newHead(l *Line) *head {
+	return &head{
+		text: strings.Clone(l.raw), from: len(l.raw), writer: l.Writer,
+		number: l.Number, count: l.Count, pid: l.PID, born: m.read + int64(m.at),
+	}
+}
+
+func (m *mender) hold(h *head) {
+	st := &h.writer.stream
+	if !st.listed {
+		st.listed, m.waiting = true, append(m.waiting, h.writer)
+	}
+	if h.pid != 0 || len(st.heads) >= maxHeads {
+		full := len(st.heads) >= maxHeads
+		m.giveUp(st, func(old *head) bool { return h.pid != 0 && old.pid == h.pid || full && old.born <= st.heads[0].born })
+	}
+	st.heads = append(st.heads, h)
+}
+
+func (st *stream) release(h *head) {
+	st.heads = slices.DeleteFunc(st.heads, func(other *head) bool { return other == h })
+}
+
+// confirmed reports whether this stream has been seen to tear lines and bring their rest later.
+func (st *stream) confirmed() bool { return st.trust > 0 || st.pieceMode || st.uneven }
+
+// lineOf makes a line of text that began with h.
+func (m *mender) lineOf(h *head, text string) *Line {
+	l := &Line{Writer: h.writer, Number: h.number, Count: h.count}
+	h.count = 0
+	m.judged.describe(l, text, plainPrefix(text) == len(text))
+	return l
+}
+
+// spend passes on what a head says without its tail.
+func (m *mender) spend(h *head) {
+	if h.spent {
+		return
+	}
+	h.spent = true
+	l := m.lineOf(h, h.text[:h.from])
+	switch {
+	case l.Kind == Record && l.Form != 0:
+		broken(l, 0)
+	case l.Kind == Record || m.shapes.begins(l.raw) || h.from < len(h.text):
+		l.Text = lex.TrimEnd(strings.ToValidUTF8(h.text, "\ufffd"))
+		broken(l, 1)
+	case l.Kind == Blank:
+		m.blanks += int64(l.Count)
+		return
+	}
+	m.out = append(m.out, l)
+}
+
+// try rates head[:cut]+tail, which stays in m.buf, and returns its judgement.
+func (m *mender) try(h *head, cut int, tail string) (fit, Head) {
+	m.buf = append(append(m.buf[:0], h.text[:cut]...), tail...)
+	var l Line
+	m.judged.trial(&l, lex.View(m.buf))
+	if l.Verdict < Open || h.pid != 0 && l.PID != 0 && l.PID != h.pid {
+		return fitNone, l.Head
+	}
+	l.learned = h.source != nil && h.source.learned && h.source.raw == l.raw
+	return m.fit(&l), l.Head
+}
+
+// joinTail gives tail to the head it belongs to, and reports whether it had one.
+func (m *mender) joinTail(tail *Line) bool {
+	st := &tail.Writer.stream
+	h, f, rivals := m.choose(tail)
+	if h == nil {
+		return m.joinOutput(tail)
+	}
+	if tail.good() && m.fit(tail) >= f && h.source == nil {
+		return false // it reads as well alone
+	}
+	// Program output between two blocks can look like a tail too.
+	doubt := h.doubtful || len(rivals) > 0
+	for _, later := range m.following(m.at, nearby) {
+		if later.Kind == Record && (h.pid == 0 || later.PID == h.pid || st.trust > 0) {
+			break
+		}
+		if later.stray() || later.Kind == Blank {
+			other := m.match(h, later.raw, 0, 0).fit
+			if other > f {
+				return false
+			}
+			doubt = doubt || other == f && f == fitGrammar && later.Kind != Blank
+		}
+	}
+	if f == fitGrammar && !st.confirmed() && !doubt && h.source == nil && len(st.heads) > 1 {
+		doubt = true
+	}
+	found := m.match(h, tail.raw, 0, 0)
+	st.release(h)
+	for _, rival := range rivals {
+		rival.doubtful = true
+	}
+	if doubt || !found.sure {
+		h.from = min(h.from, found.cut)
+		m.spend(h)
+		m.emit(fragment(tail))
+		return true
+	}
+	l := m.lineOf(h, found.text)
+	l.Count += tail.Count
+	if l.note = noteTorn; h.source != nil && h.source.raw == l.raw {
+		l.note = h.source.note // it was never torn
+	} else if f >= fitLoose && st.onGrid(tail.offset) {
+		st.believe()
+	}
+	m.emitJoined(l, tail.offset)
+	return true
+}
+
+// fragment marks a tail whose head has been passed on without it.
+func fragment(tail *Line) *Line {
+	if tail.Kind != Blank {
+		tail.Kind, tail.Head, tail.note = Damaged, Head{}, noteFragment
+	}
+	return tail
+}
+
+// emitJoined passes on a joined line. Its writer's block began at tailOffset.
+func (m *mender) emitJoined(l *Line, tailOffset int64) {
+	st := &l.Writer.stream
+	if l.glued > 0 && l.Len == 0 {
+		broken(l, 1)
+	}
+	keep := st.starts
+	l.offset = tailOffset
+	m.emit(l)
+	if l.note != 0 || len(keep) == 0 {
+		st.restart(tailOffset)
+	} else {
+		st.starts = keep
+	}
+}
+
+// joinOutput rejoins a line of the program's own output that a block's end cut.
+func (m *mender) joinOutput(tail *Line) bool {
+	st := &tail.Writer.stream
+	next := m.next(m.at)
+	if st.trust == 0 || !tail.stray() || next != nil && next.stray() || m.judged.isFragment(tail.Text) {
+		return false
+	}
+	owner := m.owner(m.at)
+	i := slices.IndexFunc(st.heads, func(h *head) bool {
+		var l Line
+		m.judged.trial(&l, h.text)
+		return !h.spent && (owner == h.pid && owner != 0 || h.source != nil && owner == 0) && l.Kind == Output && !m.shapes.begins(h.text)
+	})
+	if i < 0 {
+		return false
+	}
+	h := st.heads[i]
+	st.release(h)
+	l := m.lineOf(h, h.text+tail.raw)
+	l.Count += tail.Count
+	l.offset = tail.offset
+	m.settle(l)
+	st.restart(tail.offset)
+	return true
+}
+
+// choose returns the head that tail fits best, and any that it fits as well.
+func (m *mender) choose(tail *Line) (best *head, f fit, rivals []*head) {
+	st := &tail.Writer.stream
+	owner := m.owner(m.at)
+	type candidate struct {
+		*head
+		fit fit
+	}
+	var valid []candidate
+	inBlock := st.trust > 0 && owner != 0
+	if inBlock { // a block belongs to the writer of its first whole record
+		if i := slices.IndexFunc(st.heads, func(h *head) bool { return h.pid == owner }); i >= 0 {
+			if f = m.match(st.heads[i], tail.raw, 0, 0).fit; f > fitNone {
+				return st.heads[i], f, nil
+			}
+		}
+	}
+	for _, h := range st.heads {
+		f := m.match(h, tail.raw, 0, 0).fit
+		if f > fitNone && (!inBlock || h.pid == 0 || f == fitExact && h.source == nil && m.endsBlock()) {
+			valid = append(valid, candidate{h, f})
+		}
+	}
+	if len(valid) == 0 {
+		return nil, fitNone, nil
+	}
+	if len(valid) > 1 && st.trust > 0 && owner == 0 {
+		marks := m.pointersAfter(tail)
+		slices.SortStableFunc(valid, func(a, b candidate) int { return b.marks.shared(&marks) - a.marks.shared(&marks) })
+		if lead := valid[0].marks.shared(&marks); lead > 0 {
+			valid = slices.DeleteFunc(valid, func(c candidate) bool { return 2*c.marks.shared(&marks) <= lead })
+		}
+	}
+	slices.SortStableFunc(valid, func(a, b candidate) int { return int(b.fit) - int(a.fit) })
+	for _, c := range valid[1:] {
+		if c.fit == valid[0].fit && c.text != valid[0].text {
+			rivals = append(rivals, c.head)
+		}
+	}
+	return valid[0].head, valid[0].fit, rivals
+}
+
+// endsBlock reports whether the current line could be all of a writer's last, short block.
+func (m *mender) endsBlock() bool {
+	next := m.next(m.at)
+	return next == nil || next.Kind != Record || next.PID != m.lines[m.at].Writer.stream.pid
+}
+
+// findsTail reports whether the rest of h can be seen in the look-ahead.
+func (m *mender) findsTail(h *head) bool {
+	limit, tries := 4*nearby, nearby
+	if h.pid != 0 {
+		limit = lookAhead / 64
+	}
+	var last *Line
+	for _, l := range m.following(m.at, limit) {
+		if l.Kind == Record && l.PID == h.pid && h.pid != 0 {
+			// Its own process goes on here, so its tail can only end the line before.
+			if last != nil && m.fit(last) < fitExact && m.matchAnywhere(h, last).fit == fitExact {
+				h.writer.stream.uneven = true
+				return true
+			}
+			return false
+		}
+		if last = l; l.Kind == Output || l.Kind == Blank {
+			raw := l.raw
+			if l.glued > 0 {
+				raw = raw[:l.glued]
+			}
+			if !l.junk && m.match(h, raw, 0, 0).fit > fitNone && (l.Kind != Blank || m.match(h, raw, 0, 0).fit == fitExact) {
+				return true
+			}
+			if tries--; tries == 0 {
+				break
+			}
+		}
+	}
+	return false
+}

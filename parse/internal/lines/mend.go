@@ -1,0 +1,392 @@
+package lines
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tracemend/tracemend/parse/internal/lex"
+)
+
+// A mender joins the pieces of torn lines.
+//
+// Wherever a line is known to be cut, the text before the cut waits as a head,
+// and later text at which no record starts is tried as its tail (join.go).
+// Cuts are known from a record that starts inside a line, from the 4096-byte
+// step of block-buffered writers (blocks.go) and from the 128-byte step of
+// unbuffered ones (pieces.go). Where the place is unknown it is searched for
+// (glue.go). A join that is in doubt is not made: the head then gives only its
+// name and time.
+type mender struct {
+	judged  *judge
+	shapes  shapes
+	lines   []Line // the window being mended, look-ahead included
+	at      int    // the line being mended
+	out     []*Line
+	waiting []*Writer // those that have held a head
+	blanks  int64
+
+	nextStray int   // the first stray line after at
+	studied   bool  // the window's shapes have been learned
+	credit    int64 // bytes that may still be learned
+	read      int64 // lines so far
+	buf       []byte
+}
+
+// A stream is the mending state of one writer's bytes.
+type stream struct {
+	size   int64
+	heads  []*head
+	pid    int64 // of the last record
+	listed bool
+	grid
+	pieces
+	uneven bool // cuts off the grid have been mended
+}
+
+const (
+	// Learning shapes costs about as much as parsing, so a clean log with some
+	// program output in it may spend only this much, and a share of its size.
+	firstCredit = 8 << 20
+	creditShare = 32
+
+	nearby   = 32  // lines searched for the rest of a line that output was glued into
+	maxHeads = 256 // per writer
+	maxWait  = 1 << 20
+)
+
+// mend appends to out the whole lines that lines[:limit] give.
+func (m *mender) mend(out []*Line, lines []Line, limit int, ended bool) []*Line {
+	if m.read == 0 {
+		m.credit = firstCredit
+	}
+	m.lines, m.out, m.studied, m.nextStray = lines, out, false, -1
+	m.credit += chunkSize / creditShare
+	m.findStep(limit)
+	for m.at = 0; m.at < limit; m.at++ {
+		l := &lines[m.at]
+		st := &l.Writer.stream
+		if m.nextStray <= m.at {
+			m.findStray()
+		}
+		switch {
+		case l.taken:
+			m.blanks += int64(l.Count)
+		case l.good() && len(st.heads) == 0 && m.nextStray-m.at > nearby && !l.unended && !st.crosses(l):
+			m.emit(l)
+		default:
+			m.mendLine(l)
+		}
+	}
+	m.read += int64(limit)
+	for _, w := range m.waiting {
+		m.giveUp(&w.stream, func(h *head) bool { return ended || m.read-h.born > maxWait })
+	}
+	return m.out
+}
+
+// findStray looks for the next line that is no record, or holds junk.
+func (m *mender) findStray() {
+	for m.nextStray = m.at + 1; m.nextStray < len(m.lines); m.nextStray++ {
+		if l := &m.lines[m.nextStray]; l.Kind == Output || l.junk {
+			return
+		}
+	}
+	m.nextStray += nearby + 1
+}
+
+// emit passes on a finished line.
+func (m *mender) emit(l *Line) {
+	st := &l.Writer.stream
+	if l.Kind == Record {
+		if l.PID != 0 && len(st.heads) > 0 {
+			// A process writes in order, so a head it left behind will get no tail.
+			m.giveUp(st, func(h *head) bool { return h.pid == l.PID })
+		}
+		st.passRecord(l)
+	} else {
+		st.passText(l.offset)
+	}
+	if l.Kind == Blank {
+		m.blanks += int64(l.Count)
+		return
+	}
+	m.out = append(m.out, l)
+}
+
+// mendLine handles a line that may be torn, or may belong to one that is.
+func (m *mender) mendLine(l *Line) {
+	switch {
+	case l.Kind == Damaged:
+		m.emit(l)
+	case l.junk:
+		m.splitJunk(l)
+	case m.splitPieces(l):
+	default:
+		for l != nil {
+			l = m.mendStart(l)
+		}
+	}
+}
+
+// mendStart deals with l up to its first cut, and returns what is left of it.
+func (m *mender) mendStart(l *Line) (rest *Line) {
+	st := &l.Writer.stream
+	if cut := m.blockCut(l); cut > 0 {
+		return m.splitBlock(l, cut)
+	}
+	if l.glued > 0 {
+		return m.splitGlued(l)
+	}
+	switch {
+	case len(st.heads) > 0 && (!l.good() || l.offset == st.lastCut) && m.joinTail(l):
+	case l.Kind != Blank && (m.splitUneven(l) || m.joinGlued(l)):
+	default:
+		m.settle(l)
+	}
+	return nil
+}
+
+// splitGlued cuts l where a second record starts.
+func (m *mender) splitGlued(l *Line) (rest *Line) {
+	first, rest := m.part(l, 0, int(l.glued)), m.part(l, int(l.glued), len(l.raw))
+	st := &l.Writer.stream
+	switch {
+	case l.Len > 0: // its format prints it with no newline
+		m.emit(first)
+	case first.Verdict == None && len(st.heads) > 0 && m.joinTail(first):
+	case first.Verdict == None && !m.beginsRecord(first):
+		m.settle(first) // output that lacked a newline
+	default:
+		h := m.newHead(first)
+		complete := first.Verdict == Whole || first.Verdict == Open && (strings.HasSuffix(first.raw, "  ") || m.fit(first) == fitExact)
+		switch {
+		case st.confirmed() && !complete || m.findsTail(h):
+			m.hold(h)
+		case complete || first.Verdict == Open && strings.HasSuffix(first.raw, " ") && !m.isCutShort(first):
+			first.note = noteTorn
+			m.emit(first)
+		case first.Verdict == None && !m.judged.isFragment(first.Text) && len(first.Text) < 4:
+			m.settle(first)
+		default:
+			m.emit(broken(first, Many))
+		}
+	}
+	return rest
+}
+
+// part returns l.raw[from:to] as a line of its own.
+func (m *mender) part(l *Line, from, to int) *Line {
+	p := &Line{Writer: l.Writer, Number: l.Number, offset: l.offset + int64(from)}
+	if to == len(l.raw) {
+		p.Count, p.unended = l.Count, l.unended
+	}
+	raw := l.raw[from:to]
+	m.judged.describe(p, raw, plainPrefix(raw) == len(raw))
+	return p
+}
+
+// broken marks l as a record without its end, or as a mere fragment.
+func broken(l *Line, lost uint8) *Line {
+	l.Lost, l.note = lost, noteCut
+	if l.Kind == Record && l.Form != 0 {
+		l.Verdict = Partial
+	} else {
+		l.Kind, l.Head, l.note = Damaged, Head{}, noteFragment
+	}
+	return l
+}
+
+// settle passes on a line that nothing will be joined to.
+func (m *mender) settle(l *Line) {
+	st := &l.Writer.stream
+	lost := uint8(Many)
+	if st.confirmed() {
+		lost = 1 // tearing moves text, but does not remove any
+	}
+	if l.unended {
+		lost = 0
+	}
+	switch {
+	case l.Verdict == Partial:
+		broken(l, lost)
+	case l.Kind == Record:
+		if l.unended && l.Verdict == Open && m.isCutShort(l) {
+			broken(l, 0)
+		} else if next := m.next(m.at); next != nil && next.junk && (l.odd || l.Verdict == Open && next.raw[0] != 0 && m.fit(l) < fitLoose) {
+			broken(l, Many) // the junk may have begun before this line's newline
+		}
+	case l.Kind == Blank:
+	case isEllipsis(lex.Trim(l.Text)):
+		l.Kind, l.note, l.Lost = Damaged, noteHole, Many
+	case m.judged.isFragment(l.Text):
+		broken(l, lost)
+	case l.unended && len(m.judged.seen) > 0 && m.isCutShort(l):
+		broken(l, 0)
+	case strings.Contains(l.Text, "x across cluster]"):
+		l.Kind, l.note, l.Lost = Damaged, noteDropped, Many
+	}
+	if l.Kind == Record && strings.HasSuffix(l.Text, "logging.html#log-deduplication for more options.)") {
+		broken(l, Many).note = noteDropped
+	}
+	m.emit(l)
+}
+
+// isEllipsis recognises what people and grep put in place of lines.
+func isEllipsis(s string) bool {
+	if len(s) > 16 {
+		return false
+	}
+	inner := strings.Trim(s, "[]()<> ")
+	return s == "--" || inner == "…" || inner == "⋮" || strings.EqualFold(inner, "snip") ||
+		len(inner) >= 3 && len(inner) <= 6 && strings.Trim(inner, ".") == ""
+}
+
+// isCutShort reports whether l, which has no newline, is the start of a longer line.
+// A last line often lacks its newline and nothing else, so this takes evidence.
+func (m *mender) isCutShort(l *Line) bool {
+	if l.Kind == Record && m.fit(l) == fitExact {
+		return false
+	}
+	text := lex.TrimEnd(l.raw)
+	if l.Kind != Record && len(lex.Trim(text)) < 3 {
+		return false
+	}
+	for i := m.at - 1; i >= max(m.at-4096, 0); i-- {
+		if other := &m.lines[i]; other.good() && cutShort(text, lex.TrimEnd(other.raw)) {
+			return true
+		}
+	}
+	return false
+}
+
+// splitJunk keeps what is readable on either side of binary junk.
+func (m *mender) splitJunk(l *Line) {
+	for l.junk {
+		end := len(l.raw)
+		var odd oddities
+		if l.glued > 0 {
+			end = int(l.glued)
+		}
+		m.buf, odd = clean(m.buf[:0], l.raw[:end])
+		rest := l
+		if odd.last == 0 {
+			odd.first = end // the junk comes after another record's start
+		}
+		first, junk := m.part(l, 0, odd.first), m.part(l, odd.first, end)
+		switch {
+		case first.Kind != Record && odd.last > 0:
+			junk = m.part(l, 0, end)
+		case first.Verdict == Whole && m.fit(first) == fitExact && odd.last == 0:
+			m.emit(first)
+		default:
+			m.emit(broken(first, Many))
+		}
+		if odd.last > 0 {
+			junk.Kind, junk.Head, junk.note, junk.Lost = Damaged, Head{}, noteJunk, Many
+			m.emit(junk)
+		}
+		if end == len(l.raw) {
+			return
+		}
+		l = m.part(rest, end, len(rest.raw))
+	}
+	for l != nil {
+		l = m.mendStart(l)
+	}
+}
+
+// following yields the later lines of the same writer, blank ones included,
+// from the next limit lines after index i.
+func (m *mender) following(i, limit int) func(yield func(int, *Line) bool) {
+	return func(yield func(int, *Line) bool) {
+		w := m.lines[i].Writer
+		for k := i + 1; k < min(i+1+limit, len(m.lines)); k++ {
+			if l := &m.lines[k]; l.Writer == w && !l.taken && !yield(k, l) {
+				return
+			}
+		}
+	}
+}
+
+// next returns the writer's next line with any text, or nil.
+func (m *mender) next(i int) *Line {
+	for _, l := range m.following(i, 8*nearby) {
+		if l.Kind != Blank {
+			return l
+		}
+	}
+	return nil
+}
+
+// owner returns the pid of the next record after index i, or 0.
+func (m *mender) owner(i int) int64 {
+	for _, l := range m.following(i, nearby) {
+		if l.Kind == Record {
+			return l.PID
+		}
+	}
+	return 0
+}
+
+// study learns the shapes of the window's sound lines, once, and reports whether it did now.
+func (m *mender) study() bool {
+	if m.studied || m.credit <= 0 {
+		return false
+	}
+	m.studied = true
+	for i := range m.lines {
+		l := &m.lines[i]
+		st := &l.Writer.stream
+		if st.pieceMode && i >= m.at {
+			break // any long line from here on may be two writers' halves
+		}
+		if !l.good() || l.learned || l.taken || l.unended {
+			continue
+		}
+		if i+1 < len(m.lines) {
+			next := &m.lines[i+1]
+			if next.stray() && l.Verdict == Open || st.confirmed() && next.PID != l.PID {
+				continue
+			}
+		}
+		m.learn(l)
+	}
+	return true
+}
+
+func (m *mender) learn(l *Line) {
+	m.shapes.learn(l.raw)
+	l.learned = true
+	m.credit -= int64(len(l.raw))
+}
+
+// fit rates a line, learning more shapes first if that could help.
+func (m *mender) fit(l *Line) fit {
+	if l.Verdict < Open || l.junk {
+		return fitNone
+	}
+	f := m.shapes.fit(l.raw, l.learned)
+	if f < fitExact && m.study() {
+		f = m.shapes.fit(l.raw, l.learned)
+	}
+	return f
+}
+
+// beginsRecord reports whether l, at which no grammar sees a record, may be the first few bytes of one.
+func (m *mender) beginsRecord(l *Line) bool {
+	return m.shapes.begins(l.raw) || m.study() && m.shapes.begins(l.raw)
+}
+
+// giveUp passes on, as they are, the heads for which drop is true.
+func (m *mender) giveUp(st *stream, drop func(*head) bool) {
+	st.heads = slices.DeleteFunc(st.heads, func(h *head) bool {
+		if !drop(h) {
+			return false
+		}
+		if h.spent {
+			st.debt = max(st.debt-1, 0)
+		}
+		m.spend(h)
+		return true
+	})
+}

@@ -1,0 +1,166 @@
+package lines
+
+import "slices"
+
+// pieceSize is how much of a line glibc 2.39 writes at a time to an unbuffered
+// stream. Other writers' pieces land in between, so a line of the input is some
+// full pieces and one last piece that brought the newline.
+const pieceSize = 128
+
+// pieces is the state of a stream that tears this way.
+type pieces struct {
+	pieceMode bool
+	debt      int // last pieces that belonged to one of the spent heads
+}
+
+// splitPieces mends l if it is made of pieces, and reports whether it was.
+func (m *mender) splitPieces(l *Line) bool {
+	st := &l.Writer.stream
+	torn := l.glued > 0 && l.Len == 0 && l.glued%pieceSize == 0
+	if !st.pieceMode {
+		if !torn || st.trust > 0 || !m.morePieces() {
+			return false
+		}
+		st.pieceMode = true
+		m.studied = false
+		m.study()
+	}
+	if !torn && (len(st.heads) == 0 || l.glued > 0 && l.Kind == Record && l.glued < pieceSize) {
+		return false
+	}
+	var output *Line
+	for from := 0; from <= len(l.raw); from += pieceSize {
+		to := min(from+pieceSize, len(l.raw))
+		last := to-from < pieceSize
+		p := m.part(l, from, to)
+		if !last {
+			p.Count = 0
+		}
+		switch {
+		case p.Kind == Record && last:
+			for p != nil {
+				p = m.mendStart(p)
+			}
+		case p.Kind == Record:
+			m.hold(m.newHead(p))
+		case !m.joinPiece(p, last):
+			if output != nil && output.offset+int64(len(output.raw)) == p.offset {
+				p = m.part(l, int(output.offset-l.offset), to)
+			} else if output != nil {
+				m.settle(output)
+			}
+			output = p
+		}
+	}
+	if output != nil {
+		m.settle(output)
+	}
+	return true
+}
+
+// morePieces reports whether the tear at the current line is not a chance multiple of pieceSize.
+func (m *mender) morePieces() bool {
+	on, off := 0, 0
+	for _, l := range m.following(m.at, lookAhead/64) {
+		switch {
+		case l.glued == 0 || l.Len > 0:
+		case l.glued%pieceSize == 0:
+			on++
+		default:
+			off++
+		}
+	}
+	return on > off
+}
+
+// joinPiece gives a continuation to the head it belongs to, and reports whether it had one.
+// It is joined only if one head waits, or exactly one can take it.
+func (m *mender) joinPiece(p *Line, last bool) bool {
+	st := &p.Writer.stream
+	var known, possible []*head // those it completes to a known shape, and those with nothing against them
+	var allowed []*head         // those that only their grammar allows
+	for _, h := range st.heads {
+		f, judged := fitNone, Head{}
+		if h.wild {
+			possible = append(possible, h)
+			continue
+		}
+		if f, judged = m.try(h, len(h.text), p.raw); !last && judged.Verdict != None && len(h.text) < MaxLine {
+			if f = fitGrammar; m.shapes.begins(string(m.buf)) {
+				f = fitLoose
+			}
+		}
+		switch {
+		case f >= fitLoose:
+			known = append(known, h)
+		case f == fitGrammar && !m.shapes.begins(h.text):
+			possible = append(possible, h)
+		case f == fitGrammar:
+			allowed = append(allowed, h)
+		}
+	}
+	heads := slices.Concat(known, possible)
+	if len(known) == 0 {
+		if heads = append(heads, allowed...); last && len(heads) == 1 && m.betterPiece(heads[0]) {
+			return false
+		}
+	}
+	switch {
+	case len(heads) == 0:
+		return false
+	case len(heads) > 1 || heads[0].spent:
+		m.dropPiece(p, heads, last)
+	case last:
+		st.release(heads[0])
+		l := m.lineOf(heads[0], heads[0].text+p.raw)
+		if l.Count += p.Count; l.Number != p.Number {
+			l.note = noteTorn
+		}
+		m.learn(l)
+		m.emitJoined(l, p.offset)
+	default:
+		h := heads[0]
+		h.text += p.raw
+		h.from = len(h.text)
+	}
+	return true
+}
+
+// betterPiece reports whether a coming line completes h to a known shape, which
+// would make the current one the program's output.
+func (m *mender) betterPiece(h *head) bool {
+	for _, l := range m.following(m.at, nearby) {
+		if l.Kind == Record && l.PID == h.pid {
+			break
+		}
+		if l.stray() && len(l.raw) < pieceSize {
+			if f, _ := m.try(h, len(h.text), l.raw); f >= fitLoose {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// dropPiece reports a piece that could belong to several heads. They all lose
+// their rest, and stay only until as many last pieces have passed.
+func (m *mender) dropPiece(p *Line, heads []*head, last bool) {
+	st := &p.Writer.stream
+	for _, h := range heads {
+		m.spend(h)
+		h.wild = h.wild || !last
+	}
+	m.emit(fragment(p))
+	if !last {
+		return
+	}
+	spent := 0
+	for _, h := range st.heads {
+		if h.spent {
+			spent++
+		}
+	}
+	if st.debt++; st.debt >= spent {
+		m.giveUp(st, func(h *head) bool { return h.spent })
+	}
+}

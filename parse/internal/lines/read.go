@@ -1,0 +1,266 @@
+package lines
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"math/bits"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tracemend/tracemend/internal/intern"
+	"github.com/tracemend/tracemend/parse/internal/lex"
+)
+
+const (
+	chunkSize = 512 << 10 // read at a time
+	lookAhead = 96 << 10  // of each chunk, mended only once the next has come
+
+	// MaxLine is the longest line that is read whole.
+	MaxLine = 1 << 20
+	// MaxRun is the most text without a newline that is searched for records.
+	MaxRun = 256 << 20
+)
+
+// Errors of Read.
+var (
+	ErrEndlessLine = errors.New("a line is longer than 256 MiB")
+	ErrBinary      = errors.New("it is binary data, not text")
+)
+
+// Stats says how much was read.
+type Stats struct {
+	Bytes, Lines int64
+	Wrapper      int64 // lines that were not passed on, having no text of their own
+}
+
+// A chunk owns the memory behind a run of lines.
+type chunk struct {
+	data  []byte
+	arena []byte // text that had to be rewritten
+	lines []Line
+	out   []*Line
+}
+
+var chunks = sync.Pool{New: func() any { return &chunk{data: make([]byte, 0, chunkSize+8<<10)} }}
+
+// A reader holds the state of one input.
+type reader struct {
+	src io.Reader
+	judge
+	mender
+	stamps stamps
+	stats  Stats
+
+	rest    []byte // the start of a line whose end has not been read
+	carried []Line // judged, but kept as look-ahead
+	run     int64  // bytes of text since the last newline, when that is over MaxLine
+	width   rewrapper
+	done    bool
+	err     error // what ended src, other than io.EOF
+}
+
+// Read passes the lines of src to sink, in batches, on the calling goroutine.
+// A batch and its text are valid only during that call.
+//
+// If src fails, everything before the failure is still delivered.
+func Read(ctx context.Context, src io.Reader, grammars []Grammar, sink func([]*Line) error) (Stats, error) {
+	r := &reader{src: src}
+	r.judge.init(grammars)
+	r.judged = &r.judge
+	first := r.next()
+	if r.done { // a small input needs no pipeline
+		defer chunks.Put(first)
+		if err := sink(first.out); err != nil {
+			return r.stats, err
+		}
+		return r.stats, r.err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	ready := make(chan *chunk, 4)
+	ready <- first
+	go func() {
+		defer close(ready)
+		for !r.done && ctx.Err() == nil {
+			ready <- r.next()
+		}
+	}()
+	var previous *chunk // a batch starts with lines that point into the chunk before
+	var err error
+	for c := range ready {
+		if err == nil {
+			if err = sink(c.out); err != nil {
+				stop()
+			}
+		}
+		if previous != nil {
+			chunks.Put(previous)
+		}
+		previous = c
+	}
+	chunks.Put(previous)
+	if err == nil && !r.done {
+		err = ctx.Err()
+	}
+	if err == nil {
+		err = r.err
+	}
+	return r.stats, err
+}
+
+// next reads, judges and mends one chunk.
+func (r *reader) next() *chunk {
+	c := chunks.Get().(*chunk)
+	c.arena, c.lines = c.arena[:0], append(c.lines[:0], r.carried...)
+	r.judge.chunk = c
+	carried := len(c.lines)
+	text := r.fill(c)
+	limit := r.split(text)
+	if r.done {
+		r.flushContinued()
+	}
+	r.revisit()
+	r.width.rewrap(&r.judge, max(carried-1, 0))
+	for i := carried; i < len(c.lines); i++ {
+		l := &c.lines[i]
+		l.offset = l.Writer.stream.size
+		if !l.taken {
+			l.Writer.stream.size += int64(len(l.raw)) + 1
+		}
+	}
+	if r.done {
+		limit = len(c.lines)
+	}
+	c.out = r.mend(c.out[:0], c.lines, limit, r.done)
+	r.stamps.check(c.out, c.lines[limit:], r.done)
+	r.carried = append(r.carried[:0], c.lines[limit:]...)
+	r.stats.Wrapper = r.blanks + r.furniture
+	if r.stats.Bytes >= chunkSize && len(r.seen) == 0 && r.noise > r.stats.Bytes/16 {
+		r.done, r.err = true, ErrBinary
+	}
+	return c
+}
+
+// fill reads into c and returns the text to be split, keeping back an unfinished line.
+func (r *reader) fill(c *chunk) string {
+	data := slices.Grow(append(c.data[:0], r.rest...), chunkSize)
+	for size := len(data) + chunkSize; len(data) < size && !r.done; {
+		n, err := r.src.Read(data[len(data):size])
+		data = data[:len(data)+n]
+		r.stats.Bytes += int64(n)
+		if r.done = err != nil; !errors.Is(err, io.EOF) {
+			r.err = err
+		}
+	}
+	c.data = data
+	end := bytes.LastIndexByte(data, '\n') + 1
+	if end == 0 && len(data) > 1 {
+		end = bytes.LastIndexByte(data[:len(data)-1], '\r') + 1
+	}
+	if r.done || end == 0 && len(data) >= MaxLine {
+		end = len(data)
+	}
+	r.rest = append(r.rest[:0], data[end:]...)
+	return lex.View(data[:end])
+}
+
+// split judges each line of text. It returns how many lines come before the look-ahead.
+func (r *reader) split(text string) (limit int) {
+	c := r.judge.chunk
+	limit = len(c.lines)
+	newline := byte('\n')
+	if r.run == 0 && r.stats.Lines == 0 && strings.IndexByte(text, '\n') < 0 || r.bareCR {
+		if r.bareCR = r.bareCR || strings.IndexByte(text, '\r') >= 0; r.bareCR && strings.IndexByte(text, '\n') < 0 {
+			newline = '\r'
+		}
+	}
+	for len(text) > 0 {
+		n := plainPrefix(text)
+		line, plain := text[:n], true
+		if n < len(text) && text[n] != newline {
+			if more := strings.IndexByte(text[n:], newline); more >= 0 {
+				n += more
+			} else {
+				n = len(text)
+			}
+			plain = n == len(line)+1 && text[n-1] == '\r'
+			if !plain {
+				line = strings.TrimRight(text[:n], "\r")
+			}
+		}
+		ended := n < len(text)
+		text = text[min(n+1, len(text)):]
+		r.number, r.ahead = r.stats.Lines+1, text
+		if ended && r.run == 0 && n <= MaxLine {
+			r.stats.Lines++
+			r.add(line, plain, 1)
+		} else {
+			r.addUnended(line, plain, ended)
+		}
+		if len(text) >= lookAhead {
+			limit = len(c.lines)
+		}
+	}
+	return limit
+}
+
+// addUnended takes the last line of the input, or a stretch of an overlong one.
+func (r *reader) addUnended(line string, plain, ended bool) {
+	c := r.judge.chunk
+	before, count := len(c.lines), int32(0)
+	if ended || r.done {
+		count = 1
+		r.stats.Lines++
+	}
+	long := r.run > 0 || len(line) >= MaxLine
+	r.add(line, plain, count)
+	if !ended && len(c.lines) > before {
+		c.lines[len(c.lines)-1].unended = r.done
+	}
+	if !long {
+		return
+	}
+	for i := before; i < len(c.lines); i++ {
+		if l := &c.lines[i]; l.Kind != Blank && l.glued == 0 && !l.junk {
+			l.Kind, l.Head, l.Lost = Damaged, Head{}, Many
+			if r.run == 0 {
+				l.note = noteLong
+			}
+		}
+	}
+	if r.run += int64(len(line)-strings.Count(line, "\x00")) + 1; ended {
+		r.run = 0
+	} else if r.run > MaxRun {
+		r.done, r.err = true, ErrEndlessLine
+	}
+}
+
+// plainPrefix returns how many bytes of s are printable ASCII or tabs.
+func plainPrefix(s string) int {
+	const spaces, high = 0x2020202020202020, 0x8080808080808080
+	i := 0
+	for i+16 <= len(s) {
+		// The lowest high bit is exact: a borrow only spoils the bytes after it.
+		t := s[i : i+16]
+		a, b := intern.Word(t), intern.Word(t[8:])
+		a, b = (a|(a-spaces))&high, (b|(b-spaces))&high
+		if a|b == 0 {
+			i += 16
+			continue
+		}
+		if a == 0 {
+			a, i = b, i+8
+		}
+		if i += bits.TrailingZeros64(a) / 8; s[i] != '\t' {
+			return i
+		}
+		i++
+	}
+	for i < len(s) && (s[i]-' ' < 0x60 || s[i] == '\t') {
+		i++
+	}
+	return i
+}

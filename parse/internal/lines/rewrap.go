@@ -1,0 +1,170 @@
+package lines
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tracemend/tracemend/parse/internal/lex"
+)
+
+// A rewrapper joins the rows of a log that was copied from a terminal, or
+// otherwise cut at a fixed width.
+type rewrapper struct {
+	width   int  // 0 until wrapping is seen
+	outside bool // the wrappers count toward the width
+	trimmed bool // rows have lost their trailing spaces
+}
+
+const (
+	minWidth = 40
+	maxWidth = 1024 // Slurm cuts there
+)
+
+func (w *rewrapper) row(l *Line) string {
+	if w.outside {
+		return l.physical
+	}
+	return l.raw
+}
+
+func (w *rewrapper) full(row string) bool {
+	return row != "" && (len(row)%w.width == 0 || len(row) > w.width && utf8.RuneCountInString(row)%w.width == 0)
+}
+
+// rewrap joins wrapped rows among the chunk's lines from index from on.
+func (w *rewrapper) rewrap(j *judge, from int) {
+	lines := j.chunk.lines
+	for from > 0 && lines[from].taken {
+		from--
+	}
+	if lines = lines[from:]; w.width == 0 && !w.detect(j, lines) {
+		return
+	}
+	for i := 0; i < len(lines); {
+		l, n := &lines[i], 0
+		var text string
+		if text, n = w.gather(j, lines[i:]); n > 1 {
+			for k := i + 1; k < i+n; k++ {
+				l.Count += lines[k].Count
+				l.unended = lines[k].unended
+				lines[k] = Line{Writer: l.Writer, taken: true}
+			}
+			w.judge(j, l, text)
+			if l.Kind == Record {
+				l.note = noteTorn
+			}
+		}
+		i += n
+	}
+}
+
+func (w *rewrapper) judge(j *judge, l *Line, text string) {
+	if !w.outside {
+		j.describe(l, text, false)
+		return
+	}
+	l.physical, j.number = text, l.Number
+	for _, c := range j.chains {
+		if j.tryChain(l, c, text, false, tag{}) {
+			return
+		}
+	}
+	if c := j.knownChain(text, false, maxWrappers); c == nil || !j.tryChain(l, c, text, false, tag{}) {
+		j.strayLine(l, text, false, tag{})
+	}
+}
+
+// gather returns the text of the line that starts at lines[0], and its number of rows.
+func (w *rewrapper) gather(j *judge, lines []Line) (text string, n int) {
+	first := &lines[0]
+	text, last := w.row(first), w.row(first)
+	for n = 1; n < len(lines) && !first.taken && len(text) < MaxLine/16; n++ {
+		next := &lines[n]
+		row := w.row(next)
+		if next.taken || row == "" || next.Kind == Record && next.Verdict >= Partial && (next.Form != 0 || next.Grammar == first.Grammar) ||
+			!w.outside && next.Writer != first.Writer || w.outside && next.Writer != j.plain {
+			break
+		}
+		var sofar, joined Line
+		j.trial(&sofar, text[len(w.row(first))-len(first.raw):])
+		pad := ""
+		if !w.full(last) {
+			short := w.width - len(last)
+			if !w.trimmed || short < 0 || short > 1 && (short > 32 || sofar.Verdict != Partial) {
+				break
+			}
+			pad = strings.Repeat(" ", short)
+		} else if strings.HasSuffix(last, "    ") && sofar.Verdict >= Open {
+			break // padded to the edge
+		}
+		longer := text + pad + row
+		j.trial(&joined, longer[len(w.row(first))-len(first.raw):])
+		if sofar.Verdict == Whole && joined.Verdict != Whole && !w.full(row) {
+			break // it just happened to fill the row
+		}
+		text, last = longer, row
+	}
+	return text, n
+}
+
+// detect looks for a width that no line exceeds and at which records break.
+func (w *rewrapper) detect(j *judge, lines []Line) bool {
+	for _, outside := range [...]bool{false, true} {
+		try := rewrapper{outside: outside}
+		var widths map[int]int
+		for i := 1; i < len(lines); i++ {
+			if !lines[i].stray() || lines[i-1].Verdict == Whole {
+				continue
+			}
+			if n := len(try.row(&lines[i-1])); minWidth <= n && n <= maxWidth {
+				if widths == nil {
+					widths = map[int]int{}
+				}
+				widths[n]++
+			}
+		}
+		if widths == nil {
+			continue
+		}
+		common := slices.SortedFunc(maps.Keys(widths), func(a, b int) int { return (widths[b]-widths[a])*2*maxWidth + a - b })
+		for _, try.width = range common[:min(len(common), 3)] {
+			if try.fits(j, lines) {
+				*w = try
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (w *rewrapper) fits(j *judge, lines []Line) bool {
+	full, mended := 0, 0
+	w.trimmed = true
+	for i := range lines {
+		row := w.row(&lines[i])
+		if len(row) != len(lines[i].raw) && !strings.HasSuffix(row, lines[i].raw) {
+			return false // an envelope, whose text is not the end of its line
+		}
+		if !w.full(row) {
+			if len(row) > w.width && utf8.RuneCountInString(row) > w.width {
+				return false
+			}
+			continue
+		}
+		full++
+		w.trimmed = w.trimmed && lex.TrimEnd(row) == row
+	}
+	for i := 0; i < len(lines) && mended*16 < full; i++ {
+		if l := &lines[i]; l.Verdict <= Partial && w.full(w.row(l)) {
+			text, n := w.gather(j, lines[i:])
+			var joined Line
+			if j.trial(&joined, text[len(w.row(l))-len(l.raw):]); joined.Verdict >= Open || w.outside && j.knownChain(text, false, maxWrappers) != nil && n > 1 {
+				mended++
+			}
+			i += n - 1
+		}
+	}
+	return full >= 2 && mended*16 >= full
+}

@@ -1,0 +1,131 @@
+package lines
+
+import (
+	"slices"
+
+	"github.com/tracemend/tracemend/parse/internal/lex"
+)
+
+// scan fills l from raw, which has no wrapper, and reports whether a record starts it.
+func (j *judge) scan(l *Line, raw string, plain bool) bool {
+	text := raw
+	var odd oddities
+	if !plain {
+		c := j.chunk
+		if cap(c.arena)-len(c.arena) < 3*len(raw) { // never move text that lines point to
+			c.arena = make([]byte, 0, max(3*len(raw), min(2*cap(c.arena), 2*chunkSize), 4<<10))
+		}
+		start := len(c.arena)
+		c.arena, odd = clean(c.arena, raw)
+		text = lex.View(c.arena[start:])
+		j.noise += int64(odd.controls)
+	}
+	j.classify(l, raw, text, odd)
+	if l.Kind != Record {
+		return false
+	}
+	if len(j.seen) == 0 || j.seen[0] != l.Grammar {
+		i := slices.Index(j.seen, l.Grammar)
+		if i < 0 {
+			i, j.seen, j.news = len(j.seen), append(j.seen, 0), len(j.chunk.lines)
+		}
+		copy(j.seen[1:], j.seen[:i])
+		j.seen[0] = l.Grammar
+	}
+	return true
+}
+
+func (j *judge) classify(l *Line, raw, text string, odd oddities) {
+	l.raw, l.Head, l.glued = raw, Head{}, 0
+	l.Text, l.Kind = lex.TrimEnd(text), Output
+	switch s := l.Text[lex.Spaces(l.Text, 0):]; {
+	case s == "":
+		l.Kind = Blank
+	case j.ask(l, s):
+		l.Text, l.Kind = s, Record
+	}
+	l.odd = odd.last > 0
+	l.junk = l.odd && odd.junk(l.Kind == Record)
+}
+
+// ask tries the grammars on s, the likeliest first.
+func (j *judge) ask(l *Line, s string) bool {
+	for _, g := range j.seen {
+		if j.grammars[g].Scan(s, &l.Head); l.Verdict != None {
+			l.Grammar = g
+			return true
+		}
+		l.Head = Head{}
+	}
+	for g, grammar := range j.grammars {
+		if slices.Contains(j.seen, uint8(g)) {
+			continue
+		}
+		if grammar.Scan(s, &l.Head); l.Verdict != None {
+			l.Grammar = uint8(g)
+			return true
+		}
+		l.Head = Head{}
+	}
+	return false
+}
+
+// describe is scan, and also notes where another record is glued on.
+func (j *judge) describe(l *Line, raw string, plain bool) {
+	j.scan(l, raw, plain)
+	j.findGlued(l)
+}
+
+// trial is describe for text that may be thrown away. l.Text is valid until the next trial.
+func (j *judge) trial(l *Line, raw string) {
+	text := raw
+	var odd oddities
+	if plainPrefix(raw) < len(raw) {
+		j.scratch, odd = clean(j.scratch[:0], raw)
+		text = lex.View(j.scratch)
+	}
+	j.classify(l, raw, text, odd)
+}
+
+func (j *judge) findGlued(l *Line) {
+	if l.Kind == Blank {
+		return
+	}
+	indent := lex.Spaces(l.raw, 0)
+	if l.Len > 0 && int(l.Len) < len(l.Text) {
+		l.glued = int32(indent) + l.Len
+		return
+	}
+	for indent < len(l.raw) && l.raw[indent] == escape {
+		indent = lex.Spaces(l.raw, codeEnd(l.raw, indent+1))
+	}
+	if at := j.find(l.raw[indent:], l.Kind != Record); at > 0 {
+		l.glued = int32(indent + at)
+	}
+}
+
+// find returns the first index above 0 at which a record starts in s, or -1.
+// Inside a record it looks only for formats that this input is known to hold.
+func (j *judge) find(s string, anyFormat bool) int {
+	first := -1
+	try := func(g Grammar) {
+		if at := g.Find(s); at > 0 && (first < 0 || at < first) {
+			first = at
+		}
+	}
+	if anyFormat {
+		for _, g := range j.grammars {
+			try(g)
+		}
+		return first
+	}
+	for _, g := range j.seen {
+		try(j.grammars[g])
+	}
+	return first
+}
+
+// isFragment reports whether text is surely part of a record of a format seen here.
+func (j *judge) isFragment(text string) bool {
+	return slices.ContainsFunc(j.seen, func(g uint8) bool { return j.grammars[g].IsFragment(text) })
+}

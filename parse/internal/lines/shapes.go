@@ -1,0 +1,147 @@
+package lines
+
+import "github.com/tracemend/tracemend/parse/internal/lex"
+
+// A fit says how much a text looks like a whole record of this log.
+type fit uint8
+
+const (
+	fitNone    fit = iota
+	fitGrammar     // its format accepts it
+	fitLoose       // an earlier line is the same but for its numbers and padding
+	fitExact       // so are the widths of its padding, pointers and stamps
+)
+
+// shapes remembers what the lines of a log look like with their numbers masked.
+// A grammar cannot tell a right join from a wrong one; a log's habits can.
+type shapes struct {
+	count    map[uint64]uint8    // by exact and by loose hash
+	prefixes map[uint64]struct{} // loose hashes at each token's end
+	first    [256]bool           // the bytes that lines start with
+}
+
+// maxShapes bounds the tables; they start afresh when it is reached.
+const maxShapes = 1 << 19
+
+const (
+	hashSeed  = 0xcbf29ce484222325
+	hashPrime = 0x9e3779b97f4a7c15
+)
+
+func mix(h, v uint64) uint64 {
+	h = (h ^ v) * hashPrime
+	return h ^ h>>29
+}
+
+// token returns the end of the token at s[i:], its masked value, and its width
+// where that is steady from line to line.
+func token(s string, i int) (end int, value, width uint64) {
+	c := s[i]
+	if c == ' ' {
+		end = lex.Spaces(s, i)
+		return end, ' ', uint64(end - i)
+	}
+	if !lex.IsDigit(c) && !lex.IsLetter(c) {
+		return i + 1, uint64(c), 0
+	}
+	hex, digit := true, false
+	for end = i; end < len(s) && (lex.IsDigit(s[end]) || lex.IsLetter(s[end])); end++ {
+		c = s[end]
+		value = value*131 + uint64(c)
+		hex = hex && (lex.IsHex(c) || c == 'x' && end > i && s[end-1] == '0')
+		digit = digit || lex.IsDigit(c)
+	}
+	switch {
+	case !hex || !digit:
+		return end, value + 256, 0
+	case end-i < 8:
+		return end, '0', uint64(s[min(i+1, end-1)]) / 'x'
+	}
+	return end, '0', uint64(end - i)
+}
+
+func hashShape(s string) (exact, loose uint64) {
+	exact, loose = hashSeed+1, hashSeed
+	s = lex.TrimEnd(s)
+	for i := 0; i < len(s); {
+		end, value, width := token(s, i)
+		loose, exact, i = mix(loose, value), mix(exact, value+width<<48), end
+	}
+	return exact, loose
+}
+
+func (sh *shapes) learn(s string) {
+	if sh.count == nil || len(sh.count)+len(sh.prefixes) > maxShapes {
+		sh.count, sh.prefixes = map[uint64]uint8{}, map[uint64]struct{}{}
+	}
+	exact, loose := hashShape(s)
+	if n := sh.count[exact]; n < 2 {
+		sh.count[exact] = n + 1
+	} else {
+		return
+	}
+	n := sh.count[loose]
+	if sh.count[loose] = min(n+1, 2); n > 0 {
+		return
+	}
+	sh.first[s[0]] = true
+	h := uint64(hashSeed)
+	for i := 0; i < len(s); {
+		end, value, _ := token(s, i)
+		h, i = mix(h, value), end
+		sh.prefixes[h] = struct{}{}
+	}
+}
+
+// fit rates a valid record. A line that has been counted does not vouch for itself.
+func (sh *shapes) fit(s string, counted bool) fit {
+	own := uint8(0)
+	if counted {
+		own = 1
+	}
+	switch exact, loose := hashShape(s); {
+	case sh.count[exact] > own:
+		return fitExact
+	case sh.count[loose] > own:
+		return fitLoose
+	}
+	return fitGrammar
+}
+
+// familiar returns the bounds of the first token of s that no known line has at
+// that place, or len(s) twice. A line was cut at or before that token's end.
+func (sh *shapes) familiar(s string) (from, to int) {
+	h := uint64(hashSeed)
+	for i := 0; i < len(s); {
+		end, value, _ := token(s, i)
+		h = mix(h, value)
+		if _, ok := sh.prefixes[h]; !ok {
+			return i, end
+		}
+		i = end
+	}
+	return len(s), len(s)
+}
+
+// begins reports whether s could be a known line that was cut short.
+func (sh *shapes) begins(s string) bool {
+	from, to := sh.familiar(s)
+	return s != "" && to == len(s) && (from > 0 || sh.first[s[0]])
+}
+
+// cutShort reports whether s is what remains when whole loses its end, numbers apart.
+func cutShort(s, whole string) bool {
+	for i, k := 0, 0; k < len(whole); {
+		end, value, _ := token(s, i)
+		wholeEnd, wholeValue, _ := token(whole, k)
+		if end == len(s) {
+			same := value == wholeValue || lex.At(whole, k, s[i:])
+			return same && (end-i < wholeEnd-k || wholeEnd < len(whole))
+		}
+		if value != wholeValue {
+			break
+		}
+		i, k = end, wholeEnd
+	}
+	return false
+}

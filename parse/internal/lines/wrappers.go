@@ -1,0 +1,221 @@
+package lines
+
+import (
+	"strings"
+
+	"github.com/tracemend/tracemend/parse/internal/lex"
+)
+
+// A wrapper is a prefix that some program puts on each line. In its pattern:
+//
+//	%d digits    %a letters    %w letters and digits    %T an RFC 3339 time
+//	%~ any spaces    %_ one space, if there is one    %* any text up to a tab
+//	%r a rank    %p a pid    %h a host    %n a name    %N a name that may hold spaces
+//
+// A final space also matches the end of the line, where editors trim it.
+type wrapper struct {
+	pattern string
+	// tagsBuffers is set where the prefix goes on each buffer, and so can land inside a line.
+	tagsBuffers bool
+}
+
+var wrappers = []*wrapper{
+	{"[%d,%r]<std%a>:%_", true},        // Open MPI: [1,0]<stdout>:
+	{"[%d,%r][%h:%p]<std%a>:%_", true}, // Open MPI 5, detailed
+	{"[%r]<std%a>:%_", true},
+	{"[%r] ", true},                           // MPICH
+	{pattern: "[%a %a %~%d %d:%d:%d %d]"},     // Open MPI's times
+	{pattern: "%a %a %~%d %d:%d:%d %d"},       //
+	{pattern: "[default%r]:"},                 // torchrun
+	{pattern: "[rank%r]:"},                    // PyTorch
+	{pattern: "[pod/%n] "},                    // kubectl logs --prefix
+	{pattern: "[%T] "},                        // Jenkins
+	{pattern: "[%n]:"},                        // torchrun with a role
+	{pattern: "(pid=%p, ip=%h) "},             // Ray
+	{pattern: "(pid=%p) "},                    //
+	{pattern: "(%n pid=%p, ip=%h) "},          //
+	{pattern: "(%n pid=%p) "},                 // Ray, vLLM
+	{pattern: "%T %h %n[%p]: "},               // syslog
+	{pattern: "%a %~%d %d:%d:%d %h %n[%p]: "}, //
+	{pattern: "%a %~%d %d:%d:%d %h %n: "},     //
+	{pattern: "%T "},                          // GitHub Actions, kubectl, docker
+	{pattern: "%*\t%*\t%T "},                  // gh run view --log
+	{pattern: "%n %~%r: "},                    // srun --label in a heterogeneous job; see peel
+	{pattern: "%~%r: "},                       // srun --label, ctest -V
+	{pattern: "%~%d. "},                       // a numbered listing
+	{pattern: "%~%d\t"},                       // cat -n
+	{pattern: "%n %~| "},                      // docker compose
+	{pattern: "> "},                           // a Markdown quote
+	{pattern: "%N\t"},                         // GNU parallel --tag
+}
+
+// A tag is what the wrappers of one line say about its writer.
+type tag struct {
+	rank, host, name, pid string
+	outer                 string // the name of the writer before a second rank or name came
+}
+
+// peel returns s without w's prefix, and adds what the prefix says to t.
+func (w *wrapper) peel(s string, t *tag) (rest string, ok bool) {
+	var got tag
+	p, i := w.pattern, 0
+	for k := 0; k < len(p); k++ {
+		for i < len(s) && s[i] == escape {
+			i = codeEnd(s, i+1)
+		}
+		if c := p[k]; c != '%' {
+			if i < len(s) && s[i] == c {
+				i++
+			} else if c == ' ' && lex.At(s, i, "\u00a0") {
+				i += 2
+			} else if c != ' ' || i < len(s) || k+1 < len(p) {
+				return s, false
+			}
+			continue
+		}
+		k++
+		stop := byte(' ')
+		if k+1 < len(p) {
+			stop = p[k+1]
+		}
+		end := field(p[k], s, i, stop)
+		if end < 0 {
+			return s, false
+		}
+		switch p[k] {
+		case 'r':
+			got.rank = s[i:end]
+		case 'p':
+			got.pid = s[i:end]
+		case 'h':
+			got.host = s[i:end]
+		case 'n', 'N':
+			got.name = s[i:end]
+		}
+		i = end
+	}
+	if got.rank != "" && got.name != "" && (got.name[0] != 'P' || lex.Int(got.name[1:]) == 0 && got.name != "P0") {
+		return s, false // "step 3: " is no srun label
+	}
+	t.add(&got)
+	return s[i:], true
+}
+
+// field returns the end of the field of the given kind at s[i:], or -1.
+func field(kind byte, s string, i int, stop byte) int {
+	end := i
+	switch kind {
+	case '~':
+		for lex.At(s, end, " ") {
+			end++
+		}
+		return end
+	case '_':
+		if lex.At(s, i, " ") {
+			end++
+		}
+		return end
+	case '%':
+		if lex.At(s, i, "%") {
+			end++
+		}
+	case 'd', 'r', 'p':
+		_, end = lex.Number(s, i)
+	case 'a':
+		for end < len(s) && lex.IsLetter(s[end]) {
+			end++
+		}
+	case 'w':
+		end = lex.Name(s, i)
+	case 'T':
+		if i+19 > len(s) || s[i+4] != '-' || s[i+10] != 'T' || s[i+13] != ':' || !lex.IsDigit(s[i]) {
+			return -1
+		}
+		for end = i + 19; end < len(s) && s[end] > ' ' && s[end] != ']'; {
+			end++
+		}
+	case 'N', '*':
+		end += max(strings.IndexByte(s[i:min(i+256, len(s))], '\t'), 0)
+	default:
+		for end < len(s) && end-i < 256 && s[end] > ' ' && s[end] != stop {
+			end++
+		}
+	}
+	if end == i {
+		return -1
+	}
+	return end
+}
+
+func (t *tag) add(inner *tag) {
+	if inner.rank != "" && t.rank != "" && inner.rank != t.rank || inner.name != "" && t.name != "" {
+		*t = tag{outer: string(t.appendName(nil, "rank ")), pid: t.pid}
+	}
+	set := func(field *string, value string) {
+		if value != "" {
+			*field = value
+		}
+	}
+	set(&t.rank, inner.rank)
+	set(&t.host, inner.host)
+	set(&t.name, inner.name)
+	set(&t.pid, inner.pid)
+}
+
+// appendName appends a name such as "rank 3 on node7".
+func (t *tag) appendName(b []byte, rankWord string) []byte {
+	start := len(b)
+	add := func(separator, word, s string) {
+		if s == "" {
+			return
+		}
+		if len(b) > start {
+			b = append(b, separator...)
+		}
+		b = append(append(b, word...), s...)
+	}
+	add("", "", t.outer)
+	add(" ", "", t.name)
+	if rank := strings.TrimLeft(t.rank, "0"); rank != "" || t.rank == "" {
+		add(" ", rankWord, rank)
+	} else {
+		add(" ", rankWord, "0")
+	}
+	add(" on ", "", t.host)
+	return b
+}
+
+// wrapperLike returns a wrapper that matches text such as prefix. Numbers may
+// differ; so may words, if there is punctuation enough to go by.
+func wrapperLike(prefix string) *wrapper {
+	marks := 0
+	for i := range len(prefix) {
+		if lex.Name(prefix, i) == i && prefix[i] > ' ' {
+			marks++
+		}
+	}
+	var p strings.Builder
+	text := strings.TrimRight(prefix, " ")
+	for i := 0; i < len(text); {
+		end := lex.Name(text, i)
+		switch word := text[i:end]; {
+		case text[i] == escape:
+			end = codeEnd(text, i+1)
+		case text[i] == ' ':
+			end = field('~', text, i, 0)
+			p.WriteString("%~")
+		case word == "":
+			end++
+			p.WriteString(strings.ReplaceAll(text[i:end], "%", "%%"))
+		case marks >= 2 || strings.ContainsAny(word, "0123456789"):
+			p.WriteString("%w")
+		default:
+			p.WriteString(word)
+		}
+		i = end
+	}
+	if len(text) < len(prefix) {
+		p.WriteByte(' ')
+	}
+	return &wrapper{pattern: p.String()}
+}
