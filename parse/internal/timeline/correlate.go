@@ -1,0 +1,171 @@
+package timeline
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/tracemend/tracemend/model"
+)
+
+func (t *Timeline) placeTrack(p *process, at Place) model.TrackID {
+	id := p.late.tracks[at]
+	if id != 0 {
+		return id.model()
+	}
+	name := "GPU"
+	if at.Device >= 0 && at.IsAgent {
+		name = fmt.Sprintf("GPU agent %d", at.Device)
+	} else if at.Device >= 0 {
+		name = fmt.Sprintf("GPU %d", at.Device)
+	}
+	switch {
+	case at.What != "":
+		name += " " + at.What
+	case at.Queue >= 1<<20:
+		name += fmt.Sprintf(" queue %#x", at.Queue)
+	case at.Queue >= 0:
+		name += fmt.Sprintf(" queue %d", at.Queue)
+	}
+	if at.untimed {
+		name += notMeasured
+	}
+	if p.late.tracks == nil {
+		p.late.tracks = map[Place]trackID{}
+	}
+	track := t.processTrack(p, &id, model.TrackQueue, name, at.untimed)
+	p.late.tracks[at] = id
+	return track
+}
+
+// correlate ties the operations of a process to their calls, and adds them to the trace.
+func (t *Timeline) correlate(p *process) {
+	if p.operations.Len() == 0 {
+		return
+	}
+	for _, layer := range [...]Layer{LayerRuntime, LayerDriver} {
+		if !p.hasIDs[space(layer)] {
+			t.linkByPlace(p, layer)
+		}
+	}
+	p.mergeDispatches()
+	names := p.names.Texts()
+	for i := range p.operations.Len() {
+		op := p.operations.At(i)
+		if op.merged {
+			continue
+		}
+		if op.key != 0 && p.hasIDs[space(op.layer)] {
+			op.origin = p.findOrigin(op)
+		}
+		t.emitOperation(p, op, names)
+	}
+	t.linkWaits(p)
+}
+
+// mergeDispatches counts once the kernels that the driver's layer and the runtime's both recorded.
+func (p *process) mergeDispatches() {
+	dispatches := map[[2]model.Time]*operation{}
+	for i := range p.operations.Len() {
+		if op := p.operations.At(i); op.layer == LayerDriver && op.category == model.CategoryKernel && !op.untimed && p.origins.Len() > 0 {
+			dispatches[[2]model.Time{op.start, op.end}] = op
+		}
+	}
+	for i := 0; i < p.operations.Len() && len(dispatches) > 0; i++ {
+		op := p.operations.At(i)
+		if twin := dispatches[[2]model.Time{op.start, op.end}]; twin != nil && op.layer == LayerRuntime && op.category == model.CategoryKernel {
+			op.name, op.generic, op.extra, op.size, twin.merged = twin.name, false, twin.extra, twin.size, true
+		}
+	}
+}
+
+// findOrigin returns the call with the operation's id, if it can be the cause.
+func (p *process) findOrigin(op *operation) uint32 {
+	i := p.byID.Get(op.key)
+	for tries := 0; i != 0 && tries < 16; tries++ {
+		o := p.origins.At(int(i - 1))
+		if (op.untimed || o.start <= op.start+clockSlack) && !(o.op == Launch && op.category == model.CategoryCopy && op.layer == o.layer && o.kernel != 0) {
+			return i
+		}
+		i = o.earlier
+	}
+	return 0
+}
+
+func (t *Timeline) emitOperation(p *process, op *operation, names []string) {
+	s := t.newSpan(op.category, names[op.name], op.line)
+	s.ID, s.File, s.Track, s.Start, s.End = t.b.NewID(), names[op.file], op.track, op.start, op.end
+	s.Direction, s.Bytes, s.Stream, s.CorrelationID = op.direction, op.bytes, names[op.stream], int64(op.key)
+	if op.untimed {
+		s.Timing = model.TimingOrder
+	} else if op.rounded {
+		s.Timing = model.TimingBounded
+	}
+	if op.extra != 0 {
+		s.Extra = p.extras[op.extra-1]
+	}
+	size := op.size
+	if op.origin != 0 {
+		o := p.origins.At(int(op.origin - 1))
+		t.b.AddFlow(model.Flow{From: o.id, To: s.ID})
+		if op.end >= o.workEnd && !op.untimed {
+			o.work, o.workEnd = s.ID, op.end
+		}
+		if t.Correlate && o.key == 0 {
+			s.CorrelationID = int64(o.id)
+		}
+		if s.Stream == "" {
+			s.Stream = t.streamName(o.queue)
+		}
+		switch {
+		case op.category == model.CategoryKernel && o.op == Launch:
+			if size = cmp.Or(size, o.size); op.generic && o.kernel != 0 {
+				s.Name = names[o.kernel]
+			}
+		case op.category == model.CategoryCopy && o.op == Copy:
+			// A call's size is counted once, however many pieces it took.
+			s.Bytes, s.Direction, o.bytes = cmp.Or(s.Bytes, o.bytes), cmp.Or(s.Direction, o.direction), 0
+		}
+	}
+	if size != 0 {
+		t.setDims(s, &p.sizes[2*size-2], &p.sizes[2*size-1])
+	}
+	t.b.Add(s)
+}
+
+// byStart returns the indexes of the origins that pass keep, in the order their calls began.
+func (p *process) byStart(keep func(*origin) bool) (order []uint32) {
+	for i := range p.origins.Len() {
+		if keep(p.origins.At(i)) {
+			order = append(order, uint32(i))
+		}
+	}
+	compare := func(a, b uint32) int {
+		return cmp.Or(cmp.Compare(p.origins.At(int(a)).start, p.origins.At(int(b)).start), cmp.Compare(a, b))
+	}
+	if !slices.IsSortedFunc(order, compare) {
+		slices.SortFunc(order, compare)
+	}
+	return order
+}
+
+// linkWaits draws an arrow from the last operation on a stream to the end of each wait for that stream.
+func (t *Timeline) linkWaits(p *process) {
+	last := map[uint64]*origin{}
+	for _, i := range p.byStart(func(o *origin) bool { return o.queue != UnknownQueue && (o.work != 0 || o.op == WaitQueue) }) {
+		o := p.origins.At(int(i))
+		if o.op != WaitQueue {
+			last[o.queue] = o
+			continue
+		}
+		if cause := last[o.queue]; cause != nil && cause.workEnd <= o.end {
+			s := t.newSpan(model.CategoryLog, waitEnded, o.line)
+			s.File, s.Track, s.Start, s.End, s.CorrelationID = p.names.Texts()[o.file], o.track, o.end, o.end, int64(cause.key)
+			if t.Correlate && cause.key == 0 {
+				s.CorrelationID = int64(cause.id)
+			}
+			t.b.AddFlow(model.Flow{From: cause.work, To: t.b.Add(s)})
+			delete(last, o.queue)
+		}
+	}
+}

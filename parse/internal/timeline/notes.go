@@ -1,0 +1,253 @@
+package timeline
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tracemend/tracemend/model"
+	"github.com/tracemend/tracemend/parse/internal/lex"
+)
+
+// notes is a writer's program output and damage. They belong to its process if
+// it turns out to have just one.
+type notes struct {
+	output      []byte // lines in a row
+	outputLine  int64
+	outputTick  model.Time
+	lastOutput  model.Time // the tick of the output before, plus one
+	outputTrack trackID
+	damageTrack trackID
+	unowned     *process
+}
+
+const (
+	maxName        = 200      // of an output event
+	maxOutput      = 64 << 10 // folded into one event
+	maxDamageText  = 4 << 10
+	maxDamageSpans = 100 // of one kind in one file
+)
+
+type damageCount struct {
+	n    int
+	w    *writer
+	line int64
+	tick model.Time
+}
+
+// clip shortens s to at most n bytes of whole characters.
+func clip(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	return s[:lex.Back(s, n+1, func(c byte) bool { return c&0xc0 == 0x80 })-1]
+}
+
+// noteWriter returns the writer to credit with a note. A label that only some
+// output carries, such as one added in Python, is not a process of its own.
+func (t *Timeline) noteWriter() *writer {
+	if plain := t.run.list[0]; len(t.w.list) == 0 && len(plain.list) > 0 {
+		return plain
+	}
+	return t.w
+}
+
+// Output takes a line that is no record.
+func (t *Timeline) Output(line int64, text string) {
+	w := t.noteWriter()
+	if len(w.output)+len(text) > maxOutput {
+		t.flushOutput(w)
+	}
+	if len(w.output) == 0 {
+		if w.lastOutput == t.run.tick+1 {
+			t.run.tick += step
+		}
+		w.sawUntimed()
+		w.outputLine, w.outputTick, w.lastOutput = line, t.run.tick, t.run.tick+1
+	} else {
+		w.output = append(w.output, '\n')
+	}
+	w.output = append(w.output, text...)
+}
+
+func (t *Timeline) flushOutput(w *writer) {
+	if len(w.output) == 0 {
+		return
+	}
+	text := lex.View(w.output)
+	s := t.newSpan(model.CategoryOutput, clip(lex.Trim(lex.Before(text, '\n')), maxName), w.outputLine)
+	t.addNote(s, w, &w.outputTrack, w.outputTick, text)
+	w.output = w.output[:0]
+}
+
+func (t *Timeline) addNote(s *model.Span, w *writer, track *trackID, tick model.Time, text string) {
+	if *track == 0 {
+		*track = t.addTrack(model.Track{}, w, true) // adoptNotes describes it
+	}
+	s.Track, s.Start, s.End, s.Timing, s.Text = track.model(), tick, tick, model.TimingOrder, text
+	t.b.Add(s)
+}
+
+// Damage records a repair or a loss.
+func (t *Timeline) Damage(kind model.DamageKind, line int64, text string) {
+	text = clip(text, maxDamageText)
+	t.b.AddDamage(model.Damage{Kind: kind, Position: model.Position{File: t.file, Line: line}, Text: text})
+	count := t.run.damage[kind]
+	if count == nil {
+		if t.run.damage == nil {
+			t.run.damage = map[model.DamageKind]*damageCount{}
+		}
+		count = new(damageCount)
+		t.run.damage[kind] = count
+	}
+	if count.n++; count.n > maxDamageSpans+1 {
+		return
+	}
+	w := t.noteWriter()
+	w.sawUntimed()
+	if count.w, count.line, count.tick = w, line, t.run.tick; count.n <= maxDamageSpans {
+		t.addNote(t.newSpan(model.CategoryDamage, string(kind), line), w, &w.damageTrack, t.run.tick, text)
+	}
+}
+
+// Unowned records a line that a decoder held back and could give to no call.
+func (t *Timeline) Unowned(line int64, text string) { t.Damage(model.DamageFragment, line, text) }
+
+// summarizeDamage adds one event for all the damage of a kind that has none of its own.
+func (t *Timeline) summarizeDamage() {
+	for _, kind := range slices.SortedFunc(maps.Keys(t.run.damage), cmp.Compare) {
+		if c := t.run.damage[kind]; c.n > maxDamageSpans {
+			text := fmt.Sprintf("%d more from here on are not drawn", c.n-maxDamageSpans)
+			t.addNote(t.newSpan(model.CategoryDamage, string(kind), c.line), c.w, &c.w.damageTrack, c.tick, text)
+		}
+	}
+	clear(t.run.damage)
+}
+
+// Lose says that up to n records may be missing here. With more than one, a
+// call that is open could have ended, and another of its name begun.
+func (t *Timeline) Lose(n uint8) {
+	writers := []*writer{t.w}
+	if len(t.w.list) == 0 && t.w == t.run.list[0] { // junk has no label, and may hide anyone's lines
+		writers = t.run.list[:min(len(t.run.list), 4096)]
+	}
+	for _, w := range writers {
+		w.lost += uint64(n)
+	}
+}
+
+// owner returns the process that a line with no pid belongs to.
+func (t *Timeline) owner(w *writer) *process {
+	if len(w.list) == 1 {
+		return w.list[0]
+	}
+	if len(w.list) == 0 && w == w.run.list[0] && len(w.run.list) == 2 && len(w.run.list[1].list) == 1 {
+		return w.run.list[1].list[0] // the only labelled one
+	}
+	if w.unowned == nil {
+		w.unowned = t.newProcess(w, 0)
+		w.unowned.info.Unowned = true
+	}
+	return w.unowned
+}
+
+func (t *Timeline) adoptNotes(w *writer) {
+	for i, id := range [...]trackID{w.outputTrack, w.damageTrack} {
+		if id != 0 {
+			name := [...]string{"program output", "damage in the log"}[i] + notMeasured
+			t.b.SetTrack(model.Track{ID: id.model(), Process: t.owner(w).info.ID, Kind: model.TrackNotes, Name: name})
+		}
+	}
+}
+
+// Message takes a runtime message, or a mark of the program's.
+func (t *Timeline) Message(r *Record) {
+	p, th := t.begin(&r.Source)
+	t.message(p, th, r)
+}
+
+func (t *Timeline) message(p *process, th *thread, r *Record) {
+	on := th
+	if th == nil {
+		switch th = p.actor(nil, nil); {
+		case th.lane > 0:
+			on = th
+		case len(p.busy) == 0 && len(p.threads) == 0 && r.Category == model.CategoryLog:
+			on = p.freeLane()
+		default:
+			on = p.unknownThread()
+		}
+	}
+	if r.Category == model.CategoryLog {
+		t.inside(th, r.Text)
+	}
+	s := t.newSpan(r.Category, r.Name, r.Line)
+	s.Text, s.Status = r.Text, r.Status
+	t.addInstant(s, on, t.now)
+	if r.Flags&Counted != 0 {
+		p.others.Append(r.Time)
+	}
+}
+
+func (t *Timeline) addInstant(s *model.Span, th *thread, at moment) model.SpanID {
+	s.Start, s.Track = at.on(!at.timed), t.threadTrack(th, index(!at.timed))
+	if s.End = s.Start; !at.timed {
+		s.Timing = model.TimingOrder
+	}
+	return t.b.Add(s)
+}
+
+// Fault takes a GPU fault at the given address, if any. One that names no
+// process is given to none when there are several.
+func (t *Timeline) Fault(r *Record, at []model.Region) {
+	var p *process
+	if r.PID == 0 && len(t.w.list) != 1 && (len(t.w.list) > 1 || len(t.run.list) > 1 && t.w.name == "") {
+		t.flushOutput(t.w)
+		t.w.sawUntimed()
+		t.Records++
+		p, t.now = t.owner(t.w), moment{tick: t.run.tick}
+	} else {
+		p, _ = t.begin(&r.Source)
+	}
+	s := t.newSpan(model.CategoryFault, r.Name, r.Line)
+	s.Text, s.Memory, s.Status = r.Text, at, model.StatusFailed
+	name, ticks := "GPU faults", !t.now.timed
+	if s.Start = t.now.on(ticks); ticks {
+		name, s.Timing = name+notMeasured, model.TimingOrder
+	}
+	s.End, s.Track = s.Start, t.processTrack(p, &p.faults[index(ticks)], model.TrackNotes, name, ticks)
+	t.b.Add(s)
+	if !p.faulted {
+		p.info.Accounted = p.accounted && p.accountedAt == p.w.lost
+	}
+	p.faulted = true
+}
+
+// LeadingWords returns the start of a message up to its first value, to name it by.
+func LeadingWords(text string) string {
+	const most = 60
+	end := 0
+	for i := 0; i < len(text) && i < most; {
+		next := lex.Name(text, i)
+		word := text[i:next]
+		if word == "" {
+			if c := text[i]; c != ' ' && c != '-' && c != '\'' && c != '/' && (end > 0 && c != ']' || c >= 0x80) {
+				break
+			}
+			if i++; text[i-1] == ']' && end > 0 {
+				end = i
+			}
+			continue
+		}
+		if lex.IsDigit(word[0]) || len(word) > most {
+			break
+		}
+		end, i = next, next
+	}
+	if name := strings.TrimLeft(text[:end], " \t!"); name != "" {
+		return name
+	}
+	return "message"
+}
