@@ -1,0 +1,158 @@
+package parse
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/tracemend/tracemend/model"
+	"github.com/tracemend/tracemend/parse/internal/input"
+	"github.com/tracemend/tracemend/parse/internal/lines"
+	"github.com/tracemend/tracemend/parse/internal/timeline"
+)
+
+// A dispatcher hands the lines of one file to their decoders, and accounts for each.
+type dispatcher struct {
+	*session
+	file     input.File
+	input    model.Input
+	beginRun func()
+
+	// Lines wait here until a record shows that the file is a log at all.
+	started  bool
+	waiting  []lines.Line
+	waitSize int
+
+	writers map[*lines.Writer]*writer
+	order   []*writer
+	current *writer
+}
+
+// maxWaiting is how much text may precede the first record. Past it, the file is read as a log.
+const maxWaiting = 32 << 20
+
+// A writer holds the decoders of one rank or host.
+type writer struct {
+	*lines.Writer
+	decoders [len(formats)]timeline.Decoder
+	last     int // the format of its previous line, or -1
+}
+
+func (d *dispatcher) batch(batch []*lines.Line) error {
+	if len(batch) == 0 {
+		return nil
+	}
+	if !d.started && !d.start(batch) {
+		return nil
+	}
+	for _, l := range batch {
+		d.line(l)
+	}
+	if d.progress != nil {
+		d.progress(d.lines + batch[len(batch)-1].Number)
+	}
+	return d.checkpoint(d.input)
+}
+
+func (d *dispatcher) start(batch []*lines.Line) bool {
+	if d.waitSize < maxWaiting && !slices.ContainsFunc(batch, func(l *lines.Line) bool { return l.Kind == lines.Record }) {
+		for _, l := range batch {
+			kept := *l
+			kept.Text = strings.Clone(l.Text)
+			d.waiting, d.waitSize = append(d.waiting, kept), d.waitSize+len(l.Text)+128
+		}
+		return false
+	}
+	d.started = true
+	d.beginRun()
+	d.t.BeginFile(d.file.Name, d.file.PID, d.file.PIDIsSure)
+	for i := range d.waiting {
+		d.line(&d.waiting[i])
+	}
+	d.waiting = nil
+	return true
+}
+
+func (d *dispatcher) use(lw *lines.Writer) {
+	if d.current = d.writers[lw]; d.current == nil {
+		if d.writers == nil {
+			d.writers = map[*lines.Writer]*writer{}
+		}
+		d.current = &writer{Writer: lw, last: -1}
+		d.writers[lw], d.order = d.current, append(d.order, d.current)
+	}
+	d.t.UseWriter(lw)
+}
+
+func (d *dispatcher) line(l *lines.Line) {
+	if d.current == nil || d.current.Writer != l.Writer {
+		d.use(l.Writer)
+	}
+	w, kind, damage := d.current, l.Kind, l.Damage()
+	format := -1
+	if kind == lines.Record {
+		format = int(l.Grammar)
+	}
+	if format != w.last {
+		if w.last >= 0 {
+			d.t.UseFormat(formats[w.last])
+			w.decoders[w.last].Flush(false)
+		}
+		if w.last = format; format >= 0 && w.decoders[format] == nil {
+			w.decoders[format] = formats[format].Decoder(&d.t)
+			if name := formats[format].Name; !slices.Contains(d.input.Formats, name) {
+				d.input.Formats = append(d.input.Formats, name)
+			}
+		}
+	}
+	if kind == lines.Record {
+		d.t.UseFormat(formats[format])
+		if kind = w.decoders[format].Decode(l); kind == lines.Damaged && damage == "" {
+			damage = model.DamageFragment
+		}
+	}
+	switch n := &d.input.Lines; {
+	case kind == lines.Output:
+		d.t.Output(l.Number, l.Text)
+		n.Output += int64(l.Count)
+	case kind == lines.Damaged || l.Verdict == lines.Partial:
+		n.Damaged += int64(l.Count)
+	default:
+		n.Records += int64(l.Count)
+	}
+	if damage != "" {
+		d.t.Damage(damage, l.Number, l.Text)
+	}
+	if l.Lost > 0 {
+		if l.Lost >= lines.Many {
+			d.flush(w)
+		}
+		d.t.Lose(l.Lost)
+	}
+}
+
+// flush tells a writer's decoders that nothing they hold will be continued.
+func (d *dispatcher) flush(w *writer) {
+	for i, decoder := range w.decoders {
+		if decoder != nil {
+			d.t.UseFormat(formats[i])
+			decoder.Flush(true)
+		}
+	}
+}
+
+// finish closes the file, which err ended early if it is not nil.
+func (d *dispatcher) finish(stats lines.Stats, err error) {
+	d.input.Bytes, d.input.Lines.Total, d.input.Lines.Wrapper = stats.Bytes, stats.Lines, stats.Wrapper
+	if d.lines += stats.Lines; !d.started {
+		return
+	}
+	for _, w := range d.order {
+		d.use(w.Writer)
+		d.flush(w)
+	}
+	if errors.Is(err, input.ErrCorrupt) {
+		d.t.Damage(model.DamageTruncated, stats.Lines, err.Error())
+	}
+	d.t.EndFile()
+}

@@ -1,0 +1,364 @@
+// Package hip reads the log of AMD's HIP runtime, which AMD_LOG_LEVEL turns on.
+package hip
+
+import (
+	"strings"
+
+	"github.com/tracemend/tracemend/model"
+	"github.com/tracemend/tracemend/parse/internal/lex"
+	"github.com/tracemend/tracemend/parse/internal/lines"
+	"github.com/tracemend/tracemend/parse/internal/timeline"
+)
+
+// Format is the HIP runtime log, from ROCm 3.5 on.
+var Format = timeline.Format{
+	Name:    "HIP runtime log",
+	Runtime: "HIP",
+	Advice: model.Advice{
+		Times: "rocprofv3 --kernel-trace --output-format csv, or AMD_LOG_LEVEL=5 with GPU_FORCE_QUEUE_PROFILING=1",
+		Cause: "AMD_LOG_LEVEL=4 AMD_SERIALIZE_KERNEL=3 AMD_SERIALIZE_COPY=3",
+	},
+	Grammar: func() lines.Grammar { return new(grammar) },
+	Decoder: func(t *timeline.Timeline) timeline.Decoder { return &decoder{t: t} },
+}
+
+// The forms of a line. In its Head, the message is [Body:End], and Mid ends the name of a call.
+const (
+	formMessage = iota + 1
+	formEnter
+	formReturn
+	formArg
+	formShader
+	formPacket
+	formFault // with no prefix
+)
+
+type grammar struct {
+	noFiles bool // the log's mask leaves out source files
+}
+
+// Scan reads the prefix, in the form of any release:
+//
+//	:3:hip_memory.cpp           :566 : 43557951969 us: [pid:263009 tid:0x7fb0637eb0c0] MESSAGE
+//	:3:hip_memory.cpp           :566 : 7270505876d us: [pid:21983 tid: 7f316f4006c0] MESSAGE
+//	:3:hip_memory.cpp           :566 : 9616777836 us: 4277 : [tid:0x7f2accbfe6c0] MESSAGE
+//	:3:hip_memory.cpp           :384 : 2249898000349 us: 182280: [7f634262e880] MESSAGE
+//	:3:hip_memory.cpp           :345 : 23647702191: 5617 : [7fad295dd840] MESSAGE
+//	:3:hip_memory.cpp           :566 : 578897390507 us:  MESSAGE
+//	: 3: hip_memory.cpp:  566: (0000001234) us MESSAGE
+func (g *grammar) Scan(s string, h *lines.Head) {
+	if s[0] != ':' {
+		if strings.HasPrefix(s, "Memory access fault by GPU") || strings.HasPrefix(s, "HW Exception by GPU") {
+			h.Verdict, h.Form, h.End = lines.Open, formFault, int32(len(s))
+		}
+		return
+	}
+	i, ok := g.location(s)
+	if i > 0 {
+		h.Verdict = lines.Partial
+	}
+	if !ok {
+		return
+	}
+	if i < len(s) && lex.IsLetter(s[i]) { // a line from before there were stamps
+		h.Verdict = lines.None
+		return
+	}
+	if i = stamp(s, i, h); i > 0 {
+		if i = identity(s, lex.Spaces(s, i), h); i > 0 {
+			h.Clock = lines.Live
+			message(s, lex.Spaces(s, i), h)
+		}
+	}
+}
+
+// location reads ":3:file :566 : ". It returns 0 if s does not start like that.
+func (g *grammar) location(s string) (end int, ok bool) {
+	i := 1
+	if lex.At(s, 1, " ") {
+		i++
+	}
+	if i+1 >= len(s) || !lex.IsDigit(s[i]) || s[i+1] != ':' {
+		return 0, false
+	}
+	file := lex.Spaces(s, i+2)
+	i = lex.Name(s, file)
+	switch {
+	case i == file && lex.At(s, i, ":0 "):
+		g.noFiles = true
+	case i+4 <= len(s) && s[i] == '.' && s[i+2:i+4] == "pp":
+		i += 4
+	default:
+		if i = pathEnd(s, file); i == 0 {
+			return 1, false
+		}
+	}
+	if i = lex.Spaces(s, i); !lex.At(s, i, ":") {
+		return i, false
+	}
+	number := lex.Spaces(s, i+1)
+	_, i = lex.Number(s, number)
+	if end = lex.Spaces(s, i); i == number || i-number > 5 || !lex.At(s, end, ":") {
+		return i, false
+	}
+	return lex.Spaces(s, end+1), true
+}
+
+// pathEnd returns the end of the source path at s[i:], which may have a drive colon, or 0.
+func pathEnd(s string, i int) int {
+	if lex.At(s, i+1, ":") && i+2 < len(s) && (s[i+2] == '\\' || s[i+2] == '/') {
+		i += 2
+	}
+	path := lex.TrimEnd(lex.Before(s[i:min(len(s), i+300)], ':'))
+	switch path[strings.LastIndexByte(path, '.')+1:] {
+	case "cpp", "hpp", "h", "cc", "c":
+		return i + len(path)
+	}
+	return 0
+}
+
+// stamp reads the time and returns the index after it, or 0.
+func stamp(s string, i int, h *lines.Head) int {
+	relative := lex.At(s, i, "(")
+	if relative {
+		i++
+	}
+	v, end := lex.Number(s, i)
+	digits := end - i
+	if lex.At(s, end, "d") {
+		end++
+	}
+	switch {
+	case digits == 0 || v > lex.MaxNumber/1000:
+	case lex.At(s, end, " us:"):
+		h.Time = v * 1000
+		return end + 4
+	case relative && lex.At(s, end, ") us"):
+		h.Time = v * 1000
+		return end + 4
+	case digits >= 9 && lex.At(s, end, ": "): // ROCm 3.5 counts 100 ns ticks
+		h.Time = v * 100
+		return end + 1
+	}
+	return 0
+}
+
+// identity reads the pid and thread, if any, and returns the index after them, or 0.
+func identity(s string, i int, h *lines.Head) int {
+	var pid int64
+	end := i
+	switch {
+	case i == len(s):
+		return 0
+	case lex.At(s, i, "[pid:"):
+		pid, end = lex.Number(s, lex.Spaces(s, i+5))
+		if end = lex.Spaces(s, end); pid == 0 || !lex.At(s, end, "tid:") {
+			return 0
+		}
+	case lex.IsDigit(s[i]):
+		pid, end = lex.Number(s, i)
+		if end = lex.Spaces(s, end); end+3 > len(s) {
+			return 0
+		}
+		if !lex.At(s, end, ": [") {
+			return i
+		}
+		end += 3
+	case s[i] != '[' || lex.At(s, i, "[hip") || lex.At(s, i, "[32m"):
+		return i
+	default: // a worker thread of ROCm 4 prints only itself
+		end++
+	}
+	if lex.At(s, end, "tid:") {
+		end = lex.Spaces(s, end+4)
+	}
+	if lex.At(s, end, "0x") {
+		end = lex.Spaces(s, end+2)
+	}
+	tid, last := lex.Hex(s, end)
+	switch {
+	case last > end && last-end <= 16 && lex.At(s, last, "]") && (pid != 0 || last-end >= 4):
+		h.PID, h.TID = pid, tid
+		return last + 1
+	case pid == 0 && !lex.At(s, i, "[p") && strings.IndexByte(s[i:], ']') > 0:
+		return i // the message's own bracket
+	}
+	return 0
+}
+
+// messageLimit is where the runtime cuts a message, less what colour codes take.
+const messageLimit = 4095 - 16
+
+// message classifies the text at s[i:].
+func message(s string, i int, h *lines.Head) {
+	h.Verdict, h.Form, h.Body, h.End = lines.Open, formMessage, int32(i), int32(len(s))
+	if i == len(s) {
+		return
+	}
+	switch s[i] {
+	case '!':
+		i = lex.Spaces(s, i+1)
+	case '[', '^', 'E', 0xe2: // a colour code whose escape was spelled out or dropped
+		if at := strings.Index(s[i:min(i+7, len(s))], "[32m"); at >= 0 {
+			code := s[i : i+at]
+			i = lex.Spaces(s, i+at+4)
+			s = lex.TrimEnd(strings.TrimSuffix(s, code+"[0m"))
+		}
+	}
+	name := lex.Name(s, i)
+	m := s[i:]
+	h.Body, h.Mid, h.End = int32(i), int32(name), int32(len(s))
+	whole := true
+	switch {
+	case lex.At(s, name, ": Returned "):
+		h.Form, h.Verdict = formReturn, returnVerdict(s[name+len(": Returned "):])
+		return
+	case isCall(m) && (name == len(s) || strings.HasPrefix(": Returned ", s[name:])):
+		h.Form, whole = 0, false
+	case isCall(m) && lex.At(s, name, " ("):
+		if h.Form = formEnter; strings.HasSuffix(s, " )") || len(m) >= messageLimit {
+			h.Verdict = lines.Whole
+		} else {
+			whole = false
+		}
+	case len(m) > 3 && m[0]|0x20 == 'a' && m[1:3] == "rg" && lex.IsDigit(m[3]):
+		h.Form = formArg
+		if at := strings.LastIndex(m, " threadId : "); at > 0 && h.TID == 0 {
+			h.TID, h.End = lex.Pointer(m[at+len(" threadId : "):]), int32(i+at)
+		} else if last := m[len(m)-1]; last == ']' || last == ')' {
+			h.Verdict = lines.Whole
+		} else {
+			whole = !strings.Contains(m, " obj:") && strings.Contains(m, " = ")
+		}
+	case strings.HasPrefix(m, "SWq=") || strings.HasPrefix(m, "HWq="):
+		h.Form, whole = formPacket, strings.Contains(m[max(len(m)-130, 0):], "completion_signal=0")
+	default:
+		if at := shaderName(m); at > 0 {
+			h.Form, h.Mid = formShader, int32(i+at)
+			whole = !strings.HasPrefix(m[at:], "_Z") || m[0] == 'G' || strings.IndexByte(m[at:], ' ') < 0
+		}
+	}
+	if !whole {
+		h.Verdict = lines.Partial
+	}
+}
+
+func isCall(m string) bool {
+	return strings.HasPrefix(m, "hip") || strings.HasPrefix(m, "__hip") || strings.HasPrefix(m, "ihip")
+}
+
+// shaderName returns where the kernel's name starts in m, or 0.
+func shaderName(m string) int {
+	for _, prefix := range [...]string{"ShaderName : ", "Graph shader name : ", "Graph ShaderName : ", "kernel : "} {
+		if strings.HasPrefix(m, prefix) {
+			return len(prefix)
+		}
+	}
+	return 0
+}
+
+// A result is what follows "Returned ":
+//
+//	hipSuccess : 0x7fb050400000: duration: 46 us
+//	hipSuccess : : duration: 229d us
+//	hipErrorNotReady :
+type result struct {
+	code, outputs string
+	duration      int64 // in microseconds; -1 if none
+	delimited     bool  // the code is known to be complete
+}
+
+func parseResult(s string) (r result) {
+	end := lex.Name(s, 0)
+	r.code, r.duration, r.delimited = s[:end], -1, lex.At(s, end, " :")
+	if !r.delimited {
+		r.outputs = s[end:]
+		return r
+	}
+	s = s[end+2:]
+	if text, ok := strings.CutSuffix(s, " us"); ok {
+		text = strings.TrimSuffix(text, "d")
+		digits := lex.Back(text, len(text), lex.IsDigit)
+		if before, ok := strings.CutSuffix(text[:digits], ": duration: "); ok && digits < len(text) {
+			r.duration, s = min(lex.Int(text[digits:]), lex.MaxNumber/1000), before
+		}
+	}
+	r.outputs = lex.Trim(s)
+	return r
+}
+
+func returnVerdict(s string) lines.Verdict {
+	if s == "hipSuccess :" {
+		return lines.Whole
+	}
+	r := parseResult(s)
+	known := r.code == "hipSuccess" || len(r.code) > 8 && strings.HasPrefix(r.code, "hipError") || strings.HasPrefix(r.code, "HIPRTC_")
+	switch {
+	case !known || !r.delimited && r.outputs != "":
+		return lines.Partial
+	case strings.IndexByte(r.outputs, ' ') < 0 && !strings.HasSuffix(r.outputs, ":"):
+		if r.duration >= 0 || r.delimited && r.outputs == "" {
+			return lines.Whole
+		}
+	case strings.HasSuffix(r.outputs, ":") || lex.HasAny(r.outputs, ": d", " us", " )", "] "):
+		return lines.Partial
+	}
+	return lines.Open
+}
+
+// Find looks for the dot of a source file's name, which is rare in messages.
+func (g *grammar) Find(s string) int {
+	mark := "."
+	if g.noFiles {
+		mark = ":0   :"
+	}
+	for at := min(4, len(s)); ; at++ {
+		i := strings.Index(s[at:], mark)
+		if i < 0 {
+			break
+		}
+		at += i
+		if at < 28 && s[0] == ':' && strings.IndexByte(s[3:at], ':') < 0 {
+			continue // its own
+		}
+		if start := g.startBefore(s, at); start > 0 {
+			return start
+		}
+	}
+	if strings.HasPrefix(s, ":") {
+		return -1
+	}
+	if i := strings.Index(s, " by GPU node-"); i > 0 {
+		for _, kind := range [...]string{"Memory access fault", "HW Exception"} {
+			if strings.HasSuffix(s[:i], kind) && i > len(kind) {
+				return i - len(kind)
+			}
+		}
+	}
+	return -1
+}
+
+// startBefore returns the start of the record whose source file includes s[at], or 0.
+func (g *grammar) startBefore(s string, at int) int {
+	if !g.noFiles && !lex.At(s, at, ".c") && !lex.At(s, at, ".h") {
+		return 0
+	}
+	for end, colons := at, 0; colons < 2; colons++ { // the second is for a drive letter
+		window := max(end-300, 0)
+		i := strings.LastIndexByte(s[window:end], ':')
+		if end = window + i; i < 0 || end < 2 {
+			break
+		}
+		if next, ok := g.location(s[end-2:]); ok && s[end-2] == ':' {
+			if _, last := lex.Number(s, end-2+next); last-(end-2+next) >= 5 || last == len(s) {
+				return end - 2
+			}
+		}
+	}
+	return 0
+}
+
+func (*grammar) IsFragment(s string) bool {
+	return lex.HasAny(s, " us: [", " us:  ", ": Returned hip", ": duration: ", "completion_signal=0", " obj:[0", "stream:<null>", "char array:<null>", "tid:0x", "tid: 0x") ||
+		strings.HasSuffix(s, " )") && lex.HasAny(s, "0x", "hipMemcpy", "},") && !strings.Contains(s, "( size")
+}

@@ -1,0 +1,303 @@
+package hip
+
+import (
+	"strings"
+
+	"github.com/tracemend/tracemend/model"
+	"github.com/tracemend/tracemend/parse/internal/lex"
+	"github.com/tracemend/tracemend/parse/internal/lines"
+	"github.com/tracemend/tracemend/parse/internal/rocm"
+	"github.com/tracemend/tracemend/parse/internal/symbol"
+	"github.com/tracemend/tracemend/parse/internal/timeline"
+)
+
+type decoder struct {
+	t       *timeline.Timeline
+	apis    symbol.Cache[*api]
+	kernels symbol.Kernels
+	effect  timeline.Effect
+	record  timeline.Record
+	args    []byte
+}
+
+func (*decoder) Flush(bool) {}
+
+func (d *decoder) Decode(l *lines.Line) lines.Kind {
+	r := &d.record
+	*r = timeline.Record{}
+	r.Source = timeline.SourceOf(l)
+	switch l.Form {
+	case formEnter:
+		d.enter(l, r)
+		return lines.Record
+	case formReturn:
+		d.exit(l, r)
+		return lines.Record
+	}
+	r.Category, r.Text = model.CategoryLog, l.Text[l.Body:l.End]
+	if level := l.Text[lex.Spaces(l.Text, 1)]; level == '0' || level == '1' {
+		r.Status = model.StatusFailed
+	}
+	switch {
+	case l.Verdict == lines.Partial: // its values cannot be trusted, and its text is in the damage note
+		r.Name = timeline.LeadingWords(r.Text)
+		if !d.fault(r, false) {
+			r.Name, r.Text = "cut message", ""
+			d.t.Message(r)
+		}
+	case l.Form == formArg:
+		d.arg(r)
+	case l.Form == formShader:
+		d.shader(r, l.Text[l.Mid:l.End])
+	case l.Form == formPacket:
+		d.packet(r)
+	case (r.Status == model.StatusFailed || l.Form == formFault) && d.fault(r, true):
+	case !d.structured(r):
+		d.t.Message(named(r))
+	}
+	return lines.Record
+}
+
+func named(r *timeline.Record) *timeline.Record {
+	r.Name = timeline.LeadingWords(r.Text)
+	return r
+}
+
+// structured reads the messages that say more than their words, and reports whether r is one.
+func (d *decoder) structured(r *timeline.Record) bool {
+	m := r.Text
+	word := m[:lex.Name(m, 0)]
+	rest := m[len(word):]
+	switch word {
+	case "Command", "command":
+		return d.command(r, rest)
+	case "HSA":
+		return d.copyPacket(r)
+	case "Signal":
+		return d.signal(r)
+	case "Host": // Host wait on completion_signal=S; Host active wait for Signal = (S) for -1 ns
+		if !strings.Contains(rest[:min(len(rest), 14)], " wait") {
+			return false
+		}
+		d.t.BeginWait(named(r))
+	case "Waiting", "waiting": // Waiting for event P to complete, current status 2
+		if r.Key = lex.Pointer(lex.After(rest, " for event ")); r.Key == 0 {
+			return false
+		}
+		r.Name = "Waiting for event"
+		d.t.BeginWait(r)
+	case "Event", "event": // Event P wait completed
+		if !strings.HasSuffix(rest, " wait completed") {
+			return false
+		}
+		r.Key = lex.Pointer(rest[1:])
+		d.t.EndWait(r)
+	case "Allocate": // Allocate hsa device memory 0x7fb050400000, size 0x3d0900
+		d.t.Allocated(named(r), lex.Pointer(lex.After(rest, " memory ")), lex.Pointer(lex.After(rest, "size ")), strings.HasPrefix(rest, " hsa device"))
+	case "Free": // Free hsa memory 0x7fb050400000
+		d.t.Freed(named(r), lex.Pointer(lex.After(rest, " hsa memory ")))
+	case "device", "Device": // device=0x5573aa24a5c0, freeMem_ = 0x2fec2f700
+		free := lex.After(rest, "freeMem_ = ")
+		if free == "" {
+			return false
+		}
+		r.Name = "free memory"
+		d.t.FreeMemory(r, lex.Pointer(rest[1:]), int64(lex.Pointer(free)&(lex.MaxNumber-1)))
+	case "Initializing", "Initalizing":
+		d.t.Started(named(r))
+	case "":
+		if !strings.HasPrefix(m, "[hipGraph] Current capture node") {
+			return false
+		}
+		d.t.Recording(named(r))
+	case "HIP", "Direct", "Gfx", "Using":
+		d.describe(r)
+		return false
+	default:
+		return false
+	}
+	return true
+}
+
+// describe reads what the runtime says about itself and the GPU:
+//
+//	HIP Version: 7.2.53211.e1a6bc5663, Direct Dispatch: 1
+//	Gfx Major/Minor/Stepping: 9/4/2
+//	Using native code object for device: amdgcn-amd-amdhsa--gfx942:sramecc+:xnack+ co: ...
+func (d *decoder) describe(r *timeline.Record) {
+	if version := lex.Between(r.Text, "HIP Version: ", ','); version != "" {
+		d.t.Describe(&r.Source, "", "HIP "+version)
+	}
+	if strings.HasSuffix(r.Text, "Direct Dispatch: 0") {
+		d.t.UsesWorker(&r.Source)
+	}
+	if parts := strings.Split(lex.After(r.Text, "Stepping: "), "/"); len(parts) == 3 {
+		const digits = "0123456789abcdef"
+		d.t.Describe(&r.Source, "gfx"+parts[0]+string(digits[lex.Int(parts[1])%16])+string(digits[lex.Int(parts[2])%16]), "")
+	}
+	if target := lex.After(r.Text, "for device: amdgcn-amd-amdhsa--"); target != "" {
+		d.t.Describe(&r.Source, target[:lex.Name(target, 0)], "")
+	}
+}
+
+// command reads what follows the word "Command":
+//
+//	(KernelExecution) enqueued: 0x73e2213ee450 to queue: 0x73e2ec01cb20
+//	is enqueued: 0xa714d0
+//	(CopyHostToDevice) is submitted: 0xa714d0
+//	0x7c42110312b8 complete (Wall: 204005, CPU: 0, GPU: 360 us)
+func (d *decoder) command(r *timeline.Record, s string) bool {
+	var cmd timeline.Command
+	r.Name, s = "Command", s[min(1, len(s)):]
+	if strings.HasPrefix(s, "(") {
+		cmd.Name = lex.Before(s[1:], ')')
+		s = s[min(len(cmd.Name)+3, len(s)):]
+		op := rocm.OperationOf(cmd.Name)
+		if cmd.Category, cmd.Direction = op.Category, op.Direction; !op.Generic {
+			cmd.Category = model.CategoryBarrier
+		}
+	}
+	verb, rest, _ := strings.Cut(strings.TrimPrefix(s, "is "), " ")
+	cmd.Handle = lex.Pointer(rest)
+	switch {
+	case verb == "enqueued:" && cmd.Handle != 0:
+		cmd.Queue = lex.Pointer(lex.After(rest, "queue: "))
+		d.t.Enqueue(r, &cmd)
+	case verb == "submitted:" || verb == "processing:":
+		d.t.Submitting(r, &cmd)
+	case strings.HasPrefix(rest, "complete"):
+		// "GPU: 0" means not measured, and "Wall" has an origin of its own.
+		r.Key, r.Name = lex.Pointer(verb), "Command complete"
+		d.t.Complete(r, model.Time(min(lex.Int(lex.After(rest, "GPU: ")), 1<<40)*1000))
+	default:
+		return false
+	}
+	return true
+}
+
+// arg reads "Arg0:  in = ptr:0x7fb050400000 obj:[0x7fb050400000-0x7fb0507d0900]".
+func (d *decoder) arg(r *timeline.Record) {
+	colon := lex.Name(r.Text, 3)
+	b := append(d.args[:0], r.Text[3:colon]...)
+	rest := r.Text[lex.Spaces(r.Text, min(colon+1, len(r.Text))):]
+	d.args = append(append(b, ": "...), strings.TrimPrefix(rest, "= ")...)
+	r.Name, r.Args = "kernel argument", lex.View(d.args)
+	d.t.KernelArg(r)
+}
+
+// buffers returns the memory that a kernel's arguments point into.
+func buffers(args string) (regions []model.Region) {
+	for arg := range strings.SplitSeq(args, ", ") {
+		pointer := lex.Pointer(lex.After(arg, "ptr:"))
+		if pointer == 0 {
+			continue
+		}
+		region := model.Region{Name: "argument " + lex.Before(arg, ':'), Address: pointer}
+		low, high, _ := strings.Cut(lex.After(arg, " obj:["), "-")
+		if from, to := lex.Pointer(low), lex.Pointer(high); from < to {
+			region.Address, region.Size = from, to-from
+		}
+		regions = append(regions, region)
+	}
+	return regions
+}
+
+// shader reads "ShaderName : _Z8vadd_hipPKfS0_Pfi" and "Graph ShaderName : K, device id : 0".
+func (d *decoder) shader(r *timeline.Record, name string) {
+	if r.Text[0] == 'G' {
+		name, _, _ = strings.Cut(name, ", device id")
+	}
+	r.Name = "ShaderName"
+	d.t.Shader(r, &timeline.Shader{Name: d.kernels.Name(name), Internal: strings.HasPrefix(name, "__amd_rocclr_"), Buffers: buffers})
+}
+
+// packet reads a dispatch or a barrier:
+//
+//	SWq=P, HWq=P, id=1, Dispatch Header = 0xb02 (type=2, barrier=1, acquire=1, release=1), setup=3,
+//	grid=[8192, 1, 1], workgroup=[256, 1, 1], ..., completion_signal=0x0, correlation_id=0, rptr=2139, wptr=2139
+func (d *decoder) packet(r *timeline.Record) {
+	pk := timeline.Packet{Category: model.CategoryBarrier}
+	r.Name = "Barrier packet"
+	s, ring, indexed := r.Text, uint64(0), false
+	for at := 0; ; at++ {
+		i := strings.IndexByte(s[at:], '=')
+		if i < 0 {
+			break
+		}
+		at += i
+		switch key, value := s[max(at-4, 0):at], s[at+1:]; key {
+		case "HWq", " HWq":
+			ring = lex.Pointer(value)
+		case "rier":
+			pk.Barrier = strings.HasPrefix(value, "1")
+		case "grid":
+			pk.Category, pk.Grid, r.Name = model.CategoryKernel, dims(value), "Dispatch packet"
+		case "roup":
+			pk.Workgroup = dims(value)
+			at += max(strings.Index(value, ", completion_s"), 0)
+		case "gnal":
+			if strings.HasSuffix(s[:at], "completion_signal") {
+				pk.Signal = lex.Pointer(value)
+			}
+		case "rptr":
+			pk.Read = uint64(lex.Int(value))
+		case "wptr":
+			pk.Write, indexed = uint64(lex.Int(value)), true
+		}
+	}
+	if indexed {
+		pk.Ring = ring
+	}
+	d.t.Packet(r, &pk)
+}
+
+// copyPacket reads "HSA Async Copy dst=P, src=P, size=4096, wait_event=0x0, completion_signal=P" and its variants.
+func (d *decoder) copyPacket(r *timeline.Record) bool {
+	at := strings.LastIndex(r.Text, "completion_signal=")
+	if at < 0 || !strings.Contains(r.Text[:min(len(r.Text), 14)], " Copy") {
+		return false
+	}
+	signal := lex.Pointer(r.Text[at+len("completion_signal="):])
+	r.Name = "HSA Copy"
+	d.t.Packet(r, &timeline.Packet{Category: model.CategoryCopy, Signal: signal, Bytes: lex.Int(lex.After(r.Text, " size="))})
+	return true
+}
+
+// signal reads the only real device times in this log:
+//
+//	Signal = (0x7c43ccbff700), Translated start/end = 78415276445849 / 78415276806648, Elapsed = 360799 ns, ...
+//	Signal = (0x7c43ccbff700), start = 78415276445849, end = 78415276806648 time taken= 360799 ns
+func (d *decoder) signal(r *timeline.Record) bool {
+	start, end := lex.After(r.Text, "start = "), lex.After(r.Text, ", end = ")
+	if both := lex.After(r.Text, "Translated start/end = "); both != "" {
+		start, end = both, lex.After(both, " / ")
+	}
+	times := timeline.Times{Signal: lex.Pointer(lex.After(r.Text, "(")), Start: model.Time(lex.Int(start)), End: model.Time(lex.Int(end))}
+	return times.Signal != 0 && d.t.Measure(r, &times)
+}
+
+// faults maps the words of a message to the kind of fault it reports.
+var faults = [...]struct{ words, kind string }{
+	{"Memory access fault", "Memory access fault"},
+	{"Memory Fault Error", "Memory access fault"},
+	{"HW Exception", "Hardware exception"},
+	{"borting with error", "Queue abort"},
+	{"aborting with status", "Queue abort"},
+}
+
+// fault reads "Memory access fault by GPU node-2 (Agent handle: P) on address P. Reason: ..." and the like.
+func (d *decoder) fault(r *timeline.Record, whole bool) bool {
+	for _, f := range faults {
+		if !strings.Contains(r.Text, f.words) {
+			continue
+		}
+		var at []model.Region
+		if address := lex.After(r.Text, " on address "); whole && strings.Contains(address, ".") {
+			at = []model.Region{{Name: "address", Address: lex.Pointer(lex.Before(address, '.'))}}
+		}
+		r.Name = f.kind
+		d.t.Fault(r, at)
+		return true
+	}
+	return false
+}

@@ -1,0 +1,166 @@
+package input
+
+import (
+	"archive/tar"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"path"
+	"strings"
+	"sync/atomic"
+
+	"github.com/klauspost/compress/zip"
+)
+
+const (
+	// A member up to this size is read into memory, so that it can be parsed beside others.
+	smallMember = 4 << 20
+	// maxInMemory bounds what cannot be streamed: a zip inside another layer,
+	// whose directory is at its end, and each file of a profiler run.
+	maxInMemory = 2 << 30
+	// maxGrouped is how much of the runs in an archive is held for files that may come later.
+	maxGrouped = 256 << 20
+)
+
+// A meter shares out the bytes of a file on disk among the runs in it.
+type meter struct {
+	read  *atomic.Int64
+	given int64
+}
+
+func (m *meter) take() int64 {
+	n := m.read.Load() - m.given
+	m.given += n
+	return n
+}
+
+// stream handles contents that can be read only once.
+func (k *walk) stream(at Run, raw *source, m *meter) {
+	raw = &source{Reader: raw.Reader, budget: raw.budget, depth: raw.depth, close: func() {}}
+	s, err := raw.decompress()
+	if err != nil {
+		k.fail(at, err)
+		return
+	}
+	defer s.close()
+	head, limit := s.head(), int64(smallMember)
+	if isTar(head) {
+		k.tar(at, s, m)
+		return
+	}
+	zipped := isZip(head)
+	mustHold := zipped || at.Found && membershipOf(at.Name).run != ""
+	switch {
+	case mustHold:
+		limit = maxInMemory
+	case !at.Found:
+		limit = 0
+	}
+	var data bytes.Buffer
+	data.Grow(int(min(at.held, limit)) + bytes.MinRead)
+	_, err = data.ReadFrom(io.LimitReader(s, limit))
+	whole := int64(data.Len()) < limit
+	at.Size, at.held = m.take(), int64(data.Len())
+	switch {
+	case err != nil && (zipped || !errors.Is(err, ErrCorrupt)):
+		k.fail(at, err)
+	case mustHold && !whole:
+		k.fail(at, fmt.Errorf("%w: it would have to be held in memory and is over 2 GiB; unpack the archive around it", ErrLimit))
+	case zipped:
+		k.zip(at, s, bytes.NewReader(data.Bytes()), int64(data.Len()), m)
+	default:
+		if at.Streamed = !whole; whole {
+			at.Stamp = fmt.Sprintf("%d#%08x", data.Len(), crc32.ChecksumIEEE(data.Bytes()))
+		}
+		k.leaf(at, func() (io.Reader, func(), error) {
+			if whole {
+				return Ending(data.Bytes(), cmp.Or(err, io.EOF)), func() {}, nil
+			}
+			return io.MultiReader(&data, s.Reader), func() {}, nil
+		})
+	}
+}
+
+// member handles one entry of an archive; r is nil unless it is a file. An error ends the archive.
+func (k *walk) member(archive Run, s *source, name, stamp string, size int64, r io.Reader, m *meter) error {
+	if s.budget.members++; s.budget.members > s.budget.Members {
+		return fmt.Errorf("%w: it has more than %d members (--max-members)", ErrLimit, s.budget.Members)
+	}
+	if r == nil {
+		return nil
+	}
+	inner, err := s.inner(r, true)
+	if err != nil {
+		return err
+	}
+	// Whatever a member calls itself, it stays inside its archive.
+	name = path.Clean("/" + strings.ToValidUTF8(strings.ReplaceAll(name, `\`, "/"), "_"))
+	k.stream(Run{Name: archive.Name + name, Path: archive.Path + name, Found: true, Stamp: stamp, held: max(size, 0)}, inner, m)
+	if k.groups.held > maxGrouped {
+		k.flush(func(run *Run) bool {
+			return run.held > 0 && !strings.HasPrefix(archive.Name+name, run.Name+"/") && path.Dir(run.Name) != path.Dir(archive.Name+name)
+		})
+	}
+	return s.budget.check()
+}
+
+// endArchive passes on the runs that were held for it, then what ended it early.
+func (k *walk) endArchive(at Run, err error, m *meter) {
+	k.flush(func(run *Run) bool { return strings.HasPrefix(run.Name, at.Name+"/") })
+	if at.Size, at.IsArchive = m.take(), true; err != nil {
+		k.fail(at, corrupt(err))
+	}
+}
+
+func (k *walk) tar(at Run, s *source, m *meter) {
+	archive := tar.NewReader(s)
+	var err error
+	for err == nil && !k.stopped {
+		var h *tar.Header
+		if h, err = archive.Next(); err == nil || errors.Is(err, tar.ErrInsecurePath) {
+			var r io.Reader
+			if h.FileInfo().Mode().IsRegular() && h.Typeflag != tar.TypeLink && h.Typeflag != tar.TypeXGlobalHeader {
+				r = archive
+			}
+			err = k.member(at, s, h.Name, fmt.Sprintf("%d@%d/%s", h.Size, h.ModTime.UnixNano(), at.Stamp), h.Size, r, m)
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	k.endArchive(at, err, m)
+}
+
+func (k *walk) zip(at Run, s *source, r io.ReaderAt, size int64, m *meter) {
+	archive, err := zip.NewReader(r, size)
+	if errors.Is(err, zip.ErrInsecurePath) {
+		err = nil
+	}
+	for i := 0; err == nil && !k.stopped && i < len(archive.File); i++ {
+		f := archive.File[i]
+		if f.Name == "[Content_Types].xml" {
+			err = readError{errOffice}
+			break
+		}
+		if s.depth == 0 {
+			m.read.Add(int64(min(f.CompressedSize64, uint64(size))))
+		}
+		var contents io.Reader
+		if f.Mode().IsRegular() {
+			opened, openErr := f.Open()
+			if contents = opened; openErr != nil {
+				contents = failed{readError{openErr}}
+			}
+		}
+		err = k.member(at, s, f.Name, fmt.Sprintf("%d#%08x", f.UncompressedSize64, f.CRC32), int64(min(f.UncompressedSize64, smallMember)), contents, m)
+		if c, ok := contents.(io.Closer); ok {
+			_ = c.Close() // it was only read
+		}
+	}
+	k.endArchive(at, err, m)
+}
+
+var errOffice = fmt.Errorf("%w: it is an Office document; save it as CSV or text", ErrNoRecords)

@@ -1,0 +1,61 @@
+package input
+
+import (
+	"bytes"
+	"encoding/binary"
+)
+
+// signatures are the starts of files that get given by mistake.
+var signatures = [...]struct{ magic, what string }{
+	{"SQLite format 3\x00", "a SQLite database (for rocprofv3, rerun with --output-format csv)"},
+	{"\x89PNG", "a PNG image"},
+	{"\xff\xd8\xff", "a JPEG image"},
+	{"GIF8", "a GIF image"},
+	{"RIFF", "a WebP image or another media file"},
+	{"%PDF-", "a PDF document"},
+	{"\x7fELF", "a program or a core dump"},
+	{"7z\xbc\xaf", "a 7z archive, which has to be unpacked first"},
+	{"Rar!\x1a", "a RAR archive, which has to be unpacked first"},
+	{"\xd0\xcf\x11\xe0", "an Office document; save it as CSV or text"},
+}
+
+// Traces that can be opened as they are.
+const (
+	PerfettoTrace = "a Perfetto trace"
+	ChromeTrace   = "a Chrome JSON trace"
+)
+
+// Identify names a file that is surely no log from its first bytes, or returns "".
+func Identify(head []byte) string {
+	for _, s := range signatures {
+		if bytes.HasPrefix(head, []byte(s.magic)) {
+			return s.what
+		}
+	}
+	text := bytes.TrimLeft(head, " \t\r\n")
+	switch {
+	case bytes.HasPrefix(text, []byte("{")) && !bytes.HasPrefix(text, []byte(`{"log"`)) && bytes.Contains(text, []byte(`"traceEvents"`)),
+		bytes.HasPrefix(text, []byte("[")) && bytes.HasPrefix(bytes.TrimLeft(text[1:], " \t\r\n"), []byte("{")) && bytes.Contains(text, []byte(`"ph"`)):
+		return ChromeTrace
+	case isPerfetto(head):
+		return PerfettoTrace
+	}
+	return ""
+}
+
+// isPerfetto reports whether head is a run of trace packets. A log may start
+// with a newline too, so it must also hold bytes that text does not.
+func isPerfetto(head []byte) bool {
+	odd := bytes.ContainsFunc(head[:min(len(head), 64)], func(r rune) bool { return 0 < r && r < '\a' })
+	for packets := 0; odd && len(head) > 0 && head[0] == '\n'; packets++ {
+		size, n := binary.Uvarint(head[1:])
+		if n <= 0 {
+			return packets > 0
+		}
+		if head = head[1+n:]; size >= uint64(len(head)) {
+			return true
+		}
+		head = head[size:]
+	}
+	return false
+}

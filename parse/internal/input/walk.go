@@ -1,0 +1,194 @@
+// Package input turns paths into named byte streams. It walks folders and
+// archives and takes off compression, all recognised by content, and it groups
+// the files of one profiler run. Nothing is unpacked to disk.
+package input
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+
+	"github.com/tracemend/tracemend/internal/natural"
+)
+
+// A Run is one log, or the files of one profiler run.
+type Run struct {
+	Name  string // for people: a path, continued into archives
+	Path  string // the same from the last element of the path given, with slashes
+	Files []File
+	Size  int64  // its share of the bytes on disk
+	Stamp string // changes when its contents do
+	Found bool   // in a folder or an archive, not named by the caller
+	// Streamed says that it can be read only once, and only until the walk goes on.
+	Streamed  bool
+	IsArchive bool  // Err ended an archive, whose earlier members have been listed
+	Err       error // why it cannot be read; there are then no Files
+
+	held int64 // bytes in memory
+}
+
+// A File is one stream of text.
+type File struct {
+	Name      string
+	PID       int64 // from its name
+	PIDIsSure bool  // all its records are that process's
+	// Open returns the decompressed contents, and a function that releases them.
+	Open func() (io.Reader, func(), error)
+}
+
+// A Walker lists runs.
+type Walker struct {
+	Limits    Limits
+	Stdin     io.Reader // what "-" means
+	StdinName string
+	Skip      func(path string) bool // leaves out what is found in folders; may be nil
+}
+
+type walk struct {
+	Walker
+	ctx     context.Context
+	yield   func(*Run) bool
+	stopped bool
+	groups  grouping
+}
+
+// Runs lists the runs under paths. Folders are walked in natural order.
+func (w Walker) Runs(ctx context.Context, paths []string) iter.Seq[*Run] {
+	return func(yield func(*Run) bool) {
+		k := &walk{Walker: w, ctx: ctx, yield: yield}
+		seen := map[string]bool{}
+		for _, name := range paths {
+			if clean := filepath.Clean(name); !seen[clean] && !k.stopped {
+				seen[clean] = true
+				k.named(name)
+			}
+		}
+		k.flush(func(*Run) bool { return true })
+	}
+}
+
+func (k *walk) emit(run *Run) {
+	k.stopped = k.stopped || k.ctx.Err() != nil || !k.yield(run)
+}
+
+func (k *walk) flush(done func(*Run) bool) {
+	for _, run := range k.groups.take(done) {
+		k.emit(run)
+	}
+}
+
+// fail passes on an error in place of a run.
+func (k *walk) fail(at Run, err error) {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err // the run has the name
+	}
+	at.Err, at.Files = err, nil
+	k.emit(&at)
+}
+
+// leaf passes on a file that is no archive, or keeps it for its run.
+func (k *walk) leaf(at Run, open func() (io.Reader, func(), error)) {
+	m := membershipOf(at.Name)
+	if at.Files = []File{{at.Name, m.pid, m.sure, open}}; m.run == "" || at.Streamed {
+		k.emit(&at)
+		return
+	}
+	k.groups.add(&at, m)
+}
+
+func (k *walk) named(name string) {
+	if name == "-" {
+		b := &budget{Limits: k.Limits}
+		k.stream(Run{Name: k.StdinName, Path: path.Base(k.StdinName)}, newSource(counter{k.Stdin, &b.packed}, b, 0), &meter{read: &b.packed})
+		return
+	}
+	at := Run{Name: name, Path: filepath.Base(name)}
+	if abs, err := filepath.Abs(name); err == nil {
+		at.Path = filepath.Base(abs)
+	}
+	switch info, err := os.Stat(name); {
+	case err != nil:
+		k.fail(at, err)
+	case info.IsDir():
+		k.folder(at)
+		k.flush(func(run *Run) bool { return run.Found })
+	default:
+		k.file(at, info)
+	}
+}
+
+func (k *walk) folder(at Run) {
+	entries, err := os.ReadDir(at.Name)
+	if err != nil {
+		k.fail(at, err)
+	}
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return natural.Compare(a.Name(), b.Name()) })
+	for _, entry := range entries {
+		child := Run{Name: filepath.Join(at.Name, entry.Name()), Path: path.Join(at.Path, entry.Name()), Found: true}
+		if k.stopped || k.Skip != nil && k.Skip(child.Name) {
+			continue
+		}
+		if entry.IsDir() {
+			k.folder(child)
+			continue
+		}
+		// A link to a file is followed. One to a folder could loop, and a pipe could block.
+		if info, err := os.Stat(child.Name); err == nil && info.Mode().IsRegular() {
+			k.file(child, info)
+		} else if err != nil && entry.Type()&fs.ModeSymlink == 0 {
+			k.fail(child, err)
+		}
+	}
+	dir := filepath.ToSlash(filepath.Clean(at.Name))
+	k.flush(func(run *Run) bool { return run.Found && (path.Dir(run.Name) == dir || run.Name == dir) })
+}
+
+// openFile returns the decompressed contents of a file, and counts what is read of it.
+func (k *walk) openFile(name string, size int64, read *atomic.Int64) (*os.File, *source, error) {
+	f, err := os.Open(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	b := &budget{Limits: k.Limits}
+	if b.packed.Store(size); size == 0 {
+		read = &b.packed
+	}
+	s := newSource(counter{f, read}, b, 0)
+	s.close = func() { _ = f.Close() } // it was only read
+	s, err = s.decompress()
+	return f, s, err
+}
+
+func (k *walk) file(at Run, info fs.FileInfo) {
+	size := info.Size()
+	at.Size, at.Stamp = size, fmt.Sprintf("%d@%d", size, info.ModTime().UnixNano())
+	m := &meter{read: new(atomic.Int64)}
+	f, s, err := k.openFile(at.Name, size, m.read)
+	if err != nil {
+		k.fail(at, err)
+		return
+	}
+	defer s.close()
+	switch head := s.head(); {
+	case isZip(head) && s.depth == 0 && info.Mode().IsRegular():
+		k.zip(at, s, f, size, m)
+	case isZip(head) || isTar(head) || !info.Mode().IsRegular():
+		k.stream(at, s, m)
+	default:
+		k.leaf(at, func() (io.Reader, func(), error) {
+			_, s, err := k.openFile(at.Name, size, new(atomic.Int64))
+			if err != nil {
+				return nil, nil, err
+			}
+			return s.Reader, s.close, nil
+		})
+	}
+}

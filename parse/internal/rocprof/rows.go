@@ -1,0 +1,203 @@
+package rocprof
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/tracemend/tracemend/model"
+	"github.com/tracemend/tracemend/parse/internal/lex"
+	"github.com/tracemend/tracemend/parse/internal/lines"
+	"github.com/tracemend/tracemend/parse/internal/rocm"
+	"github.com/tracemend/tracemend/parse/internal/symbol"
+	"github.com/tracemend/tracemend/parse/internal/timeline"
+)
+
+type decoder struct {
+	t       *timeline.Timeline
+	table   *table
+	fields  []string
+	effects symbol.Cache[*timeline.Effect]
+	kinds   symbol.Cache[rocm.Operation]
+	kernels symbol.Kernels
+	op      timeline.Operation // its Record serves for calls too
+	extra   []model.Arg
+	rounding
+}
+
+func (d *decoder) text(c column) string {
+	if i := d.table.at[c]; i >= 0 {
+		return d.fields[i]
+	}
+	return ""
+}
+
+func (d *decoder) number(c column) int64 { return lex.Int(d.text(c)) }
+
+// id reads 4, "Agent 4" or "GPU 0". It returns -1 for anything else.
+func (d *decoder) id(c column) int64 {
+	s := d.text(c)
+	s = s[strings.IndexByte(s, ' ')+1:]
+	if v, end := lex.Number(s, 0); end > 0 && end == len(s) {
+		return v
+	}
+	return -1
+}
+
+func (d *decoder) Decode(l *lines.Line) lines.Kind {
+	switch {
+	case l.Form == formHeader:
+		d.Flush(true)
+		if d.table, d.rounding = readHeader(l.Text), (rounding{}); d.table.has(colTotal) {
+			d.t.Explain("it holds rocprof's statistics, which have no events; convert the trace beside it, such as *_kernel_trace.csv or results.csv")
+		}
+		return lines.Record
+	case d.table == nil:
+		return lines.Output
+	case l.Form == formEmpty || d.table.has(colTotal):
+		return lines.Record
+	}
+	var ok bool
+	if d.fields, ok = d.table.split(d.fields, l.Text); !ok || l.Verdict == lines.Partial || !d.hasTimes() {
+		return lines.Damaged
+	}
+	if !d.decided && d.holdRow(l) {
+		return lines.Record
+	}
+	d.row(l.Number, l.Text)
+	return lines.Record
+}
+
+// hasTimes reports whether the row's time fields, if it has any, hold numbers.
+func (d *decoder) hasTimes() bool {
+	start, end := d.text(colStart), d.text(colEnd)
+	return start == "" && end == "" && !d.table.has(colFunction) || start != "" && end != "" && lex.IsDigit(start[0]) && lex.IsDigit(end[0])
+}
+
+// row passes on the row in d.fields.
+func (d *decoder) row(line int64, text string) {
+	t, r := d.table, &d.op.Record
+	d.op = timeline.Operation{}
+	r.Line, r.PID, r.TID, r.Key = line, d.number(colPID), uint64(d.number(colTID)), uint64(d.number(colCorrelation))
+	start, end := d.text(colStart), d.text(colEnd)
+	if t.has(colTime) && !t.has(colStart) {
+		start, end = d.text(colTime), d.text(colTime)
+	}
+	first, m := lex.Number(start, 0)
+	last, n := lex.Number(end, 0)
+	switch {
+	case m < len(start) || n < len(end): // such as 8.1097E+14
+		d.t.Damage(model.DamageTime, line, "rounded, as a spreadsheet does; only the order is drawn: "+text)
+	case last > 0:
+		if r.Time, r.End, r.Clock = model.Time(first), model.Time(last), lines.Late; d.rounded {
+			r.Flags = timeline.Rounded
+		}
+	}
+	switch kind := d.text(colKind); {
+	case t.has(colAgentType):
+		if d.text(colAgentType) == "GPU" {
+			d.t.Describe(&timeline.Source{}, d.text(colProduct), "")
+		}
+	case t.has(colRange):
+		d.rocTX(r)
+	case t.has(colFunction):
+		if r.Name = d.text(colFunction); strings.HasPrefix(kind, "MARKER") {
+			r.Category = model.CategoryMarker
+		} else if r.Effect = d.effects.Get(r.Name, rocm.Effect); r.Effect != nil && r.Effect.Op > timeline.Barrier {
+			r.Effect = &anyCall // without its arguments, nothing more can be followed
+		}
+		d.t.Call(r)
+	case kind == "MEMORY_ALLOCATION" || kind == "SCRATCH_MEMORY":
+		d.allocation(r)
+	default:
+		d.operation()
+	}
+}
+
+var anyCall timeline.Effect
+
+// rocTX reads rocprofv2's table, which has no kinds. A start or a stop has an
+// id; a push looks like a mark, so it is drawn as one.
+func (d *decoder) rocTX(r *timeline.Record) {
+	r.Category, r.Pairing, r.Name, r.Key = model.CategoryMarker, timeline.Keyed, d.text(colMessage), uint64(d.number(colRange))
+	switch {
+	case r.Key == 0 || r.Clock == lines.Untimed:
+		if r.Name == "" {
+			r.Category, r.Name = model.CategoryLog, "rocTX pop"
+		}
+		d.t.Message(r)
+	case r.Name != "":
+		d.t.Enter(r)
+	default:
+		d.t.Exit(r)
+	}
+}
+
+func (d *decoder) allocation(r *timeline.Record) {
+	r.Name, r.Out, r.Args = d.text(colOperation), lex.Pointer(d.text(colAddress)), d.text(colAddress)
+	agent := d.text(colAgent)
+	e := timeline.Effect{Op: timeline.Allocate, Address: r.Out, Bytes: d.number(colBytes), Host: agent == "Agent 0" || agent == "0" || strings.HasPrefix(agent, "CPU")}
+	if strings.HasSuffix(r.Name, "FREE") {
+		e.Op = timeline.Free
+	}
+	r.Effect = &e
+	d.t.Call(r)
+}
+
+func (d *decoder) operation() {
+	t, op := d.table, &d.op
+	agent := colAgent
+	op.Category, op.Name, op.TID = model.CategoryKernel, d.text(colKernel), 0
+	if name := d.text(colOperation); name != "" {
+		kind := d.kinds.Get(name, rocm.OperationOf)
+		if !kind.Generic && op.Name == "" {
+			kind.Category = model.CategoryCopy
+		}
+		if op.Category, op.Direction = kind.Category, kind.Direction; op.Name == "" || op.Category != model.CategoryKernel {
+			op.Name, op.Generic = name, true
+		}
+	}
+	if !op.Generic {
+		op.Name = d.kernels.Name(op.Name)
+	}
+	if t.has(colSource) {
+		if agent, op.What = colSource, "copies"; op.Direction == model.DirectionHostToDevice {
+			agent = colDestination
+		}
+	}
+	// rocprofv3's agent numbers count CPUs too, so they are not the GPU numbers that people know.
+	op.IsAgent = t.has(colKind) && !strings.HasPrefix(d.text(agent), "GPU") || t.has(colCounterName)
+	op.Device, op.Queue, op.Stream, op.Bytes = d.id(agent), d.id(colQueue), d.text(colStream), d.number(colBytes)
+	op.Dispatch = uint64(d.id(colDispatch) + 1)
+	for i := range column(3) {
+		op.Grid[i], op.Workgroup[i] = uint64(d.number(colGridX+i)), uint64(d.number(colGroupX+i))
+	}
+	d.extra = d.extra[:0]
+	if t.has(colCounterName) {
+		d.counter(d.text(colCounterName), d.text(colCounterValue))
+	}
+	if t.has(colCounter) {
+		for i, c := range t.columns {
+			if c == colCounter {
+				d.counter(t.names[i], d.fields[i])
+			}
+		}
+	}
+	op.Extra = d.extra
+	d.t.Operation(op)
+}
+
+func (d *decoder) counter(name, value string) {
+	if value == "" {
+		return
+	}
+	a := model.Arg{Name: name}
+	number := value
+	if d.table.separator != ',' { // the locales that separate with semicolons write decimal commas
+		number = strings.Replace(value, ",", ".", 1)
+	}
+	var err error
+	if a.Number, err = strconv.ParseFloat(number, 64); err != nil {
+		a.Text, a.Number = value, 0
+	}
+	d.extra = append(d.extra, a)
+}

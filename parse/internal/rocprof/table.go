@@ -1,0 +1,225 @@
+// Package rocprof reads the CSV files of rocprof v1, v2 and v3. Columns move
+// from release to release, so everything goes by header name.
+package rocprof
+
+import (
+	"strings"
+
+	"github.com/tracemend/tracemend/model"
+	"github.com/tracemend/tracemend/parse/internal/lex"
+	"github.com/tracemend/tracemend/parse/internal/lines"
+	"github.com/tracemend/tracemend/parse/internal/timeline"
+)
+
+// Format is any table that rocprof writes.
+var Format = timeline.Format{
+	Name:    "rocprof CSV",
+	Runtime: "ROCm",
+	Advice:  model.Advice{Times: "rocprofv3 --kernel-trace --output-format csv", Cause: "AMD_LOG_LEVEL=4 AMD_SERIALIZE_KERNEL=3"},
+	Grammar: func() lines.Grammar { return new(grammar) },
+	Decoder: func(t *timeline.Timeline) timeline.Decoder { return &decoder{t: t} },
+}
+
+// A column is what a header name means.
+type column uint8
+
+const (
+	colCounter column = iota // any name not known is a hardware counter's
+	colUnused
+	colStart
+	colEnd
+	colTime
+	colKind
+	colFunction
+	colOperation
+	colKernel
+	colPID
+	colTID
+	colCorrelation
+	colDispatch
+	colAgent
+	colSource
+	colDestination
+	colQueue
+	colStream
+	colGridX
+	colGridY
+	colGridZ
+	colGroupX
+	colGroupY
+	colGroupZ
+	colCounterName
+	colCounterValue
+	colBytes
+	colAddress
+	colRange
+	colMessage
+	colTotal
+	colAgentType
+	colProduct
+	columnCount
+)
+
+// columnOf takes a header name in lower case, with only its letters and digits.
+func columnOf(name string) column {
+	for c, names := range headerNames {
+		if strings.Contains(names, " "+name+" ") {
+			return column(c)
+		}
+	}
+	return colCounter
+}
+
+var headerNames = [columnCount]string{
+	colStart: " starttimestamp begintimestamp beginns ", colEnd: " endtimestamp stoptimestamp endns ", colTime: " timestamp ",
+	colKind: " kind domain ", colFunction: " function ", colOperation: " operation direction ", colKernel: " kernelname ",
+	colPID: " processid pid ", colTID: " threadid tid ", colCorrelation: " correlationid ", colDispatch: " dispatchid index ",
+	colAgent: " agentid gpuid logicalnodeid ", colSource: " sourceagentid ", colDestination: " destinationagentid ",
+	colQueue: " queueid ", colStream: " streamid ",
+	colGridX: " gridsizex gridsize grd ", colGridY: " gridsizey ", colGridZ: " gridsizez ",
+	colGroupX: " workgroupsizex workgroupsize wgr ", colGroupY: " workgroupsizey ", colGroupZ: " workgroupsizez ",
+	colCounterName: " countername ", colCounterValue: " countervalue ", colBytes: " allocationsize bytes size ", colAddress: " address ",
+	colRange: " roctxid ", colMessage: " message ", colTotal: " totaldurationns ", colAgentType: " agenttype ", colProduct: " productname ",
+	colUnused: "  kernelid queueindex privatesegmentsize groupsegmentsize ldsblocksize scratchsize vgprcount accumvgprcount sgprcount" +
+		" ldsperworkgroup scratchperworkitem lds scr vgpr archvgpr accumvgpr sgpr fbar wavesize sig obj dispatchns completens durationns allocflags ",
+}
+
+// A table is the layout that a header line gives.
+type table struct {
+	separator byte
+	names     []string
+	columns   []column
+	at        [columnCount]int // the field of each column, or -1
+	free      int              // the field that may hold quotes and separators
+}
+
+// readHeader returns the table that s heads, or nil.
+func readHeader(s string) *table {
+	if !lex.HasAny(s, "Timestamp", "KernelName", "Kernel_Name", "TotalDurationNs", "Agent_Type", "TIMESTAMP", "timestamp") {
+		return nil
+	}
+	at := strings.IndexAny(s, ",;\t")
+	if at < 0 {
+		return nil
+	}
+	t := &table{separator: s[at]}
+	for c := range t.at {
+		t.at[c] = -1
+	}
+	for i, name := range strings.Split(strings.Clone(s), s[at:at+1]) {
+		name = strings.Trim(name, `" `)
+		c := columnOf(strings.Map(func(r rune) rune {
+			if r < 0x80 && (lex.IsLetter(byte(r)) || lex.IsDigit(byte(r))) {
+				return r | 0x20
+			}
+			return -1
+		}, name))
+		if t.names, t.columns = append(t.names, name), append(t.columns, c); t.at[c] < 0 {
+			t.at[c] = i
+		}
+	}
+	t.free = max(t.at[colKernel], t.at[colFunction], t.at[colMessage])
+	timed := t.has(colStart) && t.has(colEnd) && (t.has(colFunction) || t.has(colOperation)) || t.has(colTime) && t.has(colRange)
+	if timed || t.has(colKernel) && (t.has(colAgent) || t.has(colStart) || t.has(colDispatch)) || t.has(colTotal) || t.has(colAgentType) && t.has(colAgent) {
+		return t
+	}
+	return nil
+}
+
+func (t *table) has(c column) bool { return t.at[c] >= 0 }
+
+// split appends the fields of a row. rocprof quotes names but does not escape the
+// quotes in them, so the fields on both sides are read first and the name is what remains.
+func (t *table) split(fields []string, s string) ([]string, bool) {
+	n, free := len(t.columns), t.free
+	if free < 0 {
+		free = n - 1
+	}
+	fields = append(fields[:0], t.names...)
+	for i := range free {
+		end := 0
+		if strings.HasPrefix(s, `"`) {
+			end = strings.IndexByte(s[1:], '"') + 1
+		}
+		for end < len(s) && s[end] != t.separator {
+			end++
+		}
+		if end == len(s) {
+			return fields, false
+		}
+		fields[i], s = unquote(s[:end]), s[end+1:]
+	}
+	for i := n - 1; i > free; i-- {
+		start := len(s) - 1
+		if strings.HasSuffix(s, `"`) {
+			start = strings.LastIndexByte(s[:start], '"')
+		}
+		for start >= 0 && s[start] != t.separator {
+			start--
+		}
+		if start < 0 {
+			return fields, false
+		}
+		fields[i], s = unquote(s[start+1:]), s[:start]
+	}
+	s = lex.Trim(s)
+	if fields[free] = unquote(s); len(fields[free]) < len(s) && strings.Contains(fields[free], `""`) {
+		fields[free] = strings.ReplaceAll(fields[free], `""`, `"`) // as a spreadsheet saves it
+	}
+	return fields, s == "" || (s[0] == '"') == (s[len(s)-1] == '"')
+}
+
+func unquote(s string) string {
+	if n := len(s); n > 0 && (s[0] == ' ' || s[n-1] == ' ') {
+		s = lex.Trim(s)
+	}
+	if n := len(s); n >= 2 && s[0] == '"' && s[n-1] == '"' {
+		return s[1 : n-1]
+	}
+	return s
+}
+
+const (
+	formHeader = iota + 1
+	formRow
+	formEmpty
+)
+
+type grammar struct{ table *table }
+
+// Scan takes a header, and after one any line with its fields.
+func (g *grammar) Scan(s string, h *lines.Head) {
+	first := s[0]
+	if first == '"' && len(s) > 1 {
+		first = s[1]
+	}
+	// Most rows end in a number, which spares them the test for a header.
+	if lex.IsLetter(first) && (g.table == nil || !lex.IsDigit(s[max(len(s)-2, 0)]) && !lex.IsDigit(s[len(s)-1])) {
+		if t := readHeader(s); t != nil {
+			g.table, h.Verdict, h.Form = t, lines.Whole, formHeader
+			return
+		}
+	}
+	t := g.table
+	if t == nil {
+		return
+	}
+	if end := lex.Name(s, 0); s[0] != '"' && (end == len(s) || s[end] != t.separator) && t.free != 0 && !t.has(colTotal) {
+		return
+	}
+	switch count := strings.Count(s, string(t.separator)); {
+	case !lex.IsLetter(first) && !lex.IsDigit(first) && strings.Trim(s, `",; `) == "":
+		h.Verdict, h.Form = lines.Whole, formEmpty
+	case count >= len(t.columns)-1:
+		h.Verdict, h.Form = lines.Open, formRow
+	case count > 0 && !t.has(colTotal):
+		h.Verdict = lines.Partial
+	}
+}
+
+func (*grammar) Find(string) int { return -1 }
+
+func (g *grammar) IsFragment(s string) bool {
+	s = strings.TrimSuffix(s, `"`)
+	return g.table != nil && strings.Count(s, string(g.table.separator)) >= 2 && lex.IsDigit(s[len(s)-1])
+}

@@ -1,0 +1,313 @@
+package roctracer
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tracemend/tracemend/model"
+	"github.com/tracemend/tracemend/parse/internal/lex"
+	"github.com/tracemend/tracemend/parse/internal/lines"
+	"github.com/tracemend/tracemend/parse/internal/rocm"
+	"github.com/tracemend/tracemend/parse/internal/symbol"
+	"github.com/tracemend/tracemend/parse/internal/timeline"
+)
+
+// shared is what both of this package's decoders use.
+type shared struct {
+	t       *timeline.Timeline
+	effects symbol.Cache[*timeline.Effect]
+	kinds   symbol.Cache[rocm.Operation]
+	kernels symbol.Kernels
+	effect  timeline.Effect
+	op      timeline.Operation // its Record serves for calls too
+}
+
+// interval starts the record of a line whose begin time is given. The line's own Time is its end.
+func (d *shared) interval(l *lines.Line, begin int64) *timeline.Record {
+	r := &d.op.Record
+	*r = timeline.Record{}
+	r.Source = timeline.SourceOf(l)
+	if r.Time, r.End = model.Time(begin), r.Time; r.Clock == lines.Doubtful {
+		if max(r.Time-r.End, r.End-r.Time) > model.Time(time.Hour) {
+			r.Time = r.End
+		}
+		r.End, r.Clock, r.Flags = r.Time, lines.Late, timeline.Doubted
+	}
+	return r
+}
+
+// effectOf reads a call's named arguments, as "size=4" or as "size(0x4)".
+func (d *shared) effectOf(name, args string) *timeline.Effect {
+	base := d.effects.Get(name, rocm.Effect)
+	if base == nil || base.Op == timeline.Other {
+		return base
+	}
+	e := &d.effect
+	if *e = *base; e.Op == timeline.Copy && e.Blocking {
+		e.Queue = timeline.DefaultQueue
+	}
+	var blocks timeline.Dims
+	for i := 0; i < len(args); i++ {
+		end := lex.Name(args, i)
+		if end == i || end == len(args) || args[end] != '=' && args[end] != '(' {
+			i = end
+			continue
+		}
+		value := args[end+1:]
+		switch args[i:end] {
+		case "stream", "hStream":
+			e.Queue = rocm.Stream(lex.Pointer(value))
+		case "sizeBytes", "size":
+			e.Bytes = int64(lex.Handle(value) % lex.MaxNumber)
+		case "kind":
+			rocm.SetCopyKind(e, value[:lex.Name(value, 0)])
+		case "ptr":
+			e.Address = lex.Pointer(value)
+		case "numBlocks":
+			blocks = dims(value)
+		case "dimBlocks":
+			e.Workgroup = dims(value)
+		case "kernel": // kernel(transpose(float*, int)) stream(0), or kernel("_Z9transposePfi") stream(0)
+			stop := strings.LastIndex(value, ") stream(")
+			if stop < 0 {
+				stop = max(len(value)-1, 0)
+			}
+			e.Name, end = d.kernels.Name(strings.Trim(value[:stop], `"`)), end+stop
+		}
+		i = end
+	}
+	e.Grid = timeline.Dims{blocks[0] * e.Workgroup[0], blocks[1] * e.Workgroup[1], blocks[2] * e.Workgroup[2]}
+	return e
+}
+
+// dims reads "{z=1, y=256, x=256}".
+func dims(s string) (d timeline.Dims) {
+	if strings.HasPrefix(s, "{") {
+		s = lex.Before(s, '}')
+		for i := 1; i+2 < len(s); i++ {
+			if s[i+1] == '=' && s[i]-'x' < 3 {
+				d[s[i]-'x'] = uint64(lex.Int(s[i+2:]))
+			}
+		}
+	}
+	return d
+}
+
+// operation passes on device work, whose Record is in d.op already.
+func (d *shared) operation(name string, at timeline.Place, bytes int64) {
+	kind := d.kinds.Get(name, rocm.OperationOf)
+	if !kind.Generic {
+		name = d.kernels.Name(name)
+	}
+	d.op = timeline.Operation{Record: d.op.Record, Place: at, Direction: kind.Direction, Generic: kind.Generic, Bytes: bytes}
+	d.op.Name, d.op.Category, d.op.TID = name, kind.Category, 0
+	d.t.Operation(&d.op)
+}
+
+type toolDecoder struct {
+	shared
+	last        [3]int64 // the times and thread of the previous HIP line
+	lastID      int64
+	expectStart bool
+	starts      map[int64]uint64 // rocTX starts so far, by pid
+	dispatch    timeline.Operation
+	dispatched  bool
+}
+
+func (d *toolDecoder) Decode(l *lines.Line) lines.Kind {
+	if d.dispatched && l.Form != formCounter {
+		d.Flush(true)
+	}
+	s := l.Text
+	switch l.Form {
+	case formHIP:
+		return d.hipCall(l)
+	case formHSA:
+		d.hsaCall(l)
+	case formOperation:
+		if l.Verdict == lines.Partial {
+			return lines.Damaged
+		}
+		_, colon := lex.Number(s, 0)
+		_, end := lex.Number(s, colon+1)
+		device, queue, _ := pair(s, lex.Spaces(s, end))
+		d.interval(l, lex.Int(s)).Key = uint64(lex.Int(s[l.End+1:]))
+		d.operation(s[l.Body:l.End], timeline.Place{Device: device, Queue: queue}, 0)
+	case formAsyncCopy:
+		r := d.interval(l, lex.Int(s))
+		r.Layer, r.Key, r.Flags = timeline.LayerDriver, uint64(lex.Int(strings.TrimPrefix(s[l.Body:], ":"))), r.Flags|timeline.FromZero
+		d.operation("Copy", timeline.Place{Device: -1, What: "HSA copies"}, 0)
+	case formRange:
+		d.rocTX(l)
+	case formHeader:
+		d.expectStart = true
+		if strings.Contains(s, "trace control") || strings.Contains(s, "disabled") {
+			return lines.Output // it explains gaps in the trace
+		}
+		d.t.Header(&timeline.Source{Line: l.Number, PID: l.PID})
+	case formStart:
+		if !d.expectStart {
+			return lines.Output
+		}
+		d.expectStart = false
+	case formDispatch:
+		d.readDispatch(l)
+	case formCounter:
+		name, value, _ := strings.Cut(strings.TrimPrefix(s, ", "), " (")
+		number, err := strconv.ParseFloat(strings.TrimSuffix(value, ")"), 64)
+		if !d.dispatched || err != nil {
+			return lines.Output
+		}
+		d.dispatch.Extra = append(d.dispatch.Extra, model.Arg{Name: d.kernels.Name(name), Number: number})
+	}
+	return lines.Record
+}
+
+func (d *toolDecoder) hipCall(l *lines.Line) lines.Kind {
+	s := l.Text
+	r := d.interval(l, lex.Int(s))
+	r.Name, r.Flags = s[l.Body:l.Mid], r.Flags|timeline.Counted
+	same := [3]int64{int64(r.Time), int64(r.End), int64(l.TID)}
+	if same == d.last {
+		d.t.Damage(model.DamageRepeated, l.Number, s)
+		return lines.Record
+	}
+	d.last = same
+	var rest string
+	if l.Verdict != lines.Partial {
+		r.Args, rest = s[l.Mid+1:l.End], s[l.End+1:]
+	}
+	if r.Name == "MARK" {
+		if text, ok := strings.CutPrefix(r.Args, "name("); ok {
+			r.Args = strings.TrimSuffix(text, ")")
+		}
+		r.Category, r.Name = model.CategoryMarker, r.Args
+		d.t.Message(r)
+		return lines.Record
+	}
+	if id := lex.Back(rest, len(rest), lex.IsDigit); strings.HasSuffix(rest[:id], " :") {
+		r.Key, rest = uint64(lex.Int(rest[id:])), rest[:id-2]
+	}
+	r.Effect = d.effectOf(r.Name, r.Args)
+	if kernel, ok := strings.CutPrefix(rest, " kernel="); ok && r.Effect == &d.effect && !strings.HasSuffix(kernel, ";") {
+		r.Effect.Name = d.kernels.Name(kernel)
+	}
+	if e := r.Effect; e != nil && e.Op == timeline.Free {
+		r.Effect = &timeline.Effect{} // the tool does not print what hipMalloc returned, so blocks cannot be followed
+	}
+	d.t.Call(r)
+	return lines.Record
+}
+
+func (d *toolDecoder) hsaCall(l *lines.Line) {
+	s := l.Text
+	r := d.interval(l, lex.Int(s))
+	r.Name, r.Layer = s[l.Body:l.Mid], timeline.LayerDriver
+	if l.Verdict != lines.Partial {
+		r.Args = s[l.Mid+1 : l.End]
+		var id string
+		r.Result, id, _ = strings.Cut(s[min(int(l.End)+len(") = "), len(s)):], " :")
+		if id != "" {
+			r.Key = uint64(d.hsaID(r.Name, id))
+		}
+		if r.Result != "0" {
+			r.Status = hsaStatus(r.Name, r.Result)
+		}
+	}
+	if e := d.effects.Get(r.Name, rocm.Effect); e != nil && e.Op == timeline.Copy {
+		d.effect = timeline.Effect{Op: timeline.Copy}
+		if args := strings.Split(r.Args, ", "); len(args) > 4 && !strings.HasSuffix(r.Name, "_rect") {
+			d.effect.Bytes = int64(lex.Handle(strings.TrimPrefix(args[4], "<uint64_t ")) % lex.MaxNumber)
+		}
+		r.Effect, r.Flags = &d.effect, r.Flags|timeline.Counted
+	}
+	d.t.Call(r)
+}
+
+// hsaID reads an id, which after a string argument is printed in hex with no prefix.
+func (d *toolDecoder) hsaID(call, text string) int64 {
+	id, end := lex.Number(text, 0)
+	if end < len(text) || takesString(call) {
+		v, _ := lex.Hex(text, 0)
+		if hex := int64(v % lex.MaxNumber); end < len(text) || max(hex-d.lastID, d.lastID-hex) < max(id-d.lastID, d.lastID-id) {
+			id = hex
+		}
+	}
+	d.lastID = id
+	return id
+}
+
+// hsaStatus tells an error code, 0x1000 and up, from the values that some calls return.
+func hsaStatus(call, result string) model.Status {
+	code := lex.Int(result)
+	switch {
+	case lex.HasAny(call, "_signal_", "_index_", "hsaKmt") || code < 0x1000 || code > 0x1030:
+		return model.StatusOK
+	case lex.HasAny(call, "_get_", "_info", "_lock"): // the runtime asks these to find things out
+		return model.StatusNegative
+	}
+	return model.StatusFailed
+}
+
+// rocTX reads a mark (0), a push (1), a pop (2), a start (3) or a stop (4).
+func (d *toolDecoder) rocTX(l *lines.Line) {
+	s, r := l.Text, &d.op.Record
+	*r = timeline.Record{Source: timeline.SourceOf(l), Category: model.CategoryMarker, Pairing: timeline.Nested}
+	r.Name = strings.TrimSuffix(s[l.Mid:], `"`)
+	kind := s[l.Body]
+	if kind >= '3' {
+		r.Pairing, r.Key = timeline.Keyed, uint64(lex.Int(s[l.Body+2:]))
+	}
+	switch kind {
+	case '0':
+		d.t.Message(r)
+	case '2', '4':
+		r.Name = ""
+		d.t.Exit(r)
+	case '3':
+		if d.starts == nil {
+			d.starts = map[int64]uint64{}
+		}
+		if d.starts[l.PID]++; r.Key == 0 { // some builds print 0 on every start, and count on stops
+			r.Key, r.Flags = d.starts[l.PID], timeline.Counted
+		}
+		fallthrough
+	default:
+		d.t.Enter(r)
+	}
+}
+
+// readDispatch holds a line of results.txt until its counters have come.
+func (d *toolDecoder) readDispatch(l *lines.Line) {
+	s := l.Text
+	props, rest, _ := strings.Cut(s, `kernel-name("`)
+	end := max(strings.LastIndex(rest, `")`), 0)
+	field := func(keys ...string) int64 {
+		for _, key := range keys {
+			if value := lex.After(props, key); value != "" {
+				return lex.Int(value)
+			}
+		}
+		return 0
+	}
+	op := &d.dispatch
+	*op = timeline.Operation{Extra: op.Extra[:0], Place: timeline.Place{Device: field("gpu-id(", "gpu_id("), Queue: field("queue-id(", "queue_id(")}}
+	op.Source, op.Category, op.Layer = timeline.SourceOf(l), model.CategoryKernel, timeline.LayerDriver
+	op.Name, op.Grid[0], op.Workgroup[0] = d.kernels.Name(rest[:end]), uint64(field(" grd(")), uint64(field(" wgr("))
+	if times := strings.Split(lex.Between(rest[end:], " time(", ')'), ","); len(times) == 4 {
+		op.Time, op.End = model.Time(lex.Int(times[1])), model.Time(lex.Int(times[2]))
+	} else {
+		op.Time, op.End = model.Time(lex.Int(lex.After(rest[end:], "start_time("))), model.Time(lex.Int(lex.After(rest[end:], "end_time(")))
+	}
+	if d.dispatched = true; op.Time > 0 && l.Verdict != lines.Partial {
+		op.Clock = lines.Late
+	}
+}
+
+func (d *toolDecoder) Flush(end bool) {
+	if d.dispatched && end {
+		d.dispatched = false
+		d.t.Operation(&d.dispatch)
+	}
+}

@@ -1,0 +1,57 @@
+// Package symbol turns kernel names, as logs print them, into names to read.
+package symbol
+
+import (
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+
+	"github.com/tracemend/tracemend/internal/intern"
+)
+
+// A Cache remembers a value for each name, up to a bound. The zero value is ready.
+type Cache[T comparable] struct {
+	names  *intern.Table
+	values []T
+}
+
+const maxNames = 1 << 15
+
+// Get returns the value of name, calling compute with a lasting copy of it the first time.
+func (c *Cache[T]) Get(name string, compute func(string) T) T {
+	if c.names == nil || len(c.values) >= maxNames {
+		c.names, c.values = new(intern.Table), nil
+	}
+	id, added := c.names.ID(name)
+	if added {
+		c.values = append(c.values, compute(c.names.Texts()[id]))
+	}
+	return c.values[id]
+}
+
+// Kernels is a cache of kernel names.
+type Kernels struct{ cache Cache[string] }
+
+// Name returns the demangled name without the marks that tools add. A name that
+// cannot be demangled is kept as it is. The result outlives raw.
+func (k *Kernels) Name(raw string) string { return k.cache.Get(raw, readable) }
+
+// maxMangled keeps a crafted name, whose expansion can be exponential, from costing much.
+const (
+	maxMangled     = 16 << 10
+	maxReadableLog = 16 // 64 KiB
+)
+
+func readable(name string) string {
+	for _, suffix := range [...]string{" [clone .kd]", " (.kd)", ".kd"} {
+		name = strings.TrimSuffix(name, suffix)
+	}
+	if !strings.HasPrefix(name, "_Z") || len(name) > maxMangled {
+		return strings.TrimPrefix(name, "typeinfo name for ")
+	}
+	plain, err := demangle.ToString(name, demangle.MaxLength(maxReadableLog))
+	if err != nil {
+		return name
+	}
+	return strings.ToValidUTF8(strings.TrimPrefix(plain, "typeinfo name for "), "\ufffd")
+}

@@ -1,0 +1,93 @@
+package parse
+
+import (
+	"cmp"
+	"io"
+	"os"
+	"time"
+
+	"github.com/tracemend/tracemend/model"
+	"github.com/tracemend/tracemend/parse/internal/input"
+)
+
+// An Option changes how logs are read. None is needed for the main job.
+type Option func(*config)
+
+type config struct {
+	walker    input.Walker
+	maxEvents int
+	progress  func(int64)
+	from, to  *time.Duration
+	exclude   uint32 // a bit for each category
+	align     bool
+	split     int
+	streaming bool // parts of any size will do
+}
+
+func newConfig(options []Option) *config {
+	c := &config{walker: input.Walker{Stdin: os.Stdin, StdinName: "stdin"}}
+	WithLimits(Limits{})(c)
+	for _, option := range options {
+		option(c)
+	}
+	return c
+}
+
+func (c *config) selects() bool {
+	return c.from != nil || c.to != nil || c.exclude != 0 || c.align || c.split > 0
+}
+
+// Limits bound memory and time on hostile or mistaken input. A field that is
+// not above zero keeps its default. The last four apply to each file on disk.
+type Limits struct {
+	Events  int   // held in memory at once; by default 25 million, or 3 GiB of them
+	Nesting int   // layers of archives and compression; 16
+	Members int   // of archives; one million
+	Size    int64 // bytes after expansion; 1 TiB
+	Ratio   int64 // of expanded to stored size, from 256 MiB on; 500
+}
+
+// WithLimits replaces the default limits.
+func WithLimits(l Limits) Option {
+	return func(c *config) {
+		c.maxEvents = cmp.Or(max(l.Events, 0), 25_000_000)
+		c.walker.Limits = input.Limits{
+			Nesting: cmp.Or(max(l.Nesting, 0), 16),
+			Members: cmp.Or(max(l.Members, 0), 1_000_000),
+			Size:    cmp.Or(max(l.Size, 0), 1<<40),
+			Ratio:   cmp.Or(max(l.Ratio, 0), 500),
+		}
+	}
+}
+
+// From keeps the spans that reach to d after the start of their log or, if d is
+// negative, to that long before its end. Each log or run is measured on its own.
+func From(d time.Duration) Option { return func(c *config) { c.from = &d } }
+
+// To keeps the spans that start no later than d, measured as for [From].
+func To(d time.Duration) Option { return func(c *config) { c.to = &d } }
+
+// Exclude drops the spans of the given categories.
+func Exclude(categories ...model.Category) Option {
+	return func(c *config) {
+		for _, category := range categories {
+			c.exclude |= 1 << category
+		}
+	}
+}
+
+// AlignStart moves each of the trace's [model.ClockGroups] to the start of the
+// first, and shows the shift in its processes' names. It holds the whole trace in memory.
+func AlignStart() Option { return func(c *config) { c.align = true } }
+
+// Name sets what positions call the stream given to [Read], or standard input.
+func Name(name string) Option { return func(c *config) { c.walker.StdinName = name } }
+
+// Stdin sets what the path "-" reads, in place of [os.Stdin].
+func Stdin(r io.Reader) Option { return func(c *config) { c.walker.Stdin = r } }
+
+// Skip leaves out the files and folders, found inside a folder, for which skip returns true.
+func Skip(skip func(path string) bool) Option { return func(c *config) { c.walker.Skip = skip } }
+
+// Progress calls report now and then with the number of lines read so far.
+func Progress(report func(lines int64)) Option { return func(c *config) { c.progress = report } }

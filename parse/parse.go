@@ -1,0 +1,165 @@
+// Package parse reads GPU runtime logs into a [model.Trace].
+//
+// Formats, versions, compression, archives and wrappers such as mpirun's rank
+// tags are recognised from content, and may mix in one file. Torn lines are
+// mended. Damage is data in the trace, not an error.
+//
+// The same input gives the same trace on any number of cores.
+package parse
+
+import (
+	"context"
+	"errors"
+	"io"
+	"iter"
+
+	"github.com/tracemend/tracemend/model"
+	"github.com/tracemend/tracemend/parse/internal/hip"
+	"github.com/tracemend/tracemend/parse/internal/input"
+	"github.com/tracemend/tracemend/parse/internal/rocprof"
+	"github.com/tracemend/tracemend/parse/internal/roctracer"
+	"github.com/tracemend/tracemend/parse/internal/sycl"
+	"github.com/tracemend/tracemend/parse/internal/timeline"
+)
+
+// formats are asked about a line in this order, until one of them has matched in a file.
+var formats = [...]*timeline.Format{
+	&hip.Format,
+	&roctracer.Tool,
+	&roctracer.Callbacks,
+	&sycl.PI,
+	&sycl.UR,
+	&sycl.Adapter,
+	&sycl.Loader,
+	&sycl.CallLog,
+	&rocprof.Format,
+}
+
+// Errors to test for with [errors.Is]. All others are those of I/O or of the context.
+var (
+	// ErrNoRecords means that an input is empty or is no log of a known format.
+	ErrNoRecords = input.ErrNoRecords
+	// ErrLimit means that one of the [Limits] was passed. The message names it.
+	ErrLimit = input.ErrLimit
+	// ErrIsTrace means that an input is a finished trace. It comes with ErrNoRecords.
+	ErrIsTrace = errors.New("a finished trace")
+)
+
+// Files reads logs, folders and archives into one trace. "-" is standard input.
+//
+// Processes of different files stay apart, except those of one rocprof run.
+// A file that is named and holds no records is an error; one that is found in
+// a folder or an archive is passed over.
+func Files(ctx context.Context, paths []string, options ...Option) (*model.Trace, error) {
+	c := newConfig(options)
+	return c.whole(ctx, c.walker.Runs(ctx, paths))
+}
+
+// Read is [Files] for one stream, which may be compressed or an archive.
+// Positions carry the name given by [Name], or "input".
+func Read(ctx context.Context, r io.Reader, options ...Option) (*model.Trace, error) {
+	c := newConfig(append([]Option{Name("input")}, options...))
+	c.walker.Stdin = r
+	return c.whole(ctx, c.walker.Runs(ctx, []string{"-"}))
+}
+
+// Parts is [Files] in parts of about size events each, for logs too large for
+// memory or for the viewer. A span is in the part in which it closes. The ends
+// of a flow share a CorrelationID, so the link survives across parts.
+//
+// For logs written in time order, memory follows size and not the input.
+// An error ends the sequence.
+func Parts(ctx context.Context, paths []string, size int, options ...Option) iter.Seq2[*model.Trace, error] {
+	c := newConfig(options)
+	c.split = max(size, 1)
+	return c.parts(ctx, c.walker.Runs(ctx, paths))
+}
+
+// Summarize returns the summary of what [Files] would return, without holding
+// the trace in memory.
+func Summarize(ctx context.Context, paths []string, options ...Option) (*model.Summary, error) {
+	c := newConfig(options)
+	c.streaming = true
+	var s model.Summarizer
+	for part, err := range c.parts(ctx, c.walker.Runs(ctx, paths)) {
+		if err != nil {
+			return nil, err
+		}
+		s.Add(part)
+	}
+	return s.Summary(), nil
+}
+
+// A Run is one log, or the files of one rocprof run.
+type Run struct {
+	// Name is its path, continued into any archives: "ci/logs.tar.gz/rank0.log".
+	Name string
+	// Path is the same from the last element of the path that was given, with
+	// slashes and never leading upward: "logs.tar.gz/rank0.log".
+	Path string
+	// Size is its share of the bytes on disk.
+	Size int64
+	// Stamp changes when its contents do.
+	Stamp string
+	// Streamed is true for a large member of an archive, or a pipe. It can be
+	// parsed once, and only before the loop that yielded it goes on. Any other
+	// run can be kept, and parsed later on any goroutine.
+	Streamed bool
+
+	run    *input.Run
+	config *config
+}
+
+// Runs lists the runs in files, folders and archives, for a program's own batch
+// loop. Whether one is a log at all shows when it is parsed.
+//
+// What cannot be read comes as a Run with an error, and the sequence goes on.
+// It ends early when ctx does.
+func Runs(ctx context.Context, paths []string, options ...Option) iter.Seq2[*Run, error] {
+	c := newConfig(options)
+	return func(yield func(*Run, error) bool) {
+		for run := range c.walker.Runs(ctx, paths) {
+			if !yield(&Run{run.Name, run.Path, run.Size, run.Stamp, run.Streamed, run, c}, named(run.Name, run.Err)) {
+				return
+			}
+		}
+	}
+}
+
+// Parse reads the run, with the options that were given to [Runs].
+func (r *Run) Parse(ctx context.Context) (*model.Trace, error) {
+	alone := *r.run
+	alone.Found = false
+	return r.config.whole(ctx, func(yield func(*input.Run) bool) { yield(&alone) })
+}
+
+func (c *config) whole(ctx context.Context, runs iter.Seq[*input.Run]) (trace *model.Trace, err error) {
+	for trace, err = range c.parts(ctx, runs) {
+		break // without a split there is just one
+	}
+	return trace, err
+}
+
+// errStopped unwinds the parser when its consumer has stopped.
+var errStopped = errors.New("stopped")
+
+// parts wires the stages: the session cuts parts as it reads, and the selector,
+// if any option needs one, filters them and cuts them anew.
+func (c *config) parts(ctx context.Context, runs iter.Seq[*input.Run]) iter.Seq2[*model.Trace, error] {
+	return func(yield func(*model.Trace, error) bool) {
+		s := &session{config: c, cut: c.streaming}
+		s.t.Correlate = c.split > 0
+		s.emit = func(part *model.Trace, _ bool) error {
+			if !yield(part, nil) {
+				return errStopped
+			}
+			return nil
+		}
+		if c.selects() {
+			s.emit, s.cut = newSelector(c, s.t.RunOf, s.emit).add, !c.align
+		}
+		if err := s.read(ctx, runs); err != nil && !errors.Is(err, errStopped) {
+			yield(nil, err)
+		}
+	}
+}

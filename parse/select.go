@@ -1,0 +1,210 @@
+package parse
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tracemend/tracemend/model"
+)
+
+// A selector applies the window, the exclusions, the alignment and the split.
+// It copies what is kept, so memory follows that and not the input.
+type selector struct {
+	*config
+	runOf func(model.ProcessID) int
+	emit  func(part *model.Trace, last bool) error
+
+	b       model.Builder
+	emitted bool
+	held    []heldPart // those that a window counted from the end may still reach
+	windows []window   // by process
+	before  map[model.TrackID]model.Counter
+}
+
+// A window is the times that are kept of one process, and what is added to them.
+type window struct{ from, to, shift model.Time }
+
+type heldPart struct {
+	*model.Trace
+	ends map[model.ProcessID]model.Time
+}
+
+func newSelector(c *config, runOf func(model.ProcessID) int, emit func(*model.Trace, bool) error) *selector {
+	return &selector{config: c, runOf: runOf, emit: emit, before: map[model.TrackID]model.Counter{}}
+}
+
+func (s *selector) add(part *model.Trace, last bool) error {
+	s.describe(part)
+	s.copyDamage(part)
+	s.held = append(s.held, heldPart{Trace: part})
+	if fromEnd := s.from != nil && *s.from < 0 || s.to != nil && *s.to < 0; fromEnd && !last {
+		s.dropPassed()
+		events := 0
+		for _, h := range s.held {
+			events += h.Len()
+		}
+		return s.checkSize(events, 0)
+	}
+	for i, h := range s.held {
+		if err := s.copy(h.Trace); err != nil {
+			return err
+		}
+		s.held[i] = heldPart{}
+	}
+	s.held = s.held[:0]
+	if last && (s.b.Len() > 0 || !s.emitted) || s.streaming {
+		return s.emit(s.b.Build(), last)
+	}
+	return nil
+}
+
+// describe takes over the processes and tracks, and works out their windows.
+func (s *selector) describe(part *model.Trace) {
+	processes := part.Processes()
+	s.windows = make([]window, len(processes))
+	byRun := map[int][]model.Process{}
+	for _, p := range processes {
+		byRun[s.runOf(p.ID)] = append(byRun[s.runOf(p.ID)], p)
+	}
+	for _, run := range byRun {
+		for _, g := range model.ClockGroups(run) {
+			for _, id := range g.Processes {
+				s.windows[id] = window{from: edge(g, s.from, 0), to: edge(g, s.to, model.NoEnd)}
+			}
+		}
+	}
+	if groups := model.ClockGroups(processes); s.align {
+		for _, g := range groups {
+			for _, id := range g.Processes {
+				s.windows[id].shift = groups[0].Start - g.Start
+			}
+		}
+	}
+	for _, p := range processes {
+		if shift := s.windows[p.ID].shift; shift != 0 {
+			p.Name, p.Start, p.End = fmt.Sprintf("%s (shifted by %v)", p.Name, time.Duration(shift)), p.Start+shift, p.End+shift
+		}
+		s.b.SetProcess(p)
+	}
+	for _, track := range part.Tracks() {
+		s.b.SetTrack(track)
+	}
+	s.b.SetInputs(part.Inputs())
+}
+
+func edge(g model.ClockGroup, d *time.Duration, open model.Time) model.Time {
+	switch {
+	case d == nil:
+		return open
+	case *d < 0:
+		return g.End + model.Time(*d)
+	}
+	return g.Start + min(model.Time(*d), model.NoEnd-g.Start)
+}
+
+// dropPassed lets go of the parts that end before their windows can begin.
+func (s *selector) dropPassed() {
+	h := &s.held[len(s.held)-1]
+	h.ends = map[model.ProcessID]model.Time{}
+	byTrack := make([]model.Time, len(h.Tracks()))
+	for i := range h.Len() {
+		_, track, _, end := h.Extent(i)
+		byTrack[track] = max(byTrack[track], end)
+	}
+	for track, end := range byTrack {
+		if p := h.Track(model.TrackID(track)).Process; end > h.ends[p] {
+			h.ends[p] = end
+		}
+	}
+	s.held = slices.DeleteFunc(s.held, func(h heldPart) bool {
+		for p, end := range h.ends {
+			if end >= s.windows[p].from {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+func (s *selector) copyDamage(part *model.Trace) {
+	for d := range part.Damage() {
+		s.b.AddDamage(d)
+	}
+}
+
+// copy adds what is kept of a part, and passes on each part that fills.
+func (s *selector) copy(part *model.Trace) error {
+	kept := s.keptSpans(part)
+	flows := slices.SortedFunc(part.Flows(), func(a, b model.Flow) int { return cmp.Or(cmp.Compare(a.To, b.To), cmp.Compare(a.From, b.From)) })
+	counters := s.keptCounters(part)
+	for a := range part.Allocations() {
+		if s.from == nil || s.streaming {
+			s.b.AddAllocation(a)
+		}
+	}
+	for n, i := range kept {
+		if s.split > 0 && s.b.Len() >= s.split {
+			if err := s.emit(s.b.Build(), false); err != nil {
+				return err
+			}
+			s.emitted = true
+		}
+		span := part.At(int(i))
+		shift := s.windows[part.Track(span.Track).Process].shift
+		if span.Start += shift; span.End != model.NoEnd {
+			span.End += shift
+		}
+		s.b.Add(&span)
+		at, _ := slices.BinarySearchFunc(flows, span.ID, func(f model.Flow, id model.SpanID) int { return cmp.Compare(f.To, id) })
+		for ; at < len(flows) && flows[at].To == span.ID; at++ {
+			s.b.AddFlow(flows[at])
+		}
+		for ; len(counters) > 0 && (counters[0].Time <= span.End || n == len(kept)-1); counters = counters[1:] {
+			s.b.AddCounter(counters[0])
+		}
+	}
+	for _, c := range counters {
+		s.b.AddCounter(c)
+	}
+	return s.checkSize(s.b.Len(), s.b.Size())
+}
+
+// keptSpans returns the indexes of the spans to keep. For a split they are in the order they end.
+func (s *selector) keptSpans(part *model.Trace) (kept []uint32) {
+	for i := range part.Len() {
+		_, track, start, end := part.Extent(i)
+		w := &s.windows[part.Track(track).Process]
+		if end >= w.from && start <= w.to && (s.exclude == 0 || s.exclude&(1<<part.At(i).Category) == 0) {
+			kept = append(kept, uint32(i))
+		}
+	}
+	if s.split > 0 && s.b.Len()+len(kept) > s.split {
+		slices.SortFunc(kept, func(a, b uint32) int {
+			_, _, _, endA := part.Extent(int(a))
+			_, _, _, endB := part.Extent(int(b))
+			return cmp.Or(cmp.Compare(endA, endB), cmp.Compare(a, b))
+		})
+	}
+	return kept
+}
+
+// keptCounters returns the samples to keep, in time order. A counter enters the window with its last value.
+func (s *selector) keptCounters(part *model.Trace) (kept []model.Counter) {
+	for c := range part.Counters() {
+		w := &s.windows[part.Track(c.Track).Process]
+		if c.Time < w.from {
+			s.before[c.Track] = c
+		} else if c.Time <= w.to {
+			if first, ok := s.before[c.Track]; ok && c.Time > w.from {
+				kept = append(kept, model.Counter{Track: c.Track, Time: w.from + w.shift, Value: first.Value})
+			}
+			delete(s.before, c.Track)
+			c.Time += w.shift
+			kept = append(kept, c)
+		}
+	}
+	slices.SortStableFunc(kept, func(a, b model.Counter) int { return cmp.Compare(a.Time, b.Time) })
+	return kept
+}
