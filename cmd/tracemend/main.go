@@ -1,0 +1,69 @@
+// Tracemend turns GPU runtime logs into Perfetto or Chrome traces, and says
+// what went wrong in them. Run "tracemend --help" for its commands.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/tracemend/tracemend/internal/display"
+)
+
+// The exit statuses.
+const (
+	exitFailed  = 1
+	exitUsage   = 2
+	exitDamaged = 3
+)
+
+// An exitError ends the command with a status other than exitUsage.
+type exitError struct {
+	error
+	status int
+}
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	signals, done := make(chan os.Signal, 1), make(chan error, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() { done <- execute(ctx) }()
+	select {
+	case err := <-done:
+		return report(err)
+	case sig := <-signals:
+		stop()
+		select { // give temporary files a moment to go; a read from a pipe may never return
+		case <-done:
+		case <-time.After(500 * time.Millisecond):
+		}
+		return dieOf(sig)
+	}
+}
+
+func report(err error) int {
+	if err == nil {
+		return 0
+	}
+	fmt.Fprintln(os.Stderr, "tracemend:", display.Safe(err.Error()))
+	if exit, ok := errors.AsType[exitError](err); ok {
+		return exit.status
+	}
+	return exitUsage
+}
+
+// dieOf ends the process by the signal itself, which is how a shell learns to stop its loop too.
+func dieOf(sig os.Signal) int {
+	signal.Reset(sig)
+	if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(sig) == nil {
+		time.Sleep(time.Second)
+	}
+	return 130
+}

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tracemend/tracemend/export"
+	"github.com/tracemend/tracemend/internal/viewer"
+	"github.com/tracemend/tracemend/model"
+	"github.com/tracemend/tracemend/parse"
+)
+
+type opener struct {
+	readFlags
+	ui        string
+	port      int
+	noBrowser bool
+}
+
+func openCommand() *cobra.Command {
+	var o opener
+	cmd := &cobra.Command{
+		Use:   "open LOG...",
+		Short: "Show logs, or a finished trace, in the Perfetto UI",
+		Long: `Open converts logs, or takes a finished trace, and shows it in ui.perfetto.dev.
+Nothing is uploaded: the page fetches the trace from this command, which listens on
+loopback only and exits once it has been delivered.`,
+		Example: `  tracemend open app.log
+  tracemend open run.pftrace --no-browser         only print the address`,
+		Args: needs("a log or a trace"),
+		RunE: o.run,
+	}
+	cmd.Flags().StringVar(&o.ui, "ui", viewer.DefaultUI, "the `URL` of a Perfetto UI")
+	cmd.Flags().IntVar(&o.port, "port", viewer.DefaultPort, "the port to serve from; ui.perfetto.dev can reach only the default")
+	cmd.Flags().BoolVar(&o.noBrowser, "no-browser", false, "print the address and wait")
+	o.register(cmd)
+	return cmd
+}
+
+func (o *opener) run(cmd *cobra.Command, logs []string) error {
+	meter := newMeter(false)
+	options, err := o.options(cmd, meter)
+	if err != nil {
+		return err
+	}
+	ui, err := viewer.ParseUI(o.ui)
+	if err != nil {
+		return err
+	}
+	ctx := cmd.Context()
+	server, err := viewer.Listen(ctx, ui, o.port)
+	if err != nil {
+		return failed(err)
+	}
+	defer server.Close()
+	trace, err := parse.Files(ctx, logs, options...)
+	if meter.clear(); errors.Is(err, parse.ErrIsTrace) && len(logs) == 1 && logs[0] != "-" {
+		return failed(o.showFile(ctx, server, logs[0], err))
+	}
+	var data bytes.Buffer
+	if err == nil {
+		err = export.Perfetto(&data, trace)
+	}
+	if err != nil {
+		return failed(err)
+	}
+	summary := model.Summarize(trace)
+	account(summary, trace.Len())
+	return cmp.Or(failed(o.show(ctx, server, bytes.NewReader(data.Bytes()), int64(data.Len()))), o.verdict(summary))
+}
+
+// showFile shows a finished trace. notFile is the error for a folder that merely holds some.
+func (o *opener) showFile(ctx context.Context, server *viewer.Server, name string, notFile error) error {
+	f, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer f.Close() //nolint:errcheck // it is only read
+	info, err := f.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return cmp.Or(err, notFile)
+	}
+	return o.show(ctx, server, f, info.Size())
+}
+
+func (o *opener) show(ctx context.Context, server *viewer.Server, trace io.ReaderAt, size int64) error {
+	fmt.Println(server.URL())
+	if o.noBrowser || !viewer.OpenBrowser(server.URL()) {
+		host, _ := os.Hostname()
+		say("Open that address in a browser. If the browser is on another machine, first run there:")
+		say(fmt.Sprintf("  ssh -L %[1]d:127.0.0.1:%[1]d %s", server.Port, cmp.Or(host, "HOST")))
+	}
+	say("Waiting for the page to fetch the trace; Ctrl-C gives up.")
+	return server.Serve(ctx, trace, size)
+}

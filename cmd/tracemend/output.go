@@ -1,0 +1,73 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// logEndings are taken off an input's name. Others may tell logs apart, as in "amd.log_1234".
+var logEndings = []string{".log", ".txt", ".csv", ".out", ".err", ".gz", ".zst", ".xz", ".bz2", ".tar", ".tgz", ".zip"}
+
+// outputName returns where the trace goes, and fails early if it cannot.
+func outputName(flag string, logs []string, ending string) (string, error) {
+	if flag == "-" {
+		return flag, nil
+	}
+	name := flag
+	if info, err := os.Stat(flag); flag == "" || err == nil && info.IsDir() {
+		base := "stdin"
+		if abs, err := filepath.Abs(logs[0]); err == nil && logs[0] != "-" {
+			base = filepath.Base(abs)
+		}
+		for ext := filepath.Ext(base); ext != base && slices.Contains(logEndings, strings.ToLower(ext)); ext = filepath.Ext(base) {
+			base = strings.TrimSuffix(base, ext)
+		}
+		name = filepath.Join(flag, base+ending)
+	}
+	if info, err := os.Lstat(name); err == nil && info.Mode()&os.ModeSymlink != 0 {
+		if target, err := filepath.EvalSymlinks(name); err == nil {
+			name = target
+		}
+	}
+	if _, err := os.Stat(filepath.Dir(name)); err != nil {
+		return "", fmt.Errorf("write %s: %w", name, errors.Unwrap(err))
+	}
+	return name, refuseInput(name, logs)
+}
+
+// refuseInput fails if the output is one of the inputs, or an archive that holds one.
+func refuseInput(output string, inputs []string) error {
+	out, err := os.Stat(output)
+	if err != nil || !out.Mode().IsRegular() {
+		return nil //nolint:nilerr // there is nothing to replace
+	}
+	for _, name := range inputs {
+		in, err := os.Stat(name)
+		for path := name; err != nil && path != filepath.Dir(path); in, err = os.Stat(path) {
+			path = filepath.Dir(path)
+		}
+		if name == "-" {
+			in, err = os.Stdin.Stat()
+		}
+		if err == nil && os.SameFile(in, out) {
+			return fmt.Errorf("%s is an input, and is not replaced: name another output with -o", output)
+		}
+	}
+	return nil
+}
+
+// numbered returns the name of part n: run.003.pftrace.
+func numbered(name string, n int) string {
+	stem := strings.TrimSuffix(name, ".gz")
+	stem = strings.TrimSuffix(stem, filepath.Ext(stem))
+	return fmt.Sprintf("%s.%03d%s", stem, n, name[len(stem):])
+}
+
+func exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
+}

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// version is set when release archives are built.
+var version string
+
+func execute(ctx context.Context) error {
+	root := &cobra.Command{
+		Use:   "tracemend",
+		Short: "Turn GPU runtime logs into timelines",
+		Long: `Tracemend turns GPU runtime logs (AMD HIP, ROCTracer, rocprof, Intel SYCL, Level Zero,
+OpenCL) into Perfetto or Chrome traces. Formats, compression, archives and rank prefixes
+are recognised from content, and torn lines are mended.`,
+		Example: `  AMD_LOG_LEVEL=4 ./app 2> app.log
+  tracemend summary app.log       what went wrong, and where the time went
+  tracemend open app.log          show it in ui.perfetto.dev
+  tracemend convert app.log       write app.pftrace`,
+		Version:                    versionText(),
+		SilenceErrors:              true,
+		SilenceUsage:               true,
+		SuggestionsMinimumDistance: 2,
+		Args:                       cobra.ArbitraryArgs,
+		FParseErrWhitelist:         cobra.FParseErrWhitelist{UnknownFlags: true},
+		RunE:                       noCommand,
+	}
+	root.SetFlagErrorFunc(flagHint)
+	root.AddCommand(convertCommand(), summaryCommand(), openCommand(), batchCommand())
+	return root.ExecuteContext(ctx)
+}
+
+func versionText() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}
+
+func noCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		root.SetOut(os.Stderr)
+		return cmp.Or(root.Help(), errors.New("a command is needed"))
+	}
+	if _, err := os.Stat(args[0]); err == nil || args[0] == "-" {
+		return fmt.Errorf("a command is needed: try \"tracemend convert %[1]s\" or \"tracemend summary %[1]s\"", args[0])
+	}
+	if similar := root.SuggestionsFor(args[0]); len(similar) > 0 {
+		return fmt.Errorf("unknown command %q: did you mean %q?", args[0], similar[0])
+	}
+	return fmt.Errorf("unknown command %q: use convert, summary, open or batch", args[0])
+}
+
+// flagHint names the flag that a mistyped one is nearest to.
+func flagHint(cmd *cobra.Command, err error) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && len(unknown.GetSpecifiedName()) > 1 {
+		flags := &cobra.Command{SuggestionsMinimumDistance: 2} // cobra suggests only among commands
+		cmd.Flags().VisitAll(func(f *pflag.Flag) { flags.AddCommand(&cobra.Command{Use: f.Name, RunE: noCommand}) })
+		if similar := flags.SuggestionsFor(unknown.GetSpecifiedName()); len(similar) > 0 {
+			return fmt.Errorf("%w: did you mean --%s?", err, similar[0])
+		}
+	}
+	return fmt.Errorf("%w; see \"%s --help\"", err, cmd.CommandPath())
+}
+
+// needs requires at least one argument.
+func needs(what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			example, _, _ := strings.Cut(strings.TrimSpace(cmd.Example), "\n")
+			example, _, _ = strings.Cut(example, "  ")
+			return fmt.Errorf("%s needs %s, as in \"%s\"", cmd.Name(), what, example)
+		}
+		return nil
+	}
+}
+
+// failed marks an error as no fault of the command line.
+func failed(err error) error {
+	if _, marked := errors.AsType[exitError](err); err == nil || marked {
+		return err
+	}
+	return exitError{err, exitFailed}
+}
+
+func complete(cmd *cobra.Command, flag string, values ...string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
+}

@@ -1,0 +1,325 @@
+package export
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tracemend/tracemend/internal/display"
+	"github.com/tracemend/tracemend/model"
+)
+
+// SummaryText writes s for a terminal that is width characters wide, most
+// urgent first and in about one screen. No control character of the log gets through.
+func SummaryText(w io.Writer, s *model.Summary, width int) error {
+	p := &page{width: max(width, 60), short: shortFileNames(s.Inputs)}
+	p.verdicts(s)
+	shown := 0
+	for _, f := range s.Findings {
+		if f.Urgency > 0 && shown < detailed {
+			p.process(&s.Processes[f.First], len(s.Processes) > 1)
+			shown++
+		}
+	}
+	if s.MostUrgent().Urgency > 1 {
+		p.bystanders(s)
+	}
+	p.time(s)
+	p.read(s)
+	_, err := io.WriteString(w, p.String())
+	return err
+}
+
+const (
+	detailed = 2 // findings whose evidence is shown
+	listed   = 3 // entries of each list
+	verdicts = 8
+)
+
+type page struct {
+	strings.Builder
+	width int
+	short bool // files go by their base names
+}
+
+func shortFileNames(inputs []model.Input) bool {
+	seen := map[string]bool{}
+	for _, in := range inputs {
+		seen[filepath.Base(in.Name)] = true
+	}
+	return len(seen) == len(inputs)
+}
+
+func (p *page) heading(text string) {
+	if p.Len() > 0 {
+		p.WriteByte('\n')
+	}
+	p.WriteString(display.Clip(text, p.width) + "\n")
+}
+
+// item writes one entry and its position, which moves to a line of its own if both cannot fit.
+func (p *page) item(indent int, text string, at model.Position) {
+	pad, where := strings.Repeat(" ", indent), ""
+	if p.short {
+		at.File = filepath.Base(at.File)
+	}
+	if at.Line > 0 {
+		where = "  " + display.Safe(at.String())
+	}
+	room := p.width - indent - utf8.RuneCountInString(where)
+	if room < 48 && len(text) > room {
+		room, where = p.width-indent, "\n"+pad+where
+	}
+	p.WriteString(pad + display.Name(text, room) + where + "\n")
+}
+
+// sentence writes text that must not be cut, over as many lines as it takes.
+func (p *page) sentence(indent int, text string, at model.Position) {
+	if p.short {
+		at.File = filepath.Base(at.File)
+	}
+	words := strings.Fields(display.Safe(text))
+	if at.Line > 0 {
+		words = append(words, " "+display.Safe(at.String()))
+	}
+	line := strings.Repeat(" ", indent)
+	for i, word := range words {
+		if i > 0 && len(line)+1+len(word) > p.width {
+			p.WriteString(line + "\n")
+			line = strings.Repeat(" ", indent+1)
+		}
+		if i > 0 {
+			line += " "
+		}
+		line += display.Clip(word, p.width-indent-2)
+	}
+	p.WriteString(line + "\n")
+}
+
+func (p *page) more(indent int, total int64, shown int) {
+	if rest := total - int64(shown); rest > 0 {
+		p.item(indent, fmt.Sprintf("and %d more", rest), model.Position{})
+	}
+}
+
+func first[T model.Event | model.Fault | model.OpenCall | model.FailureCount | model.Statistic | model.SlowCall | model.Finding](s []T, n int) []T {
+	return s[:min(len(s), n)]
+}
+
+func (p *page) verdicts(s *model.Summary) {
+	p.heading("Verdict")
+	for _, f := range first(s.Findings, verdicts) {
+		who, process := display.List(f.Processes, listed), &s.Processes[f.First]
+		if about := slices.DeleteFunc([]string{process.Runtime, process.GPU}, func(s string) bool { return s == "" }); len(about) > 0 {
+			who += " (" + strings.Join(about, ", ") + ")"
+		}
+		p.sentence(2, who+": "+display.Name(f.Text, 2*p.width-40), f.Position)
+	}
+	p.more(2, int64(len(s.Findings)), verdicts)
+	if rerun := s.Processes; len(rerun) > 0 && rerun[s.MostUrgent().First].Rerun != "" {
+		p.sentence(2, "To find the kernel, rerun with "+rerun[s.MostUrgent().First].Rerun, model.Position{})
+	}
+}
+
+func call(e *model.Event, room int) string {
+	if e.Args == "" {
+		return e.Name
+	}
+	return e.Name + " [" + display.Clip(e.Args, room-len(e.Name)) + "]"
+}
+
+func (p *page) process(s *model.ProcessSummary, several bool) {
+	of := ""
+	if several {
+		of = ": " + s.Name
+	}
+	if len(s.Faults) > 0 {
+		p.heading("Faults" + of)
+	}
+	for i, f := range first(s.Faults, listed) {
+		p.fault(&f, i == 0)
+	}
+	if len(s.OpenCalls) > 0 {
+		p.heading("Calls still open" + of)
+	}
+	for _, c := range first(s.OpenCalls, listed) {
+		p.openCall(&c)
+	}
+	p.more(2, s.OpenCount, listed)
+	if len(s.OpenCalls) > 0 {
+		p.sentence(2, "A blocked thread logs nothing, and a log that was cut looks like a hang.", model.Position{})
+	}
+	if s.LastFailure != nil || s.Echoes > 0 {
+		p.heading("Failures" + of)
+		p.failures(s)
+	}
+	if s.Verdict != model.VerdictFine {
+		p.lastWords(s, of)
+	}
+}
+
+func (p *page) fault(f *model.Fault, withWork bool) {
+	p.sentence(2, display.Clip(f.Text, 3*p.width), f.Position)
+	if f.Location != "" {
+		p.sentence(4, "address "+f.Address+" is "+f.Location, model.Position{})
+	}
+	switch {
+	case !withWork:
+	case f.Cause != nil:
+		p.item(4, "cause: "+f.Cause.Name, f.Cause.Position)
+	default:
+		for _, w := range first(f.Candidates, 5) {
+			p.item(4, "in flight: "+w.Name, w.Position)
+		}
+		if p.more(4, f.CandidateCount, 5); f.CandidateCount == 1 {
+			p.sentence(4, "Work from before the log's first line may have been running too.", model.Position{})
+		}
+	}
+}
+
+func (p *page) openCall(c *model.OpenCall) {
+	p.sentence(2, call(&c.Event, 2*p.width-40), c.Position)
+	if c.OpenFor >= 0 {
+		p.item(4, "open for at least "+display.Duration(int64(c.OpenFor))+" when the log ends", model.Position{})
+	} else {
+		p.item(4, "open when the log ends; it has no times to say for how long", model.Position{})
+	}
+	if c.Text != "" {
+		p.item(4, "last message: "+c.Text, model.Position{})
+	}
+	for _, w := range first(c.Behind, listed) {
+		p.item(4, "waits behind: "+w.Name, w.Position)
+	}
+	p.more(4, c.BehindCount, listed)
+}
+
+func (p *page) failures(s *model.ProcessSummary) {
+	if last := s.LastFailure; last != nil {
+		p.sentence(2, "last: "+call(last, p.width/2)+" returned "+last.Result, last.Position)
+		if earliest := s.FirstFailure; earliest.Position != last.Position {
+			p.sentence(2, "first: "+call(earliest, p.width/2)+" returned "+earliest.Result, earliest.Position)
+			for _, f := range first(s.Failures, listed) {
+				p.item(2, fmt.Sprintf("%d x %s %s", f.Count, f.Name, f.Result), f.Position)
+			}
+			p.more(2, int64(len(s.Failures)), listed)
+		}
+	}
+	if s.Echoes > 0 {
+		p.item(2, display.Count(s.Echoes, "later call")+" failed only because of the fault", model.Position{})
+	}
+}
+
+func (p *page) lastWords(s *model.ProcessSummary, of string) {
+	messages := func(heading string, all []model.Message, n int) {
+		if len(all) > 0 {
+			p.heading(heading + of)
+		}
+		for _, m := range all[max(len(all)-n, 0):] {
+			text := display.Clip(m.Text, 2*p.width-40)
+			if m.Count > 1 {
+				text += fmt.Sprintf(" (%d times)", m.Count)
+			}
+			p.sentence(2, text, m.Position)
+		}
+	}
+	messages("Runtime errors", s.Errors, 4)
+	messages("Last output", s.LastOutput, listed)
+}
+
+// bystanders shows the words that belong to no alarmed process, since they often hold the answer.
+func (p *page) bystanders(s *model.Summary) {
+	shown := 0
+	for i := range s.Processes {
+		other := s.Processes[i]
+		if other.Verdict != model.VerdictFine || !other.Unowned && (len(other.Errors) == 0 || shown == detailed) {
+			continue
+		}
+		if !other.Unowned {
+			other.LastOutput = nil
+			shown++
+		}
+		p.lastWords(&other, ": "+other.Name)
+	}
+}
+
+func (p *page) time(s *model.Summary) {
+	if len(s.Statistics) == 0 {
+		return
+	}
+	p.heading("Where time went")
+	unmeasured := false
+	for _, category := range [...]model.Category{model.CategoryAPI, model.CategoryKernel} {
+		stats, noun := statisticsOf(s, category), map[model.Category]string{model.CategoryAPI: "calls", model.CategoryKernel: "kernels"}[category]
+		if len(stats) == 0 {
+			continue
+		}
+		if stats[0].Measured > 0 {
+			p.statistics(noun+" by time", slices.DeleteFunc(slices.Clone(first(stats, listed)), func(st model.Statistic) bool { return st.Measured == 0 }))
+		}
+		unmeasured = unmeasured || stats[0].Measured == 0
+		if stats[0].Measured == 0 || len(stats) > listed {
+			slices.SortStableFunc(stats, func(a, b model.Statistic) int { return cmp.Compare(b.Count, a.Count) })
+			p.statistics(noun+" by count", first(stats, listed))
+		}
+	}
+	if len(s.Slowest) > 0 {
+		p.item(2, "slowest calls", model.Position{})
+	}
+	for _, c := range first(s.Slowest, listed) {
+		text := fmt.Sprintf("%9s  %s", display.Duration(int64(c.Duration)), c.Name)
+		if c.Bytes > 0 {
+			text += " of " + display.Bytes(c.Bytes)
+		}
+		if c.Usual >= 0 {
+			text += ", usually " + display.Duration(int64(c.Usual))
+		}
+		p.item(4, text, c.Position)
+	}
+	p.memory(s)
+	if i := slices.IndexFunc(s.Processes, func(p model.ProcessSummary) bool { return p.RerunForTimes != "" }); unmeasured && i >= 0 {
+		p.sentence(2, "Where there are only counts, the log has no times. To get them: "+s.Processes[i].RerunForTimes, model.Position{})
+	}
+}
+
+func (p *page) statistics(title string, stats []model.Statistic) {
+	p.item(2, title, model.Position{})
+	for _, st := range stats {
+		total := ""
+		if st.Measured > 0 {
+			total = display.Duration(int64(st.Total))
+		}
+		p.item(4, fmt.Sprintf("%9s %6d x %s", total, st.Count, st.Name), st.Position)
+	}
+}
+
+func (p *page) memory(s *model.Summary) {
+	var parts []string
+	for _, c := range s.Copies {
+		size := display.Count(c.Count, "copy")
+		if c.Bytes > 0 {
+			size = display.Bytes(c.Bytes) + " in " + size
+		}
+		parts = append(parts, strings.Replace(c.Direction, "unknown", "direction unknown", 1)+" "+size)
+	}
+	if len(parts) > 0 {
+		p.sentence(2, "copied: "+strings.Join(parts, "; "), model.Position{})
+	}
+	if len(s.Processes) == 0 {
+		return
+	}
+	most := slices.MaxFunc(s.Processes, func(a, b model.ProcessSummary) int { return cmp.Compare(a.PeakDeviceMemory, b.PeakDeviceMemory) })
+	if most.PeakDeviceMemory > 0 {
+		p.sentence(2, "peak device memory seen allocated: "+display.Bytes(int64(most.PeakDeviceMemory))+" ("+most.Name+")", model.Position{})
+	}
+}
+
+func (p *page) read(s *model.Summary) {
+	p.heading("Read")
+	for _, line := range display.Account(s) {
+		p.sentence(2, line, model.Position{})
+	}
+}

@@ -1,0 +1,295 @@
+// Package batch converts every log under some paths to a trace of its own, and
+// keeps an index of what became of each. A run can be killed at any moment;
+// the next one does only what is missing or changed.
+package batch
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/tracemend/tracemend/internal/atomicfile"
+	"github.com/tracemend/tracemend/internal/traceformat"
+	"github.com/tracemend/tracemend/model"
+	"github.com/tracemend/tracemend/parse"
+)
+
+// A Config says what to convert, and how.
+type Config struct {
+	Paths  []string
+	Dir    string
+	Format traceformat.Format
+	Jobs   int
+	Limits parse.Limits
+	// This is task Shard of Shards, which together convert each input once.
+	Shard, Shards int
+	// Done is called for each input of the walk, one call at a time, with the
+	// bytes on disk it stands for. row is nil if it is another shard's.
+	Done func(row *Row, bytes int64)
+}
+
+// A Result is the index as a run left it.
+type Result struct {
+	Index  string
+	Rows   []*Row // of this run's inputs
+	Reused int    // rows that an earlier run had made
+}
+
+const (
+	tempPrefix = ".tracemend-tmp"
+	// memoryBudget is how many bytes of input are converted at once. A larger input runs alone.
+	memoryBudget = 1 << 30
+)
+
+type batch struct {
+	Config
+	index, temp string
+	roots       []string // Paths, absolute
+	dir         string   // Dir, absolute
+	names       names
+	known       map[string][]*Row // by source
+	earlier     []*Row            // this shard's own
+	sources     map[string]int
+
+	mu      sync.Mutex
+	journal *os.File
+	folders map[string]bool // those made so far
+	rows    []*Row          // in the order of the walk; nil until done
+	reused  int
+	err     error // from the journal
+}
+
+// Run converts the inputs. An input that fails is a row, not an error.
+func Run(ctx context.Context, c Config) (*Result, error) {
+	b := &batch{Config: c, sources: map[string]int{}, folders: map[string]bool{}}
+	tag := ""
+	if c.Shards > 1 {
+		tag = fmt.Sprintf("-%d-of-%d", c.Shard, c.Shards)
+	}
+	b.index, b.temp = filepath.Join(c.Dir, "index"+tag+".jsonl"), filepath.Join(c.Dir, tempPrefix+tag)
+	if err := cmp.Or(os.MkdirAll(c.Dir, 0o777), os.RemoveAll(b.temp), os.Mkdir(b.temp, 0o777)); err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(b.temp) //nolint:errcheck // the next run removes what is left
+	b.dir = absolute(c.Dir)
+	for _, path := range c.Paths {
+		b.roots = append(b.roots, absolute(path))
+	}
+	if err := b.openIndex(); err != nil {
+		return nil, err
+	}
+	b.walk(ctx)
+	result := &Result{b.index, slices.DeleteFunc(b.rows, func(row *Row) bool { return row == nil }), b.reused}
+	if err := errors.Join(b.err, b.journal.Close()); err != nil || ctx.Err() != nil {
+		return result, errors.Join(ctx.Err(), err) // the journal stands as the index
+	}
+	others := slices.DeleteFunc(b.earlier, func(row *Row) bool { return b.covers(row.Source) })
+	return result, b.writeIndex(append(others, result.Rows...))
+}
+
+func absolute(path string) string {
+	if abs, err := filepath.Abs(path); err == nil {
+		return abs
+	}
+	return path
+}
+
+func within(path, dir string) bool {
+	rest, ok := strings.CutPrefix(path, strings.TrimSuffix(dir, string(filepath.Separator)))
+	return ok && (rest == "" || rest[0] == filepath.Separator)
+}
+
+// covers reports whether a source lies under one of this run's paths, or is a rocprof run beside one.
+func (b *batch) covers(source string) bool {
+	source, _, _ = strings.Cut(source, repeatMark)
+	return slices.ContainsFunc(b.roots, func(root string) bool {
+		return within(source, root) || strings.HasSuffix(source, "rocprof") && filepath.Dir(source) == filepath.Dir(root)
+	})
+}
+
+// isOutput reports whether a path that the walk has found is this command's own work.
+func (b *batch) isOutput(dir os.FileInfo) func(string) bool {
+	return func(path string) bool {
+		abs := absolute(path)
+		if filepath.Dir(abs) == b.dir { // the output folder is an input itself
+			name := filepath.Base(abs)
+			return isOurs(name) || slices.ContainsFunc(b.roots, func(root string) bool { return root == b.dir && filepath.Base(root) == name && b.isMirror(abs) })
+		}
+		if filepath.Base(abs) != filepath.Base(b.dir) {
+			return false
+		}
+		info, err := os.Stat(path)
+		return err == nil && os.SameFile(info, dir)
+	}
+}
+
+// isMirror reports whether a folder holds nothing but traces.
+func (b *batch) isMirror(dir string) bool {
+	return filepath.WalkDir(dir, func(path string, entry os.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && !strings.HasSuffix(path, ".pftrace") && !strings.HasSuffix(path, ".json") {
+			return os.ErrExist
+		}
+		return err
+	}) == nil
+}
+
+func (b *batch) walk(ctx context.Context) {
+	dir, _ := os.Stat(b.Dir) // it was just made
+	jobs, memory := make(chan func(), b.Jobs), semaphore.NewWeighted(memoryBudget)
+	var workers sync.WaitGroup
+	for range b.Jobs {
+		workers.Go(func() {
+			for job := range jobs {
+				job()
+			}
+		})
+	}
+	for run, err := range parse.Runs(ctx, b.Paths, parse.WithLimits(b.Limits), parse.Skip(b.isOutput(dir))) {
+		row, at := b.begin(run, err)
+		if row == nil {
+			continue
+		}
+		weight := weightOf(run)
+		if memory.Acquire(ctx, weight) != nil {
+			break
+		}
+		finished := make(chan struct{})
+		jobs <- func() {
+			defer close(finished)
+			defer memory.Release(weight)
+			if b.convert(ctx, run, row); ctx.Err() == nil {
+				b.finish(row, at, run.Size, true)
+			}
+		}
+		if run.Streamed {
+			<-finished
+		}
+	}
+	close(jobs)
+	workers.Wait()
+}
+
+// weightOf guesses how many bytes of text a run is, erring high for compressed files.
+func weightOf(run *parse.Run) int64 {
+	weight := run.Size
+	if slices.Contains([]string{".gz", ".zst", ".xz", ".bz2"}, filepath.Ext(run.Name)) || run.Streamed {
+		weight *= 20
+	}
+	return min(weight, memoryBudget)
+}
+
+// repeatMark sets apart the members that an archive holds under one name.
+const repeatMark = "\x00"
+
+// begin names a run. It returns its row if it has to be converted now.
+func (b *batch) begin(run *parse.Run, err error) (row *Row, at int) {
+	row = &Row{Version: Version, Input: run.Name, Source: strings.ToValidUTF8(absolute(run.Name), "\ufffd"), Stamp: run.Stamp}
+	if b.sources[row.Source]++; b.sources[row.Source] > 1 {
+		row.Source += fmt.Sprint(repeatMark, b.sources[row.Source])
+	}
+	if err == nil {
+		row.Output = b.names.take(run.Path, b.Format.Ending())
+	}
+	hash := sha256.Sum256([]byte(run.Path))
+	b.mu.Lock()
+	if b.Shards > 1 && binary.BigEndian.Uint64(hash[:])%uint64(b.Shards) != uint64(b.Shard) {
+		b.Done(nil, run.Size)
+		b.mu.Unlock()
+		return nil, 0
+	}
+	at, b.rows = len(b.rows), append(b.rows, nil)
+	b.mu.Unlock()
+	if err != nil {
+		row.fail(err)
+		b.finish(row, at, run.Size, true)
+		return nil, 0
+	}
+	if i := slices.IndexFunc(b.known[row.Source], func(old *Row) bool { return b.holds(old, row) }); i >= 0 {
+		b.finish(b.known[row.Source][i], at, run.Size, false)
+		return nil, 0
+	}
+	return row, at
+}
+
+// holds reports whether an earlier row is still true of an input.
+func (b *batch) holds(old, row *Row) bool {
+	if old.Stamp != row.Stamp || row.Stamp == "" || old.Status != Converted {
+		return old.Stamp == row.Stamp && row.Stamp != "" && old.Status == Skipped
+	}
+	info, err := os.Stat(filepath.Join(b.Dir, filepath.FromSlash(row.Output)))
+	return old.Output == row.Output && err == nil && info.Size() == old.OutputBytes
+}
+
+func (r *Row) fail(err error) {
+	r.Status, r.Output, r.Error = Failed, "", strings.TrimPrefix(err.Error(), r.Input+": ")
+	if errors.Is(err, parse.ErrNoRecords) {
+		r.Status = Skipped
+		r.Error, _, _ = strings.Cut(r.Error, ": tracemend reads")
+	}
+}
+
+func (b *batch) convert(ctx context.Context, run *parse.Run, row *Row) {
+	name := filepath.Join(b.Dir, filepath.FromSlash(row.Output))
+	trace, err := run.Parse(ctx)
+	if err == nil {
+		err = b.makeFolder(filepath.Dir(name))
+	}
+	if err == nil {
+		row.OutputBytes, err = atomicfile.Write(ctx, name, b.temp, func(w io.Writer) error { return b.Format.Write(w, trace) })
+	}
+	if err != nil {
+		row.fail(err)
+		return
+	}
+	row.Status = Converted
+	row.fill(model.Summarize(trace))
+}
+
+func (b *batch) makeFolder(dir string) (err error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if !b.folders[dir] {
+		err = os.MkdirAll(dir, 0o777)
+		b.folders[dir] = err == nil
+	}
+	return err
+}
+
+func (b *batch) finish(row *Row, at int, size int64, fresh bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.rows[at] = row; !fresh {
+		b.reused++
+	} else if b.err == nil {
+		b.err = writeRow(b.journal, row)
+	}
+	b.Done(row, size)
+}
+
+// Size returns the bytes on disk under the paths, outside the output folder.
+func (c Config) Size() (total int64) {
+	dir := absolute(c.Dir)
+	for _, root := range c.Paths {
+		_ = filepath.WalkDir(root, func(path string, entry os.DirEntry, err error) error { // Run reports what cannot be read
+			if err != nil || entry.IsDir() && path != root && absolute(path) == dir {
+				return filepath.SkipDir
+			}
+			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+				total += info.Size()
+			}
+			return nil
+		})
+	}
+	return total
+}

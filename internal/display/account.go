@@ -1,0 +1,39 @@
+package display
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tracemend/tracemend/model"
+)
+
+// Account returns a few sentences on what was read and what was mended.
+// They hold file names as they are.
+func Account(s *model.Summary) []string {
+	formats, n := s.Read()
+	processes, start, end := int64(0), model.NoEnd, model.Time(0)
+	for _, p := range s.Processes {
+		if !p.Unowned {
+			processes++
+		}
+		if !p.Unowned && !p.Untimed {
+			start, end = min(start, p.Start), max(end, p.End)
+		}
+	}
+	span := "no times"
+	if start <= end {
+		span = fmt.Sprintf("%s from %.6f s", Duration(int64(end-start)), float64(start)/1e9)
+	}
+	account := []string{
+		fmt.Sprintf("%s: %s, %s, %s", strings.Join(formats, ", "), Count(int64(len(s.Inputs)), "file"), Count(processes, "process"), span),
+		fmt.Sprintf("%s: %d records, %d output, %d damaged, %d blank or wrapper", Count(n.Total, "line"), n.Records, n.Output, n.Damaged, n.Wrapper),
+	}
+	for _, d := range s.Damage {
+		line := fmt.Sprintf("damage: %d x %s, first at %s", d.Count, d.Kind, d.Position)
+		if d.Kind == model.DamageDropped {
+			line += "; rerun with RAY_DEDUP_LOGS=0"
+		}
+		account = append(account, line)
+	}
+	return account
+}

@@ -1,0 +1,57 @@
+// Package traceformat picks a trace's format from a flag or from a file's name.
+package traceformat
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/tracemend/tracemend/export"
+	"github.com/tracemend/tracemend/model"
+)
+
+// A Format is a kind of trace file. The zero value is Perfetto's.
+type Format struct{ Chrome, Gzip bool }
+
+// Choose returns the format that a flag names or, if that is "", that a file's ending does.
+func Choose(flag, name string) (Format, error) {
+	name, zipped := strings.CutSuffix(strings.ToLower(name), ".gz")
+	f := Format{strings.HasSuffix(name, ".json"), zipped}
+	switch flag {
+	case "":
+	case "perfetto", "chrome":
+		f.Chrome = flag == "chrome"
+	default:
+		return f, fmt.Errorf("unknown format %q: use perfetto or chrome", flag)
+	}
+	return f, nil
+}
+
+// Ending returns the usual ending of the format's files.
+func (f Format) Ending() string {
+	if f.Chrome {
+		return ".json"
+	}
+	return ".pftrace"
+}
+
+// Write writes a trace. With gzip it is one member, since older Perfetto stops after the first.
+func (f Format) Write(w io.Writer, t *model.Trace) error {
+	write := export.Perfetto
+	if f.Chrome {
+		write = export.Chrome
+	}
+	if !f.Gzip {
+		return write(w, t)
+	}
+	zipper, err := gzip.NewWriterLevel(w, gzip.BestSpeed)
+	if err == nil {
+		err = write(zipper, t)
+	}
+	if err != nil {
+		return err
+	}
+	return zipper.Close()
+}
