@@ -161,7 +161,7 @@ func (m *mender) gluedHead(l *Line, tailIsSure bool) *head {
 	}
 	from, to := m.cutRange(l)
 	h := m.newHead(l)
-	h.pid = 0 // the glued text may have reached into it
+	h.source, h.pid = l, 0 // the glued text may have reached into it
 	if h.text, h.from = h.text[:to], from; tailIsSure || l.Verdict == Partial {
 		// Its kind of line may be new, so its grammar has to show where it ends.
 		h.text, h.from = l.raw, max(min(from, len(l.raw)-1), len(l.raw)-16*slack, 0)

@@ -274,6 +274,9 @@ func (d *callbackDecoder) callback(l *lines.Line) {
 	*r = timeline.Record{}
 	r.Source, r.Name, r.Key = timeline.SourceOf(l), s[1:l.Mid], uint64(lex.Int(s[l.Body:]))
 	if r.Key == 0 { // KFD calls have no ids, and nest
+		if r.Name == "hsaKmtWaitOnMultipleEvents" { // where the runtime's own event thread always rests
+			r.Flags = timeline.Optional
+		}
 		if r.Pairing, r.Layer = timeline.Nested, timeline.LayerDriver; l.Form == formCallEnter {
 			d.t.Enter(r)
 		} else {

@@ -1,0 +1,70 @@
+// Bench measures tracemend on generated logs. docs/performance.md and
+// docs/mending.md hold its results.
+//
+//	go run ./internal/bench speed [-seed N] [-mb N] [-runs N] [-only REGEXP]
+//	go run ./internal/bench mending [-seed N] [-seeds N] [-only REGEXP] [-v]
+//	go run ./internal/bench log [-seed N] [-mb N] [-format F] [-damage D] [-writers N] [-burst N] > FILE
+package main
+
+import (
+	"flag"
+	"log"
+	"os"
+	"regexp"
+
+	"github.com/tracemend/tracemend/internal/loggen"
+)
+
+type settings struct {
+	seed                  uint64
+	seeds, runs           int
+	megabytes             float64
+	writers, burst, calls int
+	format, damage        string
+	only                  *regexp.Regexp
+	verbose               bool
+}
+
+func main() {
+	log.SetFlags(0)
+	commands := map[string]func(*settings) error{"speed": speed, "mending": mending, "log": writeLog}
+	if len(os.Args) < 2 || commands[os.Args[1]] == nil {
+		log.Fatal("usage: bench speed|mending|log [flags]")
+	}
+	var s settings
+	flags := flag.NewFlagSet(os.Args[1], flag.ExitOnError)
+	flags.Uint64Var(&s.seed, "seed", 1, "the first seed")
+	flags.IntVar(&s.seeds, "seeds", 5, "how many seeds each cell of the mending table uses")
+	flags.IntVar(&s.runs, "runs", 5, "how many runs each time is the median of")
+	flags.Float64Var(&s.megabytes, "mb", 200, "the size of a large log")
+	flags.IntVar(&s.calls, "calls", 0, "the least number of calls in a log")
+	flags.IntVar(&s.writers, "writers", 8, "how many processes share a damaged log")
+	flags.IntVar(&s.burst, "burst", 0, "launches between waits")
+	flags.StringVar(&s.format, "format", "hip", "the format of the log")
+	flags.StringVar(&s.damage, "damage", "", "how the log is damaged")
+	flags.BoolVar(&s.verbose, "v", false, "list what was invented")
+	only := flags.String("only", "", "measure only the rows that match")
+	err := flags.Parse(os.Args[2:])
+	if err == nil {
+		s.only, err = regexp.Compile(*only)
+	}
+	if err == nil {
+		err = commands[os.Args[1]](&s)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func (s *settings) generate(format loggen.Format, damage loggen.Damage, megabytes float64) []byte {
+	c := loggen.Config{Format: format, Seed: s.seed, Bytes: int(megabytes * 1e6), Calls: s.calls, Burst: s.burst}
+	if damage == "" {
+		return loggen.Generate(c).Text
+	}
+	return loggen.Interleave(c, s.writers, damage).Text
+}
+
+func writeLog(s *settings) error {
+	_, err := os.Stdout.Write(s.generate(loggen.Format(s.format), loggen.Damage(s.damage), s.megabytes))
+	return err
+}

@@ -1,0 +1,3 @@
+package main
+
+func speed(*settings) error { return nil }
