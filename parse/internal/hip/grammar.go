@@ -216,7 +216,7 @@ func message(s string, i int, h *lines.Head) {
 	case isCall(m) && (name == len(s) || strings.HasPrefix(": Returned ", s[name:])):
 		h.Form, whole = 0, false
 	case isCall(m) && lex.At(s, name, " ("):
-		if h.Form = formEnter; strings.HasSuffix(s, " )") || len(m) >= messageLimit {
+		if h.Form = formEnter; (strings.HasSuffix(s, " )") || len(m) >= messageLimit) && !holdsPrefix(m) {
 			h.Verdict = lines.Whole
 		} else {
 			whole = false
@@ -241,6 +241,11 @@ func message(s string, i int, h *lines.Head) {
 	if !whole {
 		h.Verdict = lines.Partial
 	}
+}
+
+// holdsPrefix reports whether the end of another line's prefix has got into m.
+func holdsPrefix(m string) bool {
+	return strings.IndexByte(m, ']') >= 0 && lex.HasAny(m, " tid:", "[tid:", "]  hip", "]  __hip")
 }
 
 func isCall(m string) bool {

@@ -48,7 +48,7 @@ func (d *decoder) Decode(l *lines.Line) lines.Kind {
 	case l.Form == formArg:
 		d.arg(r)
 	case l.Form == formShader:
-		d.shader(r, l.Text[l.Mid:l.End])
+		return d.shader(r, l.Text[l.Mid:l.End], l.Suspect || l.Damage() != "")
 	case l.Form == formPacket:
 		d.packet(r)
 	case (r.Status == model.StatusFailed || l.Form == formFault) && d.fault(r, true):
@@ -203,12 +203,17 @@ func buffers(args string) (regions []model.Region) {
 }
 
 // shader reads "ShaderName : _Z8vadd_hipPKfS0_Pfi" and "Graph ShaderName : K, device id : 0".
-func (d *decoder) shader(r *timeline.Record, name string) {
+func (d *decoder) shader(r *timeline.Record, name string, doubtful bool) lines.Kind {
 	if r.Text[0] == 'G' {
 		name, _, _ = strings.Cut(name, ", device id")
 	}
+	kernel := d.kernels.Name(name)
+	if doubtful && strings.HasPrefix(kernel, "_Z") { // it does not demangle, so it is not whole
+		return lines.Damaged
+	}
 	r.Name = "ShaderName"
-	d.t.Shader(r, &timeline.Shader{Name: d.kernels.Name(name), Internal: strings.HasPrefix(name, "__amd_rocclr_"), Buffers: buffers})
+	d.t.Shader(r, &timeline.Shader{Name: kernel, Internal: strings.HasPrefix(name, "__amd_rocclr_"), Buffers: buffers})
+	return lines.Record
 }
 
 // packet reads a dispatch or a barrier:

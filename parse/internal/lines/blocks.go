@@ -14,14 +14,15 @@ const blockSize = 4096
 
 // A grid predicts where the current writer's blocks end.
 type grid struct {
-	starts  []int64 // where its block may have begun; one, if a join has shown it
-	gap     []int64 // the starts of the lines since the last record
-	loose   bool    // a block has just ended, so each line may begin the next
-	lastCut int64
-	trust   int // cuts that fell on the grid, less those that did not
-	begun   bool
-	wait    int // windows to pass before findStep tries again
-	waited  int
+	starts      []int64 // where its block may have begun; one, if a join has shown it
+	gap         []int64 // the starts of the lines since the last record
+	loose       bool    // a block has just ended, so each line may begin the next
+	lastCut     int64
+	spread      int // how much earlier the cut in hand may lie
+	misses      int // joins in a row that were of no known shape
+	trust       int // cuts that fell on the grid, less those that did not
+	begun       bool
+	wait, retry int64 // how long findStep waits after failing, and the offset at which it tries again
 }
 
 const (
@@ -75,6 +76,7 @@ func (g *grid) onGrid(offset int64) bool { return offset == g.lastCut || g.trust
 func (m *mender) blockCut(l *Line) int {
 	st := &l.Writer.stream
 	best, bestScore := 0, 0
+	st.spread = 0
 	for _, start := range st.starts {
 		cut := cutIn(l, start)
 		if cut == 0 && st.trust > 0 {
@@ -86,12 +88,17 @@ func (m *mender) blockCut(l *Line) int {
 		if cut <= 0 {
 			continue
 		}
-		if score := m.rateCut(l, cut); score > bestScore || score == bestScore && score > 0 && cut > best {
-			best, bestScore = cut, score
+		switch score := m.rateCut(l, cut); {
+		case score > bestScore:
+			best, bestScore, st.spread = cut, score, 0
+		case score == bestScore && score > 0:
+			st.spread, best = min(max(best, cut)-min(best-st.spread, cut), 2*slack), max(best, cut)
 		}
 	}
 	if best == 0 && st.trust > 0 && l.offset != st.lastCut && l.Len == 0 && (l.glued > 0 || l.Verdict == Partial) && l.Kind == Record {
-		st.trust--
+		if st.trust--; st.trust == 0 {
+			m.findStep(m.at, true)
+		}
 	}
 	return best
 }
@@ -120,7 +127,19 @@ func (m *mender) rateCut(l *Line, cut int) int {
 			return 3
 		}
 	}
-	if l.glued > 0 && int(l.glued) < cut || m.fit(l) >= fitLoose || !m.beginsRecord(&Line{raw: l.raw[:cut]}) {
+	if l.glued > 0 && int(l.glued) < cut || m.fit(l) >= fitLoose || l.good() && m.tornLater() {
+		return 0
+	}
+	if st.trust > 0 && slices.ContainsFunc(st.heads, func(h *head) bool {
+		return h.pid == owner && m.match(h, l.raw, cut, cut).fit > fitNone && m.beginsRecord(&Line{raw: l.raw[:cut]})
+	}) {
+		return 2
+	}
+	if !l.good() && m.keepsStep(l, cut) {
+		st.believe()
+		return 2
+	}
+	if !m.beginsRecord(&Line{raw: l.raw[:cut]}) {
 		return 0
 	}
 	h := m.newHead(m.part(l, 0, cut))
@@ -135,6 +154,36 @@ func (m *mender) rateCut(l *Line, cut int) int {
 		return 2
 	}
 	return min(st.trust, 1)
+}
+
+// tornLater reports whether another possible end of this block lies in a line that is plainly torn.
+func (m *mender) tornLater() bool {
+	for _, l := range m.following(m.at, 4) {
+		if l.Kind == Record && !l.good() && l.Writer.stream.crosses(l) {
+			return true
+		}
+	}
+	return false
+}
+
+// keepsStep reports whether the next two torn lines lie where blocks would end
+// if one ended at l.raw[cut]. Output may come between blocks.
+func (m *mender) keepsStep(l *Line, cut int) bool {
+	starts, hits := []int64{l.offset + int64(cut), l.offset + int64(len(l.raw)) + 1}, 0
+	for _, later := range m.following(m.at, lookAhead/64) {
+		if later.Kind != Record || later.good() {
+			if later.Kind != Record && len(starts) < 6 && later.offset == starts[len(starts)-1] {
+				starts = append(starts, later.offset+int64(len(later.raw))+1)
+			}
+			continue
+		}
+		i := slices.IndexFunc(starts, func(start int64) bool { return cutIn(later, start) >= 0 })
+		if hits++; i < 0 || hits == 2 {
+			return i >= 0
+		}
+		starts = append(starts[:0], later.offset+int64(cutIn(later, starts[i])), later.offset+int64(len(later.raw))+1)
+	}
+	return false
 }
 
 // findsExactTail reports whether some line ahead completes h to a known shape.
@@ -163,9 +212,10 @@ func (m *mender) splitBlock(l *Line, cut int) (rest *Line) {
 		first = m.splitGlued(first)
 	}
 	h := m.newHead(first)
-	if h.pid == 0 {
+	if h.pid == 0 || !st.loose && st.pid != 0 { // the cut may have gone through the pid itself
 		h.pid = st.pid
 	}
+	h.from = max(h.from-st.spread, 1)
 	if first.offset == st.lastCut && first.Verdict == None { // a whole block from the middle of one long line
 		if long := m.longestHead(st); long != nil && len(long.text) < MaxLine {
 			st.release(long)
@@ -178,7 +228,9 @@ func (m *mender) splitBlock(l *Line, cut int) (rest *Line) {
 	}
 	m.hold(h)
 	st.lastCut, st.loose, st.gap = rest.offset, true, st.gap[:0]
-	st.starts = append(st.starts[:0], rest.offset)
+	if st.starts = append(st.starts[:0], rest.offset); st.spread > 0 {
+		st.passText(rest.offset - int64(st.spread))
+	}
 	if rest.glued > 0 || cutIn(rest, rest.offset) >= 0 {
 		h.source = nil
 		return rest
@@ -209,26 +261,27 @@ func (m *mender) longestHead(st *stream) *head {
 	return nil
 }
 
-// findStep looks for the grid of a log that starts in the middle of its tearing,
-// where no first block shows it. Torn lines then lie a multiple of blockSize apart.
-func (m *mender) findStep(limit int) {
+// findStep looks for the grid from line from on, where no first block shows it: in
+// a log that starts in the middle of its tearing, or after the step was lost.
+// Torn lines lie a multiple of blockSize apart.
+func (m *mender) findStep(from int, lost bool) {
 	const enough, most = 3, 24
 	var torn []*Line
-	for i := 0; i < limit && len(torn) < most; i++ {
-		if l := &m.lines[i]; l.Verdict == Partial || l.glued > 0 && l.Len == 0 {
-			if len(torn) == 0 || l.Writer == torn[0].Writer {
-				torn = append(torn, l)
-			}
+	for i := from; i < len(m.lines) && len(torn) < most; i++ {
+		l := &m.lines[i]
+		if (l.Verdict == Partial || l.glued > 0 && l.Len == 0) && (len(torn) == 0 || l.Writer == torn[0].Writer) {
+			torn = append(torn, l)
 		}
 	}
 	if len(torn) < enough {
 		return
 	}
 	st := &torn[0].Writer.stream
-	if st.waited++; st.confirmed() || st.waited <= st.wait {
+	if st.misses = 0; st.confirmed() && !lost || torn[0].offset < st.retry {
 		return
 	}
-	st.wait, st.waited = min(2*st.wait+1, 16), 0
+	st.wait = min(2*st.wait+4*blockSize, 16*chunkSize)
+	st.retry = torn[0].offset + st.wait
 	best, bestScore := int64(0), 0
 	for cut := 1; cut <= min(len(torn[0].raw), 1024); cut++ {
 		start := torn[0].offset + int64(cut) - blockSize
@@ -236,27 +289,37 @@ func (m *mender) findStep(limit int) {
 		if len(hit) < enough || 4*len(hit) < 3*len(torn) {
 			continue
 		}
-		if score := m.countJoins(hit, start); score > bestScore {
+		if score := m.countJoins(from, start); score > bestScore {
 			best, bestScore = start, score
 		}
 	}
-	if bestScore >= 2 {
-		st.restart(best&(blockSize-1) - blockSize)
-		st.begun, st.trust = true, 2
-		st.pid = m.lines[0].PID
+	if bestScore < 2 || lost && len(st.starts) == 1 && (best-st.starts[0])%blockSize == 0 {
+		return
+	}
+	m.giveUp(st, func(*head) bool { return true })
+	st.restart(best&(blockSize-1) - blockSize)
+	if st.trust, st.wait = 2, 0; !st.begun {
+		st.begun, st.pid = true, m.lines[min(1, len(m.lines)-1)].PID
 	}
 }
 
-// countJoins counts the torn lines whose end completes the start of an earlier one.
-func (m *mender) countJoins(torn []*Line, start int64) (joins int) {
-	for i, l := range torn {
-		if slices.ContainsFunc(torn[max(i-12, 0):i], func(earlier *Line) bool {
-			h := head{text: earlier.raw}
-			f, _ := m.try(&h, cutIn(earlier, start), l.raw[cutIn(l, start):])
-			return f == fitExact
+// countJoins counts the blocks, on the grid through start, whose opening completes
+// the end of an earlier one to a known shape that it does not have as it stands.
+func (m *mender) countJoins(from int, start int64) (joins int) {
+	const blocks = 32
+	var cuts []*Line
+	start = start&(blockSize-1) - blockSize
+	for i := from; i < len(m.lines) && len(cuts) < blocks; i++ {
+		l := &m.lines[i]
+		if l.Writer != m.lines[from].Writer || cutIn(l, start) < 0 {
+			continue
+		}
+		if m.fit(l) < fitExact && slices.ContainsFunc(cuts[max(len(cuts)-12, 0):], func(earlier *Line) bool {
+			return m.try(&head{text: earlier.raw}, cutIn(earlier, start), l.raw[cutIn(l, start):]) == fitExact
 		}) {
 			joins++
 		}
+		cuts = append(cuts, l)
 	}
 	return joins
 }
@@ -287,6 +350,31 @@ func (p *pointers) shared(q *pointers) (n int) {
 		n += bits.OnesCount64(p[i] & q[i])
 	}
 	return n
+}
+
+// checkStep notes how well a join fitted. A cut that is a few bytes off keeps
+// giving lines that look valid, so a run of unfamiliar ones means that the step is lost.
+func (m *mender) checkStep(st *stream, f fit) {
+	if st.misses++; f == fitExact {
+		st.misses = 0
+	}
+	if st.misses >= 3 && st.trust > 0 {
+		m.findStep(m.at+1, true)
+	}
+}
+
+// kindred returns the heads whose blocks share most memory with the one that tail
+// starts, or all of them if that shows nothing.
+func (m *mender) kindred(heads []*head, tail *Line) []*head {
+	const chance = 2 // regions that unrelated blocks may seem to share
+	marks, lead := m.pointersAfter(tail), 0
+	for _, h := range heads {
+		lead = max(lead, h.marks.shared(&marks))
+	}
+	if lead <= chance {
+		return heads
+	}
+	return slices.DeleteFunc(slices.Clone(heads), func(h *head) bool { return 2*h.marks.shared(&marks) <= lead })
 }
 
 // pointersBefore returns those of the block that ends with head.

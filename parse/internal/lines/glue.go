@@ -24,16 +24,18 @@ type match struct {
 
 // match tries every cut of h with every tail that starts from text[from] to text[to].
 func (m *mender) match(h *head, text string, from, to int) (best match) {
-	var first Head
+	var first Line
 	for cut := len(h.text); cut >= h.from; cut-- {
 		for start := to; start >= from; start-- {
-			f, got := m.try(h, cut, text[start:])
-			switch {
+			switch f, got := m.try(h, cut, text[start:]), &m.tried; {
 			case f > best.fit:
-				best, first = match{string(m.buf), f, cut, cut, start, start, true, true}, got
+				best = match{string(m.buf), f, cut, cut, start, start, true, true}
+				if first.Head = got.Head; h.from < len(h.text) || from < to {
+					first.Text = strings.Clone(got.Text)
+				}
 			case f == best.fit && f > fitNone:
 				best.cut, best.from, best.to = cut, min(best.from, start), max(best.to, start)
-				best.sure = best.sure && best.text == lex.View(m.buf)
+				best.sure = best.sure && first.Text == got.Text
 				best.sameRecord = best.sameRecord && got.Time == first.Time && got.PID == first.PID && got.TID == first.TID && got.Form == first.Form
 			}
 		}
@@ -81,11 +83,13 @@ func (m *mender) splitUneven(l *Line) bool {
 	if own.pid = st.pid; next.PID == st.pid || h == nil && m.fit(l) >= fitLoose {
 		return false
 	}
-	own.from, _ = m.cutRange(l)
+	var to int
+	own.from, to = m.cutRange(l)
+	own.text = own.text[:min(to+slack, len(own.text))]
 	if h != nil {
 		found := m.matchAnywhere(h, l)
 		if found.fit >= fitLoose {
-			own.text, own.from = own.text[:found.to], found.from
+			own.text, own.from = strings.Clone(l.raw[:found.to]), found.from
 		}
 		if found.fit == fitExact && (found.sure || found.sameRecord) {
 			st.release(h)
@@ -98,8 +102,15 @@ func (m *mender) splitUneven(l *Line) bool {
 			return true
 		}
 	}
+	m.giveUp(st, func(old *head) bool { return old == h })
+	own.count = 0
 	m.hold(own)
-	m.emit(&Line{Kind: Damaged, Writer: l.Writer, Number: l.Number, Text: l.Text, Lost: 1, note: noteFragment, offset: l.offset})
+	lost := &Line{Kind: Damaged, Writer: l.Writer, Number: l.Number, Count: l.Count, Text: l.Text, note: noteFragment, offset: l.offset}
+	if h == nil {
+		lost.Lost = 1
+	}
+	m.emit(lost)
+	st.pid = next.PID
 	return true
 }
 
@@ -108,65 +119,65 @@ func (m *mender) splitUneven(l *Line) bool {
 //	:3:hip_memory.cpp :566 : 43557951969 us: [pid:7 tid:0x7f]  hipMalloc ( 0x7ffcEpoch 3
 //	04ebdd60, 4000000 )
 func (m *mender) joinGlued(l *Line) bool {
-	if m.nextStray-m.at > nearby && l.Verdict != Partial {
+	if m.nextStray-m.at > nearby && l.Verdict != Partial || l.Writer.stream.trust > 1 {
 		return false
 	}
 	var h *head
 	var best match
 	var tail *Line
-	tries := 8
+	tries, alone := 8, true // alone: no other torn line could own the tail
 	for _, later := range m.following(m.at, nearby) {
-		if later.Kind == Record && later.Form != 0 && (later.PID == l.PID && later.TID == l.TID && l.Kind == Record || tail != nil) {
+		if later.Form != 0 && (l.Form != 0 && later.PID == l.PID && later.TID == l.TID && l.PID != 0 || tail != nil) {
 			break
 		}
+		if later.Kind == Record || later.junk || later.glued > 0 {
+			alone = alone && later.good()
+			continue
+		}
 		sure := later.Kind != Blank && m.judged.isFragment(later.Text)
-		if later.good() || later.junk || later.glued > 0 || !sure && (l.Verdict == None || l.Verdict == Whole || later.Kind == Record) {
+		if !sure && (l.Verdict == None || l.Verdict == Whole) {
 			continue
 		}
 		if h == nil {
-			if h = m.gluedHead(l, sure); h == nil {
+			if h = m.gluedHead(l); h == nil {
 				return false
 			}
 		}
 		found := m.match(h, later.raw, 0, 0)
-		if later.Kind == Blank && found.fit < fitExact {
+		l.Suspect = l.Suspect || found.fit > fitNone && later.Kind != Blank
+		if found.fit == fitGrammar && (!alone || !sure && l.Verdict != Partial) || later.Kind == Blank && (found.fit < fitLoose || found.lastCut == len(l.raw)) {
 			continue
 		}
-		if found.fit > best.fit || found.fit == best.fit && sure && !m.judged.isFragment(tail.textOrEmpty()) {
+		if found.fit > best.fit {
 			best, tail = found, later
 		}
 		if tries--; tries == 0 {
 			break
 		}
 	}
-	// A valid line is torn only if the join reads better than it does.
-	if best.fit == fitNone || l.Verdict >= Open && best.fit <= m.fit(l) && !m.judged.isFragment(tail.Text) {
+	if best.fit == fitNone {
 		return false
 	}
 	m.emitGlued(l, h, best, tail)
 	return true
 }
 
-func (l *Line) textOrEmpty() string {
-	if l == nil {
-		return ""
-	}
-	return l.Text
-}
-
 // gluedHead returns l as a head with an unknown cut, or nil if l seems sound.
-func (m *mender) gluedHead(l *Line, tailIsSure bool) *head {
-	if l.Verdict >= Open && m.fit(l) >= fitLoose && !tailIsSure {
+func (m *mender) gluedHead(l *Line) *head {
+	if m.fit(l) >= fitLoose {
 		return nil
 	}
 	from, to := m.cutRange(l)
 	h := m.newHead(l)
-	h.source, h.pid = l, 0 // the glued text may have reached into it
-	if h.text, h.from = h.text[:to], from; tailIsSure || l.Verdict == Partial {
-		// Its kind of line may be new, so its grammar has to show where it ends.
-		h.text, h.from = l.raw, max(min(from, len(l.raw)-1), len(l.raw)-16*slack, 0)
+	h.source, h.pid = l, 0 // the glued text may have reached into the pid
+	// Where its kind of line is new, only the grammar can show how far it goes.
+	if h.from = max(from, len(l.raw)-16*slack, 1); to > len(l.raw)-16*slack && m.shapes.isRich() {
+		h.text = h.text[:min(to+2*slack, len(l.raw))]
 	}
-	h.from = max(h.from, 1)
+	// What follows the cut is the program's output, so it is no part of a record.
+	for h.from < len(h.text) && m.judged.isFragment(l.raw[h.from:]) {
+		h.from++
+	}
 	return h
 }
 

@@ -21,7 +21,8 @@ type head struct {
 	source   *Line    // the line it was just cut from
 	doubtful bool     // another head may have been given its tail
 	spent    bool     // passed on already; it stays so that its tail goes to no other head
-	wild     bool     // it may have grown by a piece, so any tail could be its own
+	shadow   bool     // it is a guess at what a spent head has grown to
+	wild     bool     // there were too many such guesses, so any tail could be its own
 }
 
 func (m *mender) newHead(l *Line) *head {
@@ -66,7 +67,7 @@ func (m *mender) spend(h *head) {
 	h.spent = true
 	l := m.lineOf(h, h.text[:h.from])
 	switch {
-	case l.Kind == Record && l.Form != 0:
+	case l.Kind == Record && l.Form != 0 && (h.pid != 0 || m.read+int64(m.at)-h.born < 2*nearby): // any later, it would be out of order
 		broken(l, 0)
 	case l.Kind == Record || m.shapes.begins(l.raw) || h.from < len(h.text):
 		l.Text = lex.TrimEnd(strings.ToValidUTF8(h.text, "\ufffd"))
@@ -78,16 +79,18 @@ func (m *mender) spend(h *head) {
 	m.out = append(m.out, l)
 }
 
-// try rates head[:cut]+tail, which stays in m.buf, and returns its judgement.
-func (m *mender) try(h *head, cut int, tail string) (fit, Head) {
+// try rates head[:cut]+tail, which stays in m.buf, and leaves its judgement in m.tried.
+func (m *mender) try(h *head, cut int, tail string) fit {
 	m.buf = append(append(m.buf[:0], h.text[:cut]...), tail...)
-	var l Line
-	m.judged.trial(&l, lex.View(m.buf))
+	l := &m.tried
+	m.judged.trial(l, lex.View(m.buf))
 	if l.Verdict < Open || h.pid != 0 && l.PID != 0 && l.PID != h.pid {
-		return fitNone, l.Head
+		return fitNone
 	}
-	l.learned = h.source != nil && h.source.learned && h.source.raw == l.raw
-	return m.fit(&l), l.Head
+	if m.judged.findGlued(l); l.glued > 0 && l.Len == 0 {
+		return fitNone
+	}
+	return m.fitApartFrom(l, h.source)
 }
 
 // joinTail gives tail to the head it belongs to, and reports whether it had one.
@@ -101,7 +104,10 @@ func (m *mender) joinTail(tail *Line) bool {
 		return false // it reads as well alone
 	}
 	// Program output between two blocks can look like a tail too.
-	doubt := h.doubtful || len(rivals) > 0
+	if f == fitGrammar && h.pid == 0 && tail.stray() && !m.judged.isFragment(tail.Text) && st.trust > 0 && len(st.heads) > 1 {
+		return false
+	}
+	doubt := h.doubtful || len(rivals) > 0 || f < fitExact && st.spread > 0 && tail.offset == st.lastCut
 	for _, later := range m.following(m.at, nearby) {
 		if later.Kind == Record && (h.pid == 0 || later.PID == h.pid || st.trust > 0) {
 			break
@@ -136,6 +142,7 @@ func (m *mender) joinTail(tail *Line) bool {
 		st.believe()
 	}
 	m.emitJoined(l, tail.offset)
+	m.checkStep(st, f)
 	return true
 }
 
@@ -206,7 +213,11 @@ func (m *mender) choose(tail *Line) (best *head, f fit, rivals []*head) {
 			}
 		}
 	}
-	for _, h := range st.heads {
+	heads := st.heads
+	if len(heads) > 1 && st.trust > 0 && owner == 0 {
+		heads = m.kindred(heads, tail)
+	}
+	for _, h := range heads {
 		f := m.match(h, tail.raw, 0, 0).fit
 		if f > fitNone && (!inBlock || h.pid == 0 || f == fitExact && h.source == nil && m.endsBlock()) {
 			valid = append(valid, candidate{h, f})
@@ -214,13 +225,6 @@ func (m *mender) choose(tail *Line) (best *head, f fit, rivals []*head) {
 	}
 	if len(valid) == 0 {
 		return nil, fitNone, nil
-	}
-	if len(valid) > 1 && st.trust > 0 && owner == 0 {
-		marks := m.pointersAfter(tail)
-		slices.SortStableFunc(valid, func(a, b candidate) int { return b.marks.shared(&marks) - a.marks.shared(&marks) })
-		if lead := valid[0].marks.shared(&marks); lead > 0 {
-			valid = slices.DeleteFunc(valid, func(c candidate) bool { return 2*c.marks.shared(&marks) <= lead })
-		}
 	}
 	slices.SortStableFunc(valid, func(a, b candidate) int { return int(b.fit) - int(a.fit) })
 	for _, c := range valid[1:] {

@@ -97,6 +97,9 @@ type Line struct {
 	// Lost is how many records may be missing after this line: 0, 1, or Many.
 	Lost uint8
 
+	// Suspect says that the record is unlike any other, and that output may have been written into it.
+	Suspect bool
+
 	raw      string // as its writer wrote it
 	physical string // as it stands in the input
 	offset   int64  // of raw, among the bytes of its Writer

@@ -30,6 +30,7 @@ type mender struct {
 	credit    int64 // bytes that may still be learned
 	read      int64 // lines so far
 	buf       []byte
+	tried     Line
 }
 
 // A stream is the mending state of one writer's bytes.
@@ -61,7 +62,7 @@ func (m *mender) mend(out []*Line, lines []Line, limit int, ended bool) []*Line 
 	}
 	m.lines, m.out, m.studied, m.nextStray = lines, out, false, -1
 	m.credit += chunkSize / creditShare
-	m.findStep(limit)
+	m.findStep(0, false)
 	for m.at = 0; m.at < limit; m.at++ {
 		l := &lines[m.at]
 		st := &l.Writer.stream
@@ -345,7 +346,7 @@ func (m *mender) study() bool {
 		}
 		if i+1 < len(m.lines) {
 			next := &m.lines[i+1]
-			if next.stray() && l.Verdict == Open || st.confirmed() && next.PID != l.PID {
+			if next.Kind < Record && l.Verdict == Open && (next.Kind == Output || l.PID != 0) || st.confirmed() && next.PID != l.PID {
 				continue
 			}
 		}
@@ -355,21 +356,35 @@ func (m *mender) study() bool {
 }
 
 func (m *mender) learn(l *Line) {
-	m.shapes.learn(l.raw)
+	m.shapes.learn(l)
 	l.learned = true
 	m.credit -= int64(len(l.raw))
 }
 
-// fit rates a line, learning more shapes first if that could help.
-func (m *mender) fit(l *Line) fit {
+// fit rates a line.
+func (m *mender) fit(l *Line) fit { return m.fitApartFrom(l, l) }
+
+// fitApartFrom rates l without regard to what was learned from source, which may
+// be nil. It learns more shapes first if that could help.
+func (m *mender) fitApartFrom(l, source *Line) fit {
 	if l.Verdict < Open || l.junk {
 		return fitNone
 	}
-	f := m.shapes.fit(l.raw, l.learned)
-	if f < fitExact && m.study() {
-		f = m.shapes.fit(l.raw, l.learned)
+	for {
+		own, vouchers := "", uint8(1)
+		if source != nil && source.learned {
+			if own = source.raw; threadOf(&source.Head) == threadOf(&l.Head) {
+				vouchers++
+			}
+		}
+		f := m.shapes.fit(l.raw, own)
+		if f > fitGrammar && m.shapes.threads[threadOf(&l.Head)] < vouchers { // half of one pid and half of another
+			f = fitGrammar
+		}
+		if f == fitExact || !m.study() {
+			return f
+		}
 	}
-	return f
 }
 
 // beginsRecord reports whether l, at which no grammar sees a record, may be the first few bytes of one.
@@ -383,7 +398,7 @@ func (m *mender) giveUp(st *stream, drop func(*head) bool) {
 		if !drop(h) {
 			return false
 		}
-		if h.spent {
+		if h.spent && !h.shadow {
 			st.debt = max(st.debt-1, 0)
 		}
 		m.spend(h)

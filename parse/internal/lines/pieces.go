@@ -7,6 +7,9 @@ import "slices"
 // full pieces and one last piece that brought the newline.
 const pieceSize = 128
 
+// maxShadows bounds the guesses at what spent heads have grown to.
+const maxShadows = 48
+
 // pieces is the state of a stream that tears this way.
 type pieces struct {
 	pieceMode bool
@@ -80,12 +83,12 @@ func (m *mender) joinPiece(p *Line, last bool) bool {
 	var known, possible []*head // those it completes to a known shape, and those with nothing against them
 	var allowed []*head         // those that only their grammar allows
 	for _, h := range st.heads {
-		f, judged := fitNone, Head{}
 		if h.wild {
 			possible = append(possible, h)
 			continue
 		}
-		if f, judged = m.try(h, len(h.text), p.raw); !last && judged.Verdict != None && len(h.text) < MaxLine {
+		f := m.try(h, len(h.text), p.raw)
+		if !last && m.tried.Verdict != None && len(h.text) < MaxLine {
 			if f = fitGrammar; m.shapes.begins(string(m.buf)) {
 				f = fitLoose
 			}
@@ -108,7 +111,7 @@ func (m *mender) joinPiece(p *Line, last bool) bool {
 	switch {
 	case len(heads) == 0:
 		return false
-	case len(heads) > 1 || heads[0].spent:
+	case len(heads) > 1 || heads[0].spent || last && p.Kind == Blank && len(known) == 0:
 		m.dropPiece(p, heads, last)
 	case last:
 		st.release(heads[0])
@@ -116,7 +119,9 @@ func (m *mender) joinPiece(p *Line, last bool) bool {
 		if l.Count += p.Count; l.Number != p.Number {
 			l.note = noteTorn
 		}
-		m.learn(l)
+		if p.Kind != Blank {
+			m.learn(l)
+		}
 		m.emitJoined(l, p.offset)
 	default:
 		h := heads[0]
@@ -134,7 +139,7 @@ func (m *mender) betterPiece(h *head) bool {
 			break
 		}
 		if l.stray() && len(l.raw) < pieceSize {
-			if f, _ := m.try(h, len(h.text), l.raw); f >= fitLoose {
+			if m.try(h, len(h.text), l.raw) >= fitLoose {
 				return true
 			}
 		}
@@ -147,8 +152,13 @@ func (m *mender) betterPiece(h *head) bool {
 func (m *mender) dropPiece(p *Line, heads []*head, last bool) {
 	st := &p.Writer.stream
 	for _, h := range heads {
-		m.spend(h)
-		h.wild = h.wild || !last
+		if m.spend(h); last || h.wild {
+			continue
+		}
+		// It may have grown by this piece, or not.
+		if h.wild = len(st.heads) >= maxShadows; !h.wild {
+			st.heads = append(st.heads, &head{text: h.text + p.raw, writer: h.writer, pid: h.pid, born: h.born, spent: true, shadow: true})
+		}
 	}
 	m.emit(fragment(p))
 	if !last {
@@ -156,7 +166,7 @@ func (m *mender) dropPiece(p *Line, heads []*head, last bool) {
 	}
 	spent := 0
 	for _, h := range st.heads {
-		if h.spent {
+		if h.spent && !h.shadow {
 			spent++
 		}
 	}

@@ -17,6 +17,7 @@ const (
 type shapes struct {
 	count    map[uint64]uint8    // by exact and by loose hash
 	prefixes map[uint64]struct{} // loose hashes at each token's end
+	threads  map[[2]uint64]uint8 // by pid and thread
 	first    [256]bool           // the bytes that lines start with
 }
 
@@ -44,15 +45,15 @@ func token(s string, i int) (end int, value, width uint64) {
 	if !lex.IsDigit(c) && !lex.IsLetter(c) {
 		return i + 1, uint64(c), 0
 	}
-	hex, digit := true, false
+	hex, digit, letter := true, false, false
 	for end = i; end < len(s) && (lex.IsDigit(s[end]) || lex.IsLetter(s[end])); end++ {
 		c = s[end]
 		value = value*131 + uint64(c)
 		hex = hex && (lex.IsHex(c) || c == 'x' && end > i && s[end-1] == '0')
-		digit = digit || lex.IsDigit(c)
+		digit, letter = digit || c <= '9', letter || c > '9'
 	}
 	switch {
-	case !hex || !digit:
+	case !hex || !digit || letter && end-i < 8 && !lex.At(s, i, "0x"):
 		return end, value + 256, 0
 	case end-i < 8:
 		return end, '0', uint64(s[min(i+1, end-1)]) / 'x'
@@ -70,10 +71,16 @@ func hashShape(s string) (exact, loose uint64) {
 	return exact, loose
 }
 
-func (sh *shapes) learn(s string) {
-	if sh.count == nil || len(sh.count)+len(sh.prefixes) > maxShapes {
-		sh.count, sh.prefixes = map[uint64]uint8{}, map[uint64]struct{}{}
+func threadOf(h *Head) [2]uint64 { return [2]uint64{uint64(h.PID), h.TID} }
+
+func (sh *shapes) learn(l *Line) {
+	if sh.count == nil || len(sh.count)+len(sh.prefixes)+len(sh.threads) > maxShapes {
+		sh.count, sh.prefixes, sh.threads = map[uint64]uint8{}, map[uint64]struct{}{}, map[[2]uint64]uint8{}
 	}
+	if n := sh.threads[threadOf(&l.Head)]; n < 2 {
+		sh.threads[threadOf(&l.Head)] = n + 1
+	}
+	s := l.raw
 	exact, loose := hashShape(s)
 	if n := sh.count[exact]; n < 2 {
 		sh.count[exact] = n + 1
@@ -93,16 +100,26 @@ func (sh *shapes) learn(s string) {
 	}
 }
 
-// fit rates a valid record. A line that has been counted does not vouch for itself.
-func (sh *shapes) fit(s string, counted bool) fit {
-	own := uint8(0)
-	if counted {
-		own = 1
+// isRich reports whether enough is known that an unfamiliar token means something.
+func (sh *shapes) isRich() bool { return len(sh.count) > 32 }
+
+// fit rates a valid record. own, if not "", is a counted line that must not vouch for s.
+func (sh *shapes) fit(s, own string) fit {
+	exact, loose := hashShape(s)
+	exactCount, looseCount := sh.count[exact], sh.count[loose]
+	if own != "" && (exactCount == 1 || looseCount == 1) {
+		ownExact, ownLoose := hashShape(own)
+		if ownExact == exact && exactCount == 1 {
+			exactCount = 0
+		}
+		if ownLoose == loose && looseCount == 1 {
+			looseCount = 0
+		}
 	}
-	switch exact, loose := hashShape(s); {
-	case sh.count[exact] > own:
+	switch {
+	case exactCount > 0:
 		return fitExact
-	case sh.count[loose] > own:
+	case looseCount > 0:
 		return fitLoose
 	}
 	return fitGrammar

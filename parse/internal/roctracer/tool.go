@@ -58,6 +58,9 @@ func (g *toolGrammar) Scan(s string, h *lines.Head) {
 		}
 	case s[i] == ':':
 		last, end := lex.Number(s, i+1)
+		if end-i-1 > i && lex.At(s, end-i, s[:3]) { // a begin that lost its first digits, which the end still has
+			return
+		}
 		if h.Verdict = lines.Partial; end-i-1 >= minStamp && lex.At(s, end, " ") {
 			h.Time = last
 			scanInterval(s, lex.Spaces(s, end), h)
@@ -242,16 +245,20 @@ func (g *toolGrammar) Find(s string) int {
 			}
 		}
 	}
-	if from == 0 {
-		for _, start := range [...]string{"ROCTracer (pid=", "ROCtracer (", "dispatch["} {
-			if i := strings.Index(s, start); i > 0 {
-				return i
-			}
-		}
+	if i := strings.Index(s, "ROC"); i > 0 && (lex.At(s, i, "ROCTracer (pid=") || lex.At(s, i, "ROCtracer (")) {
+		return i
+	}
+	if i := strings.IndexByte(s, '[') - len("dispatch"); i > 0 && lex.At(s, i, "dispatch[") {
+		return i
 	}
 	return -1
 }
 
 func (*toolGrammar) IsFragment(s string) bool {
+	if _, colon := lex.Number(s, 0); lex.At(s, colon, ":") || colon > 0 && lex.At(s, colon, " ") {
+		if _, end := lex.Number(s, colon+1); end-colon > minStamp && lex.At(s, end, " ") || strings.Contains(s[:min(len(s), 64)], " hip") && strings.Contains(s, "(") {
+			return true
+		}
+	}
 	return lex.HasAny(s, "sizeBytes=", ") kernel=", "sharedMemBytes=", "KernelExecution:", "ToDevice:", "ToHost:", "MARK(name", ", stream=0", "kernel-name(")
 }

@@ -113,7 +113,39 @@ func scanCall(s string, i int, form uint8, h *lines.Head) {
 			return
 		}
 	}
-	h.Verdict, h.End = lines.Whole, int32(arrow)
+	if validArgs(s[name : arrow+1]) {
+		h.Verdict, h.End = lines.Whole, int32(arrow)
+	}
+}
+
+// validArgs checks the names and pointers in "(.a = 0x1f, .b = nullptr)". Half
+// of one exit and half of another would otherwise pass for a line.
+func validArgs(s string) bool {
+	for at := 0; ; {
+		i := strings.IndexByte(s[at:], '.')
+		if i < 0 {
+			return true
+		}
+		at += i
+		end := lex.Name(s, at+1)
+		named, opens := end > at+1 && lex.At(s, end, " = "), at == 1 || s[at-1] == '{' || s[at-1] == ' ' && s[at-2] == ','
+		if named != opens && (named || at == 1 || !lex.At(s, end, ".") && !lex.At(s, end, "/")) {
+			return false
+		}
+		if at = end; !named {
+			continue
+		}
+		if at += 3; lex.At(s, at, "0x") {
+			_, at = lex.Hex(s, at+2)
+		} else if lex.At(s, at, "nullptr") {
+			at += len("nullptr")
+		} else {
+			continue
+		}
+		if c := s[at]; c != ',' && c != ')' && c != '}' && !lex.At(s, at, " (") && !lex.At(s, at, " {") {
+			return false
+		}
+	}
 }
 
 func (g *urGrammar) Find(s string) int {

@@ -225,7 +225,7 @@ func (t *Timeline) Shader(r *Record, sh *Shader) {
 		w.kernel = sh.Name
 		return
 	}
-	if w.name, w.named = sh.Name, true; c != nil && c.id == w.call && c.op() == Launch {
+	if w.name, w.named = sh.Name, true; c != nil && c.id == w.call && c.op() == Launch && len(c.args) > 0 {
 		c.kernel = sh.Name
 	}
 }

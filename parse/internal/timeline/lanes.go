@@ -59,7 +59,7 @@ func (t *Timeline) matchLane(p *process, r *Record) *call {
 	if r.Clock == lines.Live && r.Flags&HasDuration != 0 {
 		return byDuration(candidates, r)
 	}
-	if len(candidates) > 1 && t.now.timed { // a call cannot return before it is made
+	if len(p.lanes) > 1 && t.now.timed { // a call cannot return before it is made
 		candidates = slices.DeleteFunc(candidates, func(c *call) bool { return c.start.time > t.now.time })
 	}
 	var latest *call
@@ -103,8 +103,10 @@ func byDuration(candidates []*call, r *Record) (found *call) {
 			found = c
 		case c.start.time == found.start.time && string(c.args) != string(found.args):
 			// Two calls began in one microsecond, and either may be this one.
-			found.args, c.args = found.args[:0], c.args[:0]
-			found.hasEffect, c.hasEffect = false, false
+			for _, twin := range [...]*call{found, c} {
+				twin.args, twin.kernel, twin.shared = twin.args[:0], "", true
+				twin.effect = Effect{Op: twin.effect.Op, Stream: twin.effect.Stream}
+			}
 		}
 	}
 	if found != nil {
