@@ -145,7 +145,7 @@ func (m *mender) joinGlued(l *Line) bool {
 		}
 		found := m.match(h, later.raw, 0, 0)
 		l.Suspect = l.Suspect || found.fit > fitNone && later.Kind != Blank
-		if found.fit == fitGrammar && (!alone || !sure && l.Verdict != Partial) || later.Kind == Blank && (found.fit < fitLoose || found.lastCut == len(l.raw)) {
+		if found.fit == fitGrammar && (!alone || l.Verdict >= Open && (later != m.next(m.at) || !found.sameRecord) || !sure && l.Verdict != Partial) || later.Kind == Blank && (found.fit < fitLoose || found.lastCut == len(l.raw)) {
 			continue
 		}
 		if found.fit > best.fit {

@@ -21,6 +21,7 @@ type judge struct {
 
 	chains     []chain // latest first
 	wrapped    bool    // the last record had a wrapper
+	hasPlain   bool    // some record had none
 	news       int     // lines of the chunk before this index were judged with less knowledge
 	writers    map[string]*Writer
 	plain      *Writer
@@ -76,6 +77,7 @@ func (j *judge) add(s string, plain bool, count int32) {
 // unwrap fills l from s, whose outer wrappers have said t.
 func (j *judge) unwrap(l *Line, s string, plain bool, t tag) {
 	if !j.wrapped && !j.enveloped && j.scan(l, s, plain) {
+		j.hasPlain = true
 		j.findGlued(l)
 		return
 	}
@@ -105,7 +107,7 @@ func (j *judge) unwrap(l *Line, s string, plain bool, t tag) {
 		}
 	}
 	if j.scan(l, s, plain) {
-		j.wrapped = false
+		j.wrapped, j.hasPlain = false, true
 		j.findGlued(l)
 		return
 	}
@@ -209,36 +211,51 @@ func (j *judge) finish(l *Line, w *wrapper, s string, plain bool) {
 }
 
 // discover looks for a new chain of wrappers in front of a record in s.
-// One line proves nothing in a log that is otherwise plain: it may be output
-// that lacked a newline. The next line must then agree.
+// One line proves little: it may be output that lacked a newline, or the piece
+// of a torn line. So the next lines must agree, and more of them in a log that has plain records.
 func (j *judge) discover(l *Line, s string, plain bool) chain {
-	c := j.knownChain(s, plain, maxWrappers)
-	unknown := c == nil
-	if unknown {
+	c, needed := j.knownChain(s, plain, maxWrappers), 0
+	if c == nil {
 		at := j.find(s, true)
-		if at <= 0 || at > maxPrefix || !j.scan(l, s[at:], plain) || strings.ContainsRune(s[:at], 0) {
+		if at <= 0 || at > maxPrefix || !j.scan(l, s[at:], plain) || strings.ContainsRune(s[:at], 0) || j.isFragment(s[:at]) {
 			return nil
 		}
-		c = j.chainAround(s[:at])
+		c, needed = j.chainAround(s[:at]), 1
 	}
-	next := strings.TrimLeft(j.ahead, "\r\n| ")
-	next = j.ahead[lex.Back(j.ahead, len(j.ahead)-len(next), func(c byte) bool { return c == ' ' }):]
-	next = lex.Before(next[:min(len(next), 2*maxPrefix)], '\n')
-	if e, ok := openEnvelope(next); ok {
-		next = e.text
+	if j.hasPlain {
+		needed = 1 + 4*needed
 	}
-	var probe Line
-	j.trial(&probe, next)
-	agrees := probe.Verdict == None
-	for _, w := range c {
-		var ok bool
-		next, ok = w.peel(realEscapes(next), &tag{})
-		agrees = agrees && ok
+	for next := range strings.Lines(j.ahead[:min(len(j.ahead), 16*maxPrefix)]) {
+		if next = strings.TrimRight(next, "\r\n"); needed == 0 {
+			break
+		}
+		if text := lex.Trim(next); text == "" || text == "|" {
+			continue
+		}
+		if !j.startsWith(c, next) {
+			return nil
+		}
+		needed--
 	}
-	if !agrees && (len(j.seen) > 0 && !j.wrapped && j.news != len(j.chunk.lines) || unknown) {
+	if needed > 0 {
 		return nil
 	}
 	return j.withoutLineNumbers(c, s)
+}
+
+// startsWith reports whether a line that is no plain record has the wrappers of c.
+func (j *judge) startsWith(c chain, line string) bool {
+	if e, ok := openEnvelope(line); ok {
+		line = e.text
+	}
+	var probe Line
+	j.trial(&probe, line)
+	line = realEscapes(line)
+	return probe.Verdict == None && !slices.ContainsFunc(c, func(w *wrapper) (misfit bool) {
+		rest, ok := w.peel(line, &tag{})
+		line = rest
+		return !ok
+	})
 }
 
 // knownChain returns the known wrappers that lead from the start of s to a record.
