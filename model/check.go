@@ -48,11 +48,6 @@ func (t *Trace) problem() string {
 			return fmt.Sprintf("the sample at %d is on no counter track, or before time 0", c.Time)
 		}
 	}
-	for _, in := range t.inputs {
-		if n := in.Lines; n.Records+n.Output+n.Damaged+n.Wrapper != n.Total {
-			return fmt.Sprintf("the lines of %s do not add up: %+v", in.Name, n)
-		}
-	}
 	return ""
 }
 

@@ -208,6 +208,7 @@ func isPadding(s string) bool { return len(s) <= 8 && lex.Trim(s) == "" }
 func (m *mender) splitBlock(l *Line, cut int) (rest *Line) {
 	st := &l.Writer.stream
 	first, rest := m.part(l, 0, cut), m.part(l, cut, len(l.raw))
+	first.Count, first.unended = 0, false
 	for first.glued > 0 {
 		first = m.splitGlued(first)
 	}
