@@ -14,17 +14,17 @@ func (l *layout) processUUID(process int) uint64 { return uint64(len(l.lanes)+pr
 // describe writes a Perfetto track descriptor for each process and lane.
 func (e *perfettoEncoder) describe(l *layout) error {
 	for i, p := range l.processes {
-		err := e.descriptor(&pb.TrackDescriptor{
+		err := e.packet(&pb.TracePacket{TrackDescriptor: &pb.TrackDescriptor{
 			Uuid:          new(l.processUUID(i)),
 			Process:       &pb.ProcessDescriptor{Pid: &p.pid, ProcessName: &p.Name},
 			ChildOrdering: pb.TrackDescriptor_EXPLICIT.Enum(),
-		})
+		}})
 		if err != nil {
 			return err
 		}
 	}
 	for i := range l.lanes {
-		if err := e.descriptor(l.laneDescriptor(uint32(i))); err != nil {
+		if err := e.packet(&pb.TracePacket{TrackDescriptor: l.laneDescriptor(uint32(i))}); err != nil {
 			return err
 		}
 	}
@@ -53,9 +53,10 @@ func (l *layout) laneDescriptor(i uint32) *pb.TrackDescriptor {
 	return d
 }
 
-func (e *perfettoEncoder) descriptor(d *pb.TrackDescriptor) error {
+// packet writes one of the few packets that are not events.
+func (e *perfettoEncoder) packet(p *pb.TracePacket) error {
 	b, packet := openField(e.packets, tagPacket)
-	b, err := proto.MarshalOptions{}.MarshalAppend(b, &pb.TracePacket{TrackDescriptor: d})
+	b, err := proto.MarshalOptions{}.MarshalAppend(b, p)
 	if err != nil {
 		return err
 	}

@@ -54,19 +54,32 @@ func (l *layout) compare(a, b slot) int {
 	return cmp.Or(cmp.Compare(endB, endA), cmp.Compare(idA, idB))
 }
 
-// sortNearlySorted uses insertion while that stays cheap. Spans arrive as they
-// close, so most only have to pass their own children.
+// sortNearlySorted is linear when most slots lie near their place. Spans arrive as
+// they close, so most only have to pass their own children. The others are set
+// aside, sorted and merged back in.
 func sortNearlySorted(slots []slot, compare func(a, b slot) int) {
-	budget := 16 * len(slots)
-	for i := 1; i < len(slots); i++ {
-		s, j := slots[i], i
+	const near = 32
+	var far []slot
+	n := 0
+	for _, s := range slots {
+		if n >= near && s.start <= slots[n-near].start && compare(s, slots[n-near]) < 0 {
+			far = append(far, s)
+			continue
+		}
+		j := n
 		for ; j > 0 && s.start <= slots[j-1].start && compare(s, slots[j-1]) < 0; j-- {
 			slots[j] = slots[j-1]
 		}
 		slots[j] = s
-		if budget -= i - j; budget < 0 {
-			slices.SortFunc(slots, compare)
-			return
+		n++
+	}
+	slices.SortFunc(far, compare)
+	for to := len(slots) - 1; len(far) > 0; to-- {
+		if last := far[len(far)-1]; n > 0 && compare(slots[n-1], last) > 0 {
+			slots[to] = slots[n-1]
+			n--
+		} else {
+			slots[to], far = last, far[:len(far)-1]
 		}
 	}
 }

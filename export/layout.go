@@ -63,9 +63,16 @@ type bucket struct {
 }
 
 func newLayout(t *model.Trace) (*layout, error) {
-	l := &layout{trace: t, withFile: len(t.Inputs()) > 1, counters: slices.Collect(t.Counters())}
+	l := &layout{trace: t, withFile: len(t.Inputs()) > 1}
 	var checks errgroup.Group
-	checks.Go(t.Check)
+	checks.Go(func() error {
+		n := 0
+		for range t.Counters() {
+			n++
+		}
+		l.counters = slices.AppendSeq(make([]model.Counter, 0, n), t.Counters())
+		return t.Check()
+	})
 	flows := resolveFlows(t)
 	if err := checks.Wait(); err != nil {
 		return nil, err

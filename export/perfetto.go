@@ -5,7 +5,9 @@ import (
 	"encoding/binary"
 	"io"
 	"math"
+	"slices"
 	"sync"
+	"unsafe"
 
 	"github.com/klauspost/compress/zlib"
 	"google.golang.org/protobuf/encoding/protowire"
@@ -35,13 +37,12 @@ const (
 
 	tagPacket = 1<<3 | nested
 
+	tagClock      = 58<<3 | varint
 	tagTimestamp  = 8<<3 | varint
 	tagSequence   = 10<<3 | varint
 	tagEvent      = 11<<3 | nested
 	tagInterned   = 12<<3 | nested
-	tagFlags      = 13<<3 | varint
 	tagCompressed = 50<<3 | nested
-	tagDefaults   = 59<<3 | nested
 
 	tagCategory   = 3<<3 | varint
 	tagAnnotation = 4<<3 | nested
@@ -78,29 +79,37 @@ type perfettoEncoder struct {
 	out                []byte
 	zipped             bytes.Buffer
 	zip                *zlib.Writer
-	names, keys, words intern.Table
+	names, keys, words table
 	args               argList
 	sequence           uint64
 	defaultLane        uint32
+	now, unit          model.Time   // the sequence's own clock
+	ends               []pendingEnd // latest first
 }
 
 func (e *perfettoEncoder) encode(l *layout, s segment) ([]byte, error) {
-	e.out, e.packets = e.out[:0], e.packets[:0]
+	e.out, e.packets, e.interned, e.ends = e.out[:0], e.packets[:0], e.interned[:0], e.ends[:0]
+	defer e.names.reset()
+	defer e.keys.reset()
+	defer e.words.reset()
 	if s.number == 0 {
 		if err := e.describe(l); err != nil {
 			return nil, err
 		}
 	}
-	e.startSequence(s)
+	if err := e.startSequence(l, s); err != nil {
+		return nil, err
+	}
 	for _, slot := range s.slots {
 		e.span(l, slot)
 		if err := e.compress(packetBatch); err != nil {
 			return nil, err
 		}
 	}
+	e.endUpTo(model.NoEnd)
 	for _, c := range s.counters {
 		b, packet, event := e.openEvent(c.Time, pb.TrackEvent_TYPE_COUNTER, l.laneOf[c.Track])
-		e.packets = closeField(closeField(appendField(b, tagCounter, uint64(c.Value)), event), packet)
+		e.closePacket(closeField(appendField(b, tagCounter, uint64(c.Value)), event), packet)
 	}
 	err := e.compress(1)
 	return e.out, err
@@ -127,34 +136,78 @@ func (e *perfettoEncoder) compress(size int) (err error) {
 	return err
 }
 
-// startSequence declares the fixed strings and the default track.
-func (e *perfettoEncoder) startSequence(s segment) {
-	e.sequence, e.defaultLane = uint64(s.number+1), 0
+// The clocks: Perfetto's default, and one private to each sequence that counts in
+// steps. A step takes a byte or two where a time takes eight.
+const (
+	bootClock     = 6
+	sequenceClock = 64
+)
+
+// startSequence declares the clock, the fixed strings and the default track.
+func (e *perfettoEncoder) startSequence(l *layout, s segment) error {
+	e.sequence, e.defaultLane, e.now, e.unit = uint64(s.number+1), 0, 0, 1000
+	var sample []model.Time
+	for i := 0; i < len(s.slots); i += len(s.slots)/8 + 1 {
+		sample = append(sample, s.slots[i].start)
+	}
 	if len(s.slots) > 0 {
 		e.defaultLane = s.slots[len(s.slots)/2].lane
+	} else if len(s.counters) > 0 {
+		e.defaultLane, sample = l.laneOf[s.counters[0].Track], []model.Time{s.counters[0].Time, s.counters[len(s.counters)/2].Time}
+	} else {
+		return nil
 	}
-	e.names.Reset()
-	e.keys.Reset()
-	e.words.Reset()
+	if slices.ContainsFunc(sample[min(1, len(sample)-1):], func(t model.Time) bool { return t%e.unit != 0 }) {
+		e.unit = 1
+	}
+	e.now = sample[0] - sample[0]%e.unit
 	for c := range model.CategoryDamage + 1 {
 		e.declare(tagCategories, uint64(c)+1, c.String())
 	}
 	for _, name := range argNames {
 		e.intern(&e.keys, tagArgNames, name)
 	}
-	b, packet := openField(e.packets, tagPacket)
-	b = appendField(appendField(b, tagSequence, e.sequence), tagFlags, 1)
-	b, defaults := openField(b, tagDefaults)
-	b, event := openField(b, tagEvent)
-	e.closePacket(closeField(closeField(appendField(b, tagTrack, laneUUID(e.defaultLane)), event), defaults), packet)
+	return e.packet(&pb.TracePacket{
+		TrustedPacketSequenceId: new(uint32(e.sequence)),
+		SequenceFlags:           new(uint32(1)),
+		TracePacketDefaults: &pb.TracePacketDefaults{
+			TimestampClockId:   new(uint32(sequenceClock)),
+			TrackEventDefaults: &pb.TrackEventDefaults{TrackUuid: new(laneUUID(e.defaultLane))},
+		},
+		ClockSnapshot: &pb.ClockSnapshot{Clocks: []*pb.ClockSnapshot_Clock{
+			{ClockId: new(uint32(bootClock)), Timestamp: new(uint64(e.now))},
+			{ClockId: new(uint32(sequenceClock)), Timestamp: new(uint64(e.now / e.unit)), IsIncremental: new(true), UnitMultiplierNs: new(uint64(e.unit))},
+		}},
+	})
 }
 
-func (e *perfettoEncoder) intern(table *intern.Table, tag uint64, text string) uint64 {
-	id, added := table.ID(text)
-	if added {
-		e.declare(tag, uint64(id)+1, text)
+// A table numbers the strings of one sequence. A trace stores most repeated text
+// once, so a string's address finds it faster than its contents do.
+type table struct {
+	intern.Table
+	recent [1 << 11]tableEntry
+}
+
+type tableEntry struct {
+	data     *byte
+	size, id uint32
+}
+
+func (t *table) reset() {
+	t.Reset()
+	clear(t.recent[:])
+}
+
+func (e *perfettoEncoder) intern(t *table, tag uint64, text string) uint64 {
+	data := unsafe.StringData(text)
+	entry := &t.recent[uint64(uintptr(unsafe.Pointer(data)))*0x9e3779b97f4a7c15>>53]
+	if entry.data != data || int(entry.size) != len(text) || entry.id == 0 {
+		id, added := t.ID(text)
+		if *entry = (tableEntry{data, uint32(len(text)), id + 1}); added {
+			e.declare(tag, uint64(entry.id), text)
+		}
 	}
-	return uint64(id) + 1
+	return uint64(entry.id)
 }
 
 func (e *perfettoEncoder) declare(tag, id uint64, text string) {
@@ -164,7 +217,16 @@ func (e *perfettoEncoder) declare(tag, id uint64, text string) {
 
 func (e *perfettoEncoder) openEvent(at model.Time, kind pb.TrackEvent_Type, lane uint32) (b []byte, packet, event int) {
 	b, packet = openField(e.packets, tagPacket)
-	b = appendField(appendField(b, tagTimestamp, uint64(at)), tagSequence, e.sequence)
+	step := at - e.now
+	switch {
+	case e.unit == 1:
+		b, e.now = appendField(b, tagTimestamp, uint64(step)), at
+	case step%1000 == 0:
+		b, e.now = appendField(b, tagTimestamp, uint64(step/1000)), at
+	default:
+		b = appendField(appendField(b, tagTimestamp, uint64(at)), tagClock, bootClock)
+	}
+	b = appendField(b, tagSequence, e.sequence)
 	b, event = openField(b, tagEvent)
 	b = append(b, byte(tagType), byte(kind))
 	if lane != e.defaultLane {
@@ -181,9 +243,28 @@ func (e *perfettoEncoder) closePacket(b []byte, packet int) {
 	e.packets = closeField(b, packet)
 }
 
-// span writes a begin and, right after it, its end: Perfetto sorts them by time.
+// A pendingEnd waits for its turn, so that steps are small and forward.
+// Perfetto sorts by time, so only ties depend on it.
+type pendingEnd struct {
+	at   model.Time
+	lane uint32
+}
+
+const maxPendingEnds = 16
+
+func (e *perfettoEncoder) endUpTo(limit model.Time) {
+	for n := len(e.ends) - 1; n >= 0 && e.ends[n].at <= limit; n-- {
+		b, packet, event := e.openEvent(e.ends[n].at, pb.TrackEvent_TYPE_SLICE_END, e.ends[n].lane)
+		e.packets, e.ends = closeField(closeField(b, event), packet), e.ends[:n]
+	}
+}
+
 func (e *perfettoEncoder) span(l *layout, at slot) {
 	s := l.trace.At(int(at.span))
+	if len(e.ends) == maxPendingEnds || s.Start < e.now { // another track begins
+		e.endUpTo(model.NoEnd)
+	}
+	e.endUpTo(s.Start)
 	kind := pb.TrackEvent_TYPE_SLICE_BEGIN
 	if s.End == s.Start {
 		kind = pb.TrackEvent_TYPE_INSTANT
@@ -202,8 +283,10 @@ func (e *perfettoEncoder) span(l *layout, at slot) {
 	}
 	e.closePacket(closeField(b, event), packet)
 	if s.End != s.Start && s.End != model.NoEnd {
-		b, packet, event = e.openEvent(s.End, pb.TrackEvent_TYPE_SLICE_END, at.lane)
-		e.packets = closeField(closeField(b, event), packet)
+		e.ends = append(e.ends, pendingEnd{s.End, at.lane})
+		for i := len(e.ends) - 1; i > 0 && e.ends[i-1].at < s.End; i-- {
+			e.ends[i-1], e.ends[i] = e.ends[i], e.ends[i-1]
+		}
 	}
 }
 
@@ -230,6 +313,9 @@ func (e *perfettoEncoder) appendArg(b []byte, a *arg) []byte {
 }
 
 func appendField(b []byte, tag, v uint64) []byte {
+	if tag|v < 0x80 {
+		return append(b, byte(tag), byte(v))
+	}
 	return binary.AppendUvarint(binary.AppendUvarint(b, tag), v)
 }
 

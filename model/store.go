@@ -14,8 +14,11 @@ import (
 type store struct {
 	rows   chunked.List[row]
 	blocks [][]byte
-	names  *intern.Table // span names, kernel names and files
-	size   int64         // bytes in blocks and names
+	names  *intern.Table            // span names, kernel names and files
+	recent *[1 << recentBits]uint32 // by hash: where a text was last written
+	file   string                   // the last one, and its number
+	fileID uint32
+	size   int64 // bytes in blocks and names
 }
 
 // A row is the fixed part of a span. Its line, its file and the fields named
@@ -67,9 +70,9 @@ func (st *store) intern(s string) uint32 {
 
 // room returns the open block, after starting a new one if s might not fit.
 func (st *store) room(s *Span) []byte {
-	need := 16*binary.MaxVarintLen64 + len(s.Args) + len(s.Result) + len(s.Text) + len(s.Outputs) + len(s.Grid) + len(s.Workgroup) + len(s.Stream)
+	need := 24*binary.MaxVarintLen64 + len(s.Args) + len(s.Result) + len(s.Text) + len(s.Outputs) + len(s.Grid) + len(s.Workgroup) + len(s.Stream)
 	for _, a := range s.Extra {
-		need += 3*binary.MaxVarintLen64 + len(a.Text)
+		need += 4*binary.MaxVarintLen64 + len(a.Text)
 	}
 	need += 3 * binary.MaxVarintLen64 * len(s.Memory)
 	size := firstBlock
@@ -88,22 +91,30 @@ func (st *store) room(s *Span) []byte {
 
 // A packer appends the fields that are present, and notes which.
 type packer struct {
-	b   []byte
-	has uint16
+	b      []byte
+	has    uint16
+	recent *[1 << recentBits]uint32
 }
+
+const recentBits = 10
 
 func (p *packer) uint(v uint64) { p.b = binary.AppendUvarint(p.b, v) }
 
-func (p *packer) string(s string) {
-	p.uint(uint64(len(s)))
-	p.b = append(p.b, s...)
-}
-
+// text writes s, or the place of an earlier copy in this block. Most
+// results, streams and sizes, and many argument lists, repeat.
 func (p *packer) text(bit uint16, s string) {
-	if s != "" {
-		p.has |= bit
-		p.string(s)
+	if s == "" {
+		return
 	}
+	p.has |= bit
+	slot := &p.recent[intern.Hash(s)>>(64-recentBits)]
+	if at := int(*slot); at+len(s) <= len(p.b) && string(p.b[at:at+len(s)]) == s {
+		p.uint(uint64(len(s))<<1 | 1)
+		p.uint(uint64(at))
+		return
+	}
+	p.uint(uint64(len(s)) << 1)
+	*slot, p.b = uint32(len(p.b)), append(p.b, s...)
 }
 
 func (p *packer) number(bit uint16, v int64) {
@@ -114,10 +125,16 @@ func (p *packer) number(bit uint16, v int64) {
 }
 
 func (st *store) add(id SpanID, s *Span) {
-	p := packer{b: st.room(s)}
+	if st.recent == nil || s.File != st.file {
+		if st.fileID = st.intern(s.File); st.recent == nil {
+			st.recent = new([1 << recentBits]uint32)
+		}
+		st.file = st.names.Texts()[st.fileID]
+	}
+	p := packer{b: st.room(s), recent: st.recent}
 	offset := len(p.b)
 	p.uint(uint64(s.Line))
-	p.uint(uint64(st.intern(s.File)))
+	p.uint(uint64(st.fileID))
 	p.text(hasArgs, s.Args)
 	p.text(hasResult, s.Result)
 	p.text(hasText, s.Text)
@@ -150,7 +167,10 @@ func (st *store) addLists(p *packer, s *Span) {
 	p.uint(uint64(len(s.Extra)))
 	for _, a := range s.Extra {
 		p.uint(uint64(st.intern(a.Name)))
-		p.string(a.Text)
+		if p.uint(uint64(min(len(a.Text), 1))); a.Text != "" {
+			p.text(0, a.Text)
+			continue
+		}
 		p.b = binary.LittleEndian.AppendUint64(p.b, math.Float64bits(a.Number))
 	}
 	p.uint(uint64(len(s.Memory)))
@@ -179,9 +199,13 @@ func (u *unpacker) uint() (v uint64) {
 }
 
 func (u *unpacker) string() string {
-	n := int(u.uint())
-	u.at += n
-	return unsafe.String(unsafe.SliceData(u.b[u.at-n:]), n)
+	n, at := int(u.uint()), u.at
+	if n&1 != 0 {
+		at = int(u.uint())
+	} else {
+		u.at += n >> 1
+	}
+	return unsafe.String(&u.b[at], n>>1)
 }
 
 // load fills s, which must be zero.
@@ -242,8 +266,13 @@ func loadLists(u *unpacker, names []string, s *Span) {
 		s.Extra = make([]Arg, n)
 	}
 	for i := range s.Extra {
-		s.Extra[i] = Arg{names[u.uint()], u.string(), math.Float64frombits(binary.LittleEndian.Uint64(u.b[u.at:]))}
-		u.at += 8
+		a := &s.Extra[i]
+		if a.Name = names[u.uint()]; u.uint() != 0 {
+			a.Text = u.string()
+		} else {
+			a.Number = math.Float64frombits(binary.LittleEndian.Uint64(u.b[u.at:]))
+			u.at += 8
+		}
 	}
 	for range u.uint() {
 		s.Memory = append(s.Memory, Region{names[u.uint()], u.uint(), u.uint()})

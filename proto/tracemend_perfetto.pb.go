@@ -81,7 +81,7 @@ func (x *TrackDescriptor_ChildOrdering) UnmarshalJSON(b []byte) error {
 
 // Deprecated: Use TrackDescriptor_ChildOrdering.Descriptor instead.
 func (TrackDescriptor_ChildOrdering) EnumDescriptor() ([]byte, []int) {
-	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{4, 0}
+	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{5, 0}
 }
 
 type CounterDescriptor_Unit int32
@@ -140,7 +140,7 @@ func (x *CounterDescriptor_Unit) UnmarshalJSON(b []byte) error {
 
 // Deprecated: Use CounterDescriptor_Unit.Descriptor instead.
 func (CounterDescriptor_Unit) EnumDescriptor() ([]byte, []int) {
-	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{7, 0}
+	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{8, 0}
 }
 
 type TrackEvent_Type int32
@@ -205,7 +205,7 @@ func (x *TrackEvent_Type) UnmarshalJSON(b []byte) error {
 
 // Deprecated: Use TrackEvent_Type.Descriptor instead.
 func (TrackEvent_Type) EnumDescriptor() ([]byte, []int) {
-	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{8, 0}
+	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{9, 0}
 }
 
 // A trace file.
@@ -256,6 +256,7 @@ func (x *Trace) GetPacket() []*TracePacket {
 // One record of a trace file.
 type TracePacket struct {
 	state                   protoimpl.MessageState `protogen:"open.v1"`
+	ClockSnapshot           *ClockSnapshot         `protobuf:"bytes,6,opt,name=clock_snapshot,json=clockSnapshot" json:"clock_snapshot,omitempty"`
 	Timestamp               *uint64                `protobuf:"varint,8,opt,name=timestamp" json:"timestamp,omitempty"`
 	TrustedPacketSequenceId *uint32                `protobuf:"varint,10,opt,name=trusted_packet_sequence_id,json=trustedPacketSequenceId" json:"trusted_packet_sequence_id,omitempty"`
 	TrackEvent              *TrackEvent            `protobuf:"bytes,11,opt,name=track_event,json=trackEvent" json:"track_event,omitempty"`
@@ -264,6 +265,7 @@ type TracePacket struct {
 	SequenceFlags *uint32 `protobuf:"varint,13,opt,name=sequence_flags,json=sequenceFlags" json:"sequence_flags,omitempty"`
 	// A zlib stream that holds a Trace.
 	CompressedPackets   []byte               `protobuf:"bytes,50,opt,name=compressed_packets,json=compressedPackets" json:"compressed_packets,omitempty"`
+	TimestampClockId    *uint32              `protobuf:"varint,58,opt,name=timestamp_clock_id,json=timestampClockId" json:"timestamp_clock_id,omitempty"`
 	TracePacketDefaults *TracePacketDefaults `protobuf:"bytes,59,opt,name=trace_packet_defaults,json=tracePacketDefaults" json:"trace_packet_defaults,omitempty"`
 	TrackDescriptor     *TrackDescriptor     `protobuf:"bytes,60,opt,name=track_descriptor,json=trackDescriptor" json:"track_descriptor,omitempty"`
 	unknownFields       protoimpl.UnknownFields
@@ -298,6 +300,13 @@ func (x *TracePacket) ProtoReflect() protoreflect.Message {
 // Deprecated: Use TracePacket.ProtoReflect.Descriptor instead.
 func (*TracePacket) Descriptor() ([]byte, []int) {
 	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *TracePacket) GetClockSnapshot() *ClockSnapshot {
+	if x != nil {
+		return x.ClockSnapshot
+	}
+	return nil
 }
 
 func (x *TracePacket) GetTimestamp() uint64 {
@@ -342,6 +351,13 @@ func (x *TracePacket) GetCompressedPackets() []byte {
 	return nil
 }
 
+func (x *TracePacket) GetTimestampClockId() uint32 {
+	if x != nil && x.TimestampClockId != nil {
+		return *x.TimestampClockId
+	}
+	return 0
+}
+
 func (x *TracePacket) GetTracePacketDefaults() *TracePacketDefaults {
 	if x != nil {
 		return x.TracePacketDefaults
@@ -360,6 +376,7 @@ func (x *TracePacket) GetTrackDescriptor() *TrackDescriptor {
 type TracePacketDefaults struct {
 	state              protoimpl.MessageState `protogen:"open.v1"`
 	TrackEventDefaults *TrackEventDefaults    `protobuf:"bytes,11,opt,name=track_event_defaults,json=trackEventDefaults" json:"track_event_defaults,omitempty"`
+	TimestampClockId   *uint32                `protobuf:"varint,58,opt,name=timestamp_clock_id,json=timestampClockId" json:"timestamp_clock_id,omitempty"`
 	unknownFields      protoimpl.UnknownFields
 	sizeCache          protoimpl.SizeCache
 }
@@ -401,6 +418,58 @@ func (x *TracePacketDefaults) GetTrackEventDefaults() *TrackEventDefaults {
 	return nil
 }
 
+func (x *TracePacketDefaults) GetTimestampClockId() uint32 {
+	if x != nil && x.TimestampClockId != nil {
+		return *x.TimestampClockId
+	}
+	return 0
+}
+
+// The readings of several clocks at one instant.
+type ClockSnapshot struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Clocks        []*ClockSnapshot_Clock `protobuf:"bytes,1,rep,name=clocks" json:"clocks,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ClockSnapshot) Reset() {
+	*x = ClockSnapshot{}
+	mi := &file_tracemend_perfetto_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ClockSnapshot) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ClockSnapshot) ProtoMessage() {}
+
+func (x *ClockSnapshot) ProtoReflect() protoreflect.Message {
+	mi := &file_tracemend_perfetto_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ClockSnapshot.ProtoReflect.Descriptor instead.
+func (*ClockSnapshot) Descriptor() ([]byte, []int) {
+	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *ClockSnapshot) GetClocks() []*ClockSnapshot_Clock {
+	if x != nil {
+		return x.Clocks
+	}
+	return nil
+}
+
 // Values for the later events of a sequence.
 type TrackEventDefaults struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -411,7 +480,7 @@ type TrackEventDefaults struct {
 
 func (x *TrackEventDefaults) Reset() {
 	*x = TrackEventDefaults{}
-	mi := &file_tracemend_perfetto_proto_msgTypes[3]
+	mi := &file_tracemend_perfetto_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -423,7 +492,7 @@ func (x *TrackEventDefaults) String() string {
 func (*TrackEventDefaults) ProtoMessage() {}
 
 func (x *TrackEventDefaults) ProtoReflect() protoreflect.Message {
-	mi := &file_tracemend_perfetto_proto_msgTypes[3]
+	mi := &file_tracemend_perfetto_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -436,7 +505,7 @@ func (x *TrackEventDefaults) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TrackEventDefaults.ProtoReflect.Descriptor instead.
 func (*TrackEventDefaults) Descriptor() ([]byte, []int) {
-	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{3}
+	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *TrackEventDefaults) GetTrackUuid() uint64 {
@@ -463,7 +532,7 @@ type TrackDescriptor struct {
 
 func (x *TrackDescriptor) Reset() {
 	*x = TrackDescriptor{}
-	mi := &file_tracemend_perfetto_proto_msgTypes[4]
+	mi := &file_tracemend_perfetto_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -475,7 +544,7 @@ func (x *TrackDescriptor) String() string {
 func (*TrackDescriptor) ProtoMessage() {}
 
 func (x *TrackDescriptor) ProtoReflect() protoreflect.Message {
-	mi := &file_tracemend_perfetto_proto_msgTypes[4]
+	mi := &file_tracemend_perfetto_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -488,7 +557,7 @@ func (x *TrackDescriptor) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TrackDescriptor.ProtoReflect.Descriptor instead.
 func (*TrackDescriptor) Descriptor() ([]byte, []int) {
-	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{4}
+	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *TrackDescriptor) GetUuid() uint64 {
@@ -558,7 +627,7 @@ type ProcessDescriptor struct {
 
 func (x *ProcessDescriptor) Reset() {
 	*x = ProcessDescriptor{}
-	mi := &file_tracemend_perfetto_proto_msgTypes[5]
+	mi := &file_tracemend_perfetto_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -570,7 +639,7 @@ func (x *ProcessDescriptor) String() string {
 func (*ProcessDescriptor) ProtoMessage() {}
 
 func (x *ProcessDescriptor) ProtoReflect() protoreflect.Message {
-	mi := &file_tracemend_perfetto_proto_msgTypes[5]
+	mi := &file_tracemend_perfetto_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -583,7 +652,7 @@ func (x *ProcessDescriptor) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ProcessDescriptor.ProtoReflect.Descriptor instead.
 func (*ProcessDescriptor) Descriptor() ([]byte, []int) {
-	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{5}
+	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ProcessDescriptor) GetPid() int32 {
@@ -612,7 +681,7 @@ type ThreadDescriptor struct {
 
 func (x *ThreadDescriptor) Reset() {
 	*x = ThreadDescriptor{}
-	mi := &file_tracemend_perfetto_proto_msgTypes[6]
+	mi := &file_tracemend_perfetto_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -624,7 +693,7 @@ func (x *ThreadDescriptor) String() string {
 func (*ThreadDescriptor) ProtoMessage() {}
 
 func (x *ThreadDescriptor) ProtoReflect() protoreflect.Message {
-	mi := &file_tracemend_perfetto_proto_msgTypes[6]
+	mi := &file_tracemend_perfetto_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -637,7 +706,7 @@ func (x *ThreadDescriptor) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ThreadDescriptor.ProtoReflect.Descriptor instead.
 func (*ThreadDescriptor) Descriptor() ([]byte, []int) {
-	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{6}
+	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ThreadDescriptor) GetPid() int32 {
@@ -671,7 +740,7 @@ type CounterDescriptor struct {
 
 func (x *CounterDescriptor) Reset() {
 	*x = CounterDescriptor{}
-	mi := &file_tracemend_perfetto_proto_msgTypes[7]
+	mi := &file_tracemend_perfetto_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -683,7 +752,7 @@ func (x *CounterDescriptor) String() string {
 func (*CounterDescriptor) ProtoMessage() {}
 
 func (x *CounterDescriptor) ProtoReflect() protoreflect.Message {
-	mi := &file_tracemend_perfetto_proto_msgTypes[7]
+	mi := &file_tracemend_perfetto_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -696,7 +765,7 @@ func (x *CounterDescriptor) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CounterDescriptor.ProtoReflect.Descriptor instead.
 func (*CounterDescriptor) Descriptor() ([]byte, []int) {
-	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{7}
+	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *CounterDescriptor) GetUnit() CounterDescriptor_Unit {
@@ -723,7 +792,7 @@ type TrackEvent struct {
 
 func (x *TrackEvent) Reset() {
 	*x = TrackEvent{}
-	mi := &file_tracemend_perfetto_proto_msgTypes[8]
+	mi := &file_tracemend_perfetto_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -735,7 +804,7 @@ func (x *TrackEvent) String() string {
 func (*TrackEvent) ProtoMessage() {}
 
 func (x *TrackEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_tracemend_perfetto_proto_msgTypes[8]
+	mi := &file_tracemend_perfetto_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -748,7 +817,7 @@ func (x *TrackEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TrackEvent.ProtoReflect.Descriptor instead.
 func (*TrackEvent) Descriptor() ([]byte, []int) {
-	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{8}
+	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *TrackEvent) GetCategoryIids() []uint64 {
@@ -822,7 +891,7 @@ type DebugAnnotation struct {
 
 func (x *DebugAnnotation) Reset() {
 	*x = DebugAnnotation{}
-	mi := &file_tracemend_perfetto_proto_msgTypes[9]
+	mi := &file_tracemend_perfetto_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -834,7 +903,7 @@ func (x *DebugAnnotation) String() string {
 func (*DebugAnnotation) ProtoMessage() {}
 
 func (x *DebugAnnotation) ProtoReflect() protoreflect.Message {
-	mi := &file_tracemend_perfetto_proto_msgTypes[9]
+	mi := &file_tracemend_perfetto_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -847,7 +916,7 @@ func (x *DebugAnnotation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DebugAnnotation.ProtoReflect.Descriptor instead.
 func (*DebugAnnotation) Descriptor() ([]byte, []int) {
-	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{9}
+	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *DebugAnnotation) GetNameIid() uint64 {
@@ -905,7 +974,7 @@ type InternedData struct {
 
 func (x *InternedData) Reset() {
 	*x = InternedData{}
-	mi := &file_tracemend_perfetto_proto_msgTypes[10]
+	mi := &file_tracemend_perfetto_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -917,7 +986,7 @@ func (x *InternedData) String() string {
 func (*InternedData) ProtoMessage() {}
 
 func (x *InternedData) ProtoReflect() protoreflect.Message {
-	mi := &file_tracemend_perfetto_proto_msgTypes[10]
+	mi := &file_tracemend_perfetto_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -930,7 +999,7 @@ func (x *InternedData) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InternedData.ProtoReflect.Descriptor instead.
 func (*InternedData) Descriptor() ([]byte, []int) {
-	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{10}
+	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *InternedData) GetEventCategories() []*InternedString {
@@ -972,7 +1041,7 @@ type InternedString struct {
 
 func (x *InternedString) Reset() {
 	*x = InternedString{}
-	mi := &file_tracemend_perfetto_proto_msgTypes[11]
+	mi := &file_tracemend_perfetto_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -984,7 +1053,7 @@ func (x *InternedString) String() string {
 func (*InternedString) ProtoMessage() {}
 
 func (x *InternedString) ProtoReflect() protoreflect.Message {
-	mi := &file_tracemend_perfetto_proto_msgTypes[11]
+	mi := &file_tracemend_perfetto_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -997,7 +1066,7 @@ func (x *InternedString) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InternedString.ProtoReflect.Descriptor instead.
 func (*InternedString) Descriptor() ([]byte, []int) {
-	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{11}
+	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *InternedString) GetIid() uint64 {
@@ -1014,14 +1083,84 @@ func (x *InternedString) GetText() string {
 	return ""
 }
 
+type ClockSnapshot_Clock struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	ClockId   *uint32                `protobuf:"varint,1,opt,name=clock_id,json=clockId" json:"clock_id,omitempty"`
+	Timestamp *uint64                `protobuf:"varint,2,opt,name=timestamp" json:"timestamp,omitempty"`
+	// Each timestamp is a step from the one before.
+	IsIncremental    *bool   `protobuf:"varint,3,opt,name=is_incremental,json=isIncremental" json:"is_incremental,omitempty"`
+	UnitMultiplierNs *uint64 `protobuf:"varint,4,opt,name=unit_multiplier_ns,json=unitMultiplierNs" json:"unit_multiplier_ns,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *ClockSnapshot_Clock) Reset() {
+	*x = ClockSnapshot_Clock{}
+	mi := &file_tracemend_perfetto_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ClockSnapshot_Clock) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ClockSnapshot_Clock) ProtoMessage() {}
+
+func (x *ClockSnapshot_Clock) ProtoReflect() protoreflect.Message {
+	mi := &file_tracemend_perfetto_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ClockSnapshot_Clock.ProtoReflect.Descriptor instead.
+func (*ClockSnapshot_Clock) Descriptor() ([]byte, []int) {
+	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{3, 0}
+}
+
+func (x *ClockSnapshot_Clock) GetClockId() uint32 {
+	if x != nil && x.ClockId != nil {
+		return *x.ClockId
+	}
+	return 0
+}
+
+func (x *ClockSnapshot_Clock) GetTimestamp() uint64 {
+	if x != nil && x.Timestamp != nil {
+		return *x.Timestamp
+	}
+	return 0
+}
+
+func (x *ClockSnapshot_Clock) GetIsIncremental() bool {
+	if x != nil && x.IsIncremental != nil {
+		return *x.IsIncremental
+	}
+	return false
+}
+
+func (x *ClockSnapshot_Clock) GetUnitMultiplierNs() uint64 {
+	if x != nil && x.UnitMultiplierNs != nil {
+		return *x.UnitMultiplierNs
+	}
+	return 0
+}
+
 var File_tracemend_perfetto_proto protoreflect.FileDescriptor
 
 const file_tracemend_perfetto_proto_rawDesc = "" +
 	"\n" +
 	"\x18tracemend_perfetto.proto\x12\x12tracemend.perfetto\"@\n" +
 	"\x05Trace\x127\n" +
-	"\x06packet\x18\x01 \x03(\v2\x1f.tracemend.perfetto.TracePacketR\x06packet\"\xf3\x03\n" +
-	"\vTracePacket\x12\x1c\n" +
+	"\x06packet\x18\x01 \x03(\v2\x1f.tracemend.perfetto.TracePacketR\x06packet\"\xeb\x04\n" +
+	"\vTracePacket\x12H\n" +
+	"\x0eclock_snapshot\x18\x06 \x01(\v2!.tracemend.perfetto.ClockSnapshotR\rclockSnapshot\x12\x1c\n" +
 	"\ttimestamp\x18\b \x01(\x04R\ttimestamp\x12;\n" +
 	"\x1atrusted_packet_sequence_id\x18\n" +
 	" \x01(\rR\x17trustedPacketSequenceId\x12?\n" +
@@ -1029,11 +1168,20 @@ const file_tracemend_perfetto_proto_rawDesc = "" +
 	"trackEvent\x12E\n" +
 	"\rinterned_data\x18\f \x01(\v2 .tracemend.perfetto.InternedDataR\finternedData\x12%\n" +
 	"\x0esequence_flags\x18\r \x01(\rR\rsequenceFlags\x12-\n" +
-	"\x12compressed_packets\x182 \x01(\fR\x11compressedPackets\x12[\n" +
+	"\x12compressed_packets\x182 \x01(\fR\x11compressedPackets\x12,\n" +
+	"\x12timestamp_clock_id\x18: \x01(\rR\x10timestampClockId\x12[\n" +
 	"\x15trace_packet_defaults\x18; \x01(\v2'.tracemend.perfetto.TracePacketDefaultsR\x13tracePacketDefaults\x12N\n" +
-	"\x10track_descriptor\x18< \x01(\v2#.tracemend.perfetto.TrackDescriptorR\x0ftrackDescriptor\"o\n" +
+	"\x10track_descriptor\x18< \x01(\v2#.tracemend.perfetto.TrackDescriptorR\x0ftrackDescriptor\"\x9d\x01\n" +
 	"\x13TracePacketDefaults\x12X\n" +
-	"\x14track_event_defaults\x18\v \x01(\v2&.tracemend.perfetto.TrackEventDefaultsR\x12trackEventDefaults\"3\n" +
+	"\x14track_event_defaults\x18\v \x01(\v2&.tracemend.perfetto.TrackEventDefaultsR\x12trackEventDefaults\x12,\n" +
+	"\x12timestamp_clock_id\x18: \x01(\rR\x10timestampClockId\"\xe8\x01\n" +
+	"\rClockSnapshot\x12?\n" +
+	"\x06clocks\x18\x01 \x03(\v2'.tracemend.perfetto.ClockSnapshot.ClockR\x06clocks\x1a\x95\x01\n" +
+	"\x05Clock\x12\x19\n" +
+	"\bclock_id\x18\x01 \x01(\rR\aclockId\x12\x1c\n" +
+	"\ttimestamp\x18\x02 \x01(\x04R\ttimestamp\x12%\n" +
+	"\x0eis_incremental\x18\x03 \x01(\bR\risIncremental\x12,\n" +
+	"\x12unit_multiplier_ns\x18\x04 \x01(\x04R\x10unitMultiplierNs\"3\n" +
 	"\x12TrackEventDefaults\x12\x1d\n" +
 	"\n" +
 	"track_uuid\x18\v \x01(\x04R\ttrackUuid\"\xce\x03\n" +
@@ -1114,7 +1262,7 @@ func file_tracemend_perfetto_proto_rawDescGZIP() []byte {
 }
 
 var file_tracemend_perfetto_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_tracemend_perfetto_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_tracemend_perfetto_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_tracemend_perfetto_proto_goTypes = []any{
 	(TrackDescriptor_ChildOrdering)(0), // 0: tracemend.perfetto.TrackDescriptor.ChildOrdering
 	(CounterDescriptor_Unit)(0),        // 1: tracemend.perfetto.CounterDescriptor.Unit
@@ -1122,39 +1270,43 @@ var file_tracemend_perfetto_proto_goTypes = []any{
 	(*Trace)(nil),                      // 3: tracemend.perfetto.Trace
 	(*TracePacket)(nil),                // 4: tracemend.perfetto.TracePacket
 	(*TracePacketDefaults)(nil),        // 5: tracemend.perfetto.TracePacketDefaults
-	(*TrackEventDefaults)(nil),         // 6: tracemend.perfetto.TrackEventDefaults
-	(*TrackDescriptor)(nil),            // 7: tracemend.perfetto.TrackDescriptor
-	(*ProcessDescriptor)(nil),          // 8: tracemend.perfetto.ProcessDescriptor
-	(*ThreadDescriptor)(nil),           // 9: tracemend.perfetto.ThreadDescriptor
-	(*CounterDescriptor)(nil),          // 10: tracemend.perfetto.CounterDescriptor
-	(*TrackEvent)(nil),                 // 11: tracemend.perfetto.TrackEvent
-	(*DebugAnnotation)(nil),            // 12: tracemend.perfetto.DebugAnnotation
-	(*InternedData)(nil),               // 13: tracemend.perfetto.InternedData
-	(*InternedString)(nil),             // 14: tracemend.perfetto.InternedString
+	(*ClockSnapshot)(nil),              // 6: tracemend.perfetto.ClockSnapshot
+	(*TrackEventDefaults)(nil),         // 7: tracemend.perfetto.TrackEventDefaults
+	(*TrackDescriptor)(nil),            // 8: tracemend.perfetto.TrackDescriptor
+	(*ProcessDescriptor)(nil),          // 9: tracemend.perfetto.ProcessDescriptor
+	(*ThreadDescriptor)(nil),           // 10: tracemend.perfetto.ThreadDescriptor
+	(*CounterDescriptor)(nil),          // 11: tracemend.perfetto.CounterDescriptor
+	(*TrackEvent)(nil),                 // 12: tracemend.perfetto.TrackEvent
+	(*DebugAnnotation)(nil),            // 13: tracemend.perfetto.DebugAnnotation
+	(*InternedData)(nil),               // 14: tracemend.perfetto.InternedData
+	(*InternedString)(nil),             // 15: tracemend.perfetto.InternedString
+	(*ClockSnapshot_Clock)(nil),        // 16: tracemend.perfetto.ClockSnapshot.Clock
 }
 var file_tracemend_perfetto_proto_depIdxs = []int32{
 	4,  // 0: tracemend.perfetto.Trace.packet:type_name -> tracemend.perfetto.TracePacket
-	11, // 1: tracemend.perfetto.TracePacket.track_event:type_name -> tracemend.perfetto.TrackEvent
-	13, // 2: tracemend.perfetto.TracePacket.interned_data:type_name -> tracemend.perfetto.InternedData
-	5,  // 3: tracemend.perfetto.TracePacket.trace_packet_defaults:type_name -> tracemend.perfetto.TracePacketDefaults
-	7,  // 4: tracemend.perfetto.TracePacket.track_descriptor:type_name -> tracemend.perfetto.TrackDescriptor
-	6,  // 5: tracemend.perfetto.TracePacketDefaults.track_event_defaults:type_name -> tracemend.perfetto.TrackEventDefaults
-	8,  // 6: tracemend.perfetto.TrackDescriptor.process:type_name -> tracemend.perfetto.ProcessDescriptor
-	9,  // 7: tracemend.perfetto.TrackDescriptor.thread:type_name -> tracemend.perfetto.ThreadDescriptor
-	10, // 8: tracemend.perfetto.TrackDescriptor.counter:type_name -> tracemend.perfetto.CounterDescriptor
-	0,  // 9: tracemend.perfetto.TrackDescriptor.child_ordering:type_name -> tracemend.perfetto.TrackDescriptor.ChildOrdering
-	1,  // 10: tracemend.perfetto.CounterDescriptor.unit:type_name -> tracemend.perfetto.CounterDescriptor.Unit
-	12, // 11: tracemend.perfetto.TrackEvent.debug_annotations:type_name -> tracemend.perfetto.DebugAnnotation
-	2,  // 12: tracemend.perfetto.TrackEvent.type:type_name -> tracemend.perfetto.TrackEvent.Type
-	14, // 13: tracemend.perfetto.InternedData.event_categories:type_name -> tracemend.perfetto.InternedString
-	14, // 14: tracemend.perfetto.InternedData.event_names:type_name -> tracemend.perfetto.InternedString
-	14, // 15: tracemend.perfetto.InternedData.debug_annotation_names:type_name -> tracemend.perfetto.InternedString
-	14, // 16: tracemend.perfetto.InternedData.debug_annotation_string_values:type_name -> tracemend.perfetto.InternedString
-	17, // [17:17] is the sub-list for method output_type
-	17, // [17:17] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	6,  // 1: tracemend.perfetto.TracePacket.clock_snapshot:type_name -> tracemend.perfetto.ClockSnapshot
+	12, // 2: tracemend.perfetto.TracePacket.track_event:type_name -> tracemend.perfetto.TrackEvent
+	14, // 3: tracemend.perfetto.TracePacket.interned_data:type_name -> tracemend.perfetto.InternedData
+	5,  // 4: tracemend.perfetto.TracePacket.trace_packet_defaults:type_name -> tracemend.perfetto.TracePacketDefaults
+	8,  // 5: tracemend.perfetto.TracePacket.track_descriptor:type_name -> tracemend.perfetto.TrackDescriptor
+	7,  // 6: tracemend.perfetto.TracePacketDefaults.track_event_defaults:type_name -> tracemend.perfetto.TrackEventDefaults
+	16, // 7: tracemend.perfetto.ClockSnapshot.clocks:type_name -> tracemend.perfetto.ClockSnapshot.Clock
+	9,  // 8: tracemend.perfetto.TrackDescriptor.process:type_name -> tracemend.perfetto.ProcessDescriptor
+	10, // 9: tracemend.perfetto.TrackDescriptor.thread:type_name -> tracemend.perfetto.ThreadDescriptor
+	11, // 10: tracemend.perfetto.TrackDescriptor.counter:type_name -> tracemend.perfetto.CounterDescriptor
+	0,  // 11: tracemend.perfetto.TrackDescriptor.child_ordering:type_name -> tracemend.perfetto.TrackDescriptor.ChildOrdering
+	1,  // 12: tracemend.perfetto.CounterDescriptor.unit:type_name -> tracemend.perfetto.CounterDescriptor.Unit
+	13, // 13: tracemend.perfetto.TrackEvent.debug_annotations:type_name -> tracemend.perfetto.DebugAnnotation
+	2,  // 14: tracemend.perfetto.TrackEvent.type:type_name -> tracemend.perfetto.TrackEvent.Type
+	15, // 15: tracemend.perfetto.InternedData.event_categories:type_name -> tracemend.perfetto.InternedString
+	15, // 16: tracemend.perfetto.InternedData.event_names:type_name -> tracemend.perfetto.InternedString
+	15, // 17: tracemend.perfetto.InternedData.debug_annotation_names:type_name -> tracemend.perfetto.InternedString
+	15, // 18: tracemend.perfetto.InternedData.debug_annotation_string_values:type_name -> tracemend.perfetto.InternedString
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_tracemend_perfetto_proto_init() }
@@ -1168,7 +1320,7 @@ func file_tracemend_perfetto_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tracemend_perfetto_proto_rawDesc), len(file_tracemend_perfetto_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   12,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -7,14 +7,14 @@ import "strings"
 // use. It copies what it keeps, so callers may pass text from a reused buffer.
 // The zero value is empty and ready.
 type Table struct {
-	recent [256]uint32 // by Hash: a number plus one, which spares most map look-ups
+	recent [1024]uint32 // by Hash: a number plus one, which spares most map look-ups
 	index  map[string]uint32
 	texts  []string
 }
 
 // ID returns the number of s, and whether this call added it.
 func (t *Table) ID(s string) (id uint32, added bool) {
-	slot := &t.recent[Hash(s)>>56]
+	slot := &t.recent[Hash(s)>>54]
 	if *slot != 0 && t.texts[*slot-1] == s {
 		return *slot - 1, false
 	}

@@ -16,20 +16,19 @@ type oddities struct {
 }
 
 // junk tells binary data from text in another encoding or with a stray control code.
-func (o oddities) junk(inRecord bool) bool {
+func (o *oddities) junk(inRecord bool) bool {
 	return o.nuls > 0 || o.controls+o.invalid >= 3 && (o.controls > 0 || inRecord && o.last-o.first < 3*o.invalid && o.invalid > 4)
 }
 
 // clean appends s to dst without colour codes, with no-break spaces as spaces,
 // and with U+FFFD for NULs and for bytes that are not UTF-8.
-func clean(dst []byte, s string) ([]byte, oddities) {
-	var odd oddities
+func (o *oddities) clean(dst []byte, s string) []byte {
 	mark := func(count *int, i int) {
-		if odd.last == 0 {
-			odd.first = i
+		if o.last == 0 {
+			o.first = i
 		}
 		*count++
-		odd.last = i + 1
+		o.last = i + 1
 	}
 	for i := 0; i < len(s); {
 		n := plainPrefix(s[i:])
@@ -43,24 +42,24 @@ func clean(dst []byte, s string) ([]byte, oddities) {
 			size = codeEnd(s, i+1) - i
 		case r == 0:
 			size = len(s[i:]) - len(strings.TrimLeft(s[i:], "\x00"))
-			mark(&odd.nuls, i)
-			odd.last = i + size
+			mark(&o.nuls, i)
+			o.last = i + size
 			dst = utf8.AppendRune(dst, utf8.RuneError)
 		case r == '\u00a0':
 			dst = append(dst, ' ')
 		case r == '\ufeff': // where files with byte-order marks were concatenated
 		case r == utf8.RuneError && size == 1:
-			mark(&odd.invalid, i)
+			mark(&o.invalid, i)
 			dst = utf8.AppendRune(dst, r)
 		default:
 			if r < '\a' || '\r' < r && r < ' ' {
-				mark(&odd.controls, i)
+				mark(&o.controls, i)
 			}
 			dst = append(dst, s[i:i+size]...)
 		}
 		i += size
 	}
-	return dst, odd
+	return dst
 }
 
 // codeEnd returns the end of the terminal code whose escape stands before s[i].

@@ -70,7 +70,9 @@ func (j *judge) add(s string, plain bool, count int32) {
 		return
 	}
 	l := j.newLine(count)
-	l.physical = s
+	if l.physical = s; s == "" {
+		return
+	}
 	j.unwrap(l, s, plain, tag{})
 }
 
@@ -347,7 +349,7 @@ func (j *judge) writer(t *tag) *Writer {
 		if j.writers == nil {
 			j.writers = map[string]*Writer{}
 		}
-		name, _ := clean(nil, string(j.key[:n]))
+		name := new(oddities).clean(nil, string(j.key[:n]))
 		w = &Writer{Name: string(name), PID: lex.Int(t.pid)}
 		j.writers[string(j.key)] = w
 	}

@@ -56,13 +56,15 @@ const (
 )
 
 // mend appends to out the whole lines that lines[:limit] give.
-func (m *mender) mend(out []*Line, lines []Line, limit int, ended bool) []*Line {
+func (m *mender) mend(out []*Line, lines []Line, limit int, torn, ended bool) []*Line {
 	if m.read == 0 {
 		m.credit = firstCredit
 	}
 	m.lines, m.out, m.studied, m.nextStray = lines, out, false, -1
 	m.credit += chunkSize / creditShare
-	m.findStep(0, false)
+	if torn {
+		m.findStep(0, false)
+	}
 	for m.at = 0; m.at < limit; m.at++ {
 		l := &lines[m.at]
 		st := &l.Writer.stream
@@ -268,7 +270,7 @@ func (m *mender) splitJunk(l *Line) {
 		if l.glued > 0 {
 			end = int(l.glued)
 		}
-		m.buf, odd = clean(m.buf[:0], l.raw[:end])
+		m.buf = odd.clean(m.buf[:0], l.raw[:end])
 		rest := l
 		if odd.last == 0 {
 			odd.first = end // the junk comes after another record's start

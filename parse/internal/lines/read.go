@@ -15,8 +15,12 @@ import (
 )
 
 const (
-	chunkSize = 512 << 10 // read at a time
-	lookAhead = 96 << 10  // of each chunk, mended only once the next has come
+	chunkSize = 256 << 10 // read at a time
+	// The end of each chunk is mended only once the next has come: this many
+	// bytes where lines are torn, and this many lines elsewhere.
+	lookAhead  = 96 << 10
+	linesAhead = 256
+	inFlight   = 4 // chunks between the two goroutines
 
 	// MaxLine is the longest line that is read whole.
 	MaxLine = 1 << 20
@@ -55,10 +59,12 @@ type reader struct {
 	stats  Stats
 
 	rest    []byte // the start of a line whose end has not been read
-	carried []Line // judged, but kept as look-ahead
-	run     int64  // bytes of text since the last newline, when that is over MaxLine
+	carried []Line // judged, but kept as look-ahead; it is the end of the previous chunk
+	spare   chan *chunk
+	run     int64 // bytes of text since the last newline, when that is over MaxLine
 	width   rewrapper
 	done    bool
+	wasTorn bool  // the previous chunk had torn lines
 	err     error // what ended src, other than io.EOF
 }
 
@@ -80,7 +86,8 @@ func Read(ctx context.Context, src io.Reader, grammars []Grammar, sink func([]*L
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	ready := make(chan *chunk, 4)
+	ready := make(chan *chunk, inFlight)
+	r.spare = make(chan *chunk, inFlight+4)
 	ready <- first
 	go func() {
 		defer close(ready)
@@ -97,11 +104,13 @@ func Read(ctx context.Context, src io.Reader, grammars []Grammar, sink func([]*L
 			}
 		}
 		if previous != nil {
-			chunks.Put(previous)
+			r.spare <- previous
 		}
 		previous = c
 	}
-	chunks.Put(previous)
+	for chunks.Put(previous); len(r.spare) > 0; {
+		chunks.Put(<-r.spare)
+	}
 	if err == nil && !r.done {
 		err = ctx.Err()
 	}
@@ -113,7 +122,12 @@ func Read(ctx context.Context, src io.Reader, grammars []Grammar, sink func([]*L
 
 // next reads, judges and mends one chunk.
 func (r *reader) next() *chunk {
-	c := chunks.Get().(*chunk)
+	var c *chunk
+	select {
+	case c = <-r.spare:
+	default:
+		c = chunks.Get().(*chunk)
+	}
 	c.arena, c.lines = c.arena[:0], append(c.lines[:0], r.carried...)
 	r.judge.chunk = c
 	carried := len(c.lines)
@@ -124,19 +138,26 @@ func (r *reader) next() *chunk {
 	}
 	r.revisit()
 	r.width.rewrap(&r.judge, max(carried-1, 0))
+	torn := r.wasTorn
+	r.wasTorn = false
 	for i := carried; i < len(c.lines); i++ {
 		l := &c.lines[i]
-		l.offset = l.Writer.stream.size
-		if !l.taken {
+		if l.offset = l.Writer.stream.size; !l.taken {
 			l.Writer.stream.size += int64(len(l.raw)) + 1
 		}
+		if l.Verdict == Partial || l.glued > 0 && l.Len == 0 {
+			torn, r.wasTorn = true, true
+		}
 	}
-	if r.done {
+	switch {
+	case r.done:
 		limit = len(c.lines)
+	case !torn:
+		limit = max(limit, len(c.lines)-linesAhead)
 	}
-	c.out = r.mend(c.out[:0], c.lines, limit, r.done)
+	c.out = r.mend(c.out[:0], c.lines, limit, torn, r.done)
 	r.stamps.check(c.out, c.lines[limit:], r.done)
-	r.carried = append(r.carried[:0], c.lines[limit:]...)
+	r.carried = c.lines[limit:]
 	r.stats.Wrapper = r.blanks + r.furniture
 	if r.stats.Bytes >= chunkSize && len(r.seen) == 0 && r.noise > r.stats.Bytes/16 {
 		r.done, r.err = true, ErrBinary

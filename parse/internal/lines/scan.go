@@ -8,19 +8,17 @@ import (
 
 // scan fills l from raw, which has no wrapper, and reports whether a record starts it.
 func (j *judge) scan(l *Line, raw string, plain bool) bool {
-	text := raw
-	var odd oddities
-	if !plain {
+	if plain {
+		j.classify(l, raw, raw)
+	} else {
 		c := j.chunk
 		if cap(c.arena)-len(c.arena) < 3*len(raw) { // never move text that lines point to
 			c.arena = make([]byte, 0, max(3*len(raw), min(2*cap(c.arena), 2*chunkSize), 4<<10))
 		}
-		start := len(c.arena)
-		c.arena, odd = clean(c.arena, raw)
-		text = lex.View(c.arena[start:])
-		j.noise += int64(odd.controls)
+		var controls int
+		c.arena, controls = j.classifyCleaned(l, raw, c.arena)
+		j.noise += int64(controls)
 	}
-	j.classify(l, raw, text, odd)
 	if l.Kind != Record {
 		return false
 	}
@@ -35,8 +33,19 @@ func (j *judge) scan(l *Line, raw string, plain bool) bool {
 	return true
 }
 
-func (j *judge) classify(l *Line, raw, text string, odd oddities) {
-	l.raw, l.Head, l.glued = raw, Head{}, 0
+// classifyCleaned appends the cleaned text of raw to buf, and also returns how many control bytes it has.
+func (j *judge) classifyCleaned(l *Line, raw string, buf []byte) ([]byte, int) {
+	var odd oddities
+	start := len(buf)
+	buf = odd.clean(buf, raw)
+	j.classify(l, raw, lex.View(buf[start:]))
+	l.odd = odd.last > 0
+	l.junk = l.odd && odd.junk(l.Kind == Record)
+	return buf, odd.controls
+}
+
+func (j *judge) classify(l *Line, raw, text string) {
+	l.raw, l.Head, l.glued, l.odd, l.junk = raw, Head{}, 0, false, false
 	l.Text, l.Kind = lex.TrimEnd(text), Output
 	switch s := l.Text[lex.Spaces(l.Text, 0):]; {
 	case s == "":
@@ -44,8 +53,6 @@ func (j *judge) classify(l *Line, raw, text string, odd oddities) {
 	case j.ask(l, s):
 		l.Text, l.Kind = s, Record
 	}
-	l.odd = odd.last > 0
-	l.junk = l.odd && odd.junk(l.Kind == Record)
 }
 
 // ask tries the grammars on s, the likeliest first.
@@ -78,13 +85,11 @@ func (j *judge) describe(l *Line, raw string, plain bool) {
 
 // trial is describe for text that may be thrown away. l.Text is valid until the next trial.
 func (j *judge) trial(l *Line, raw string) {
-	text := raw
-	var odd oddities
-	if plainPrefix(raw) < len(raw) {
-		j.scratch, odd = clean(j.scratch[:0], raw)
-		text = lex.View(j.scratch)
+	if plainPrefix(raw) == len(raw) {
+		j.classify(l, raw, raw)
+	} else {
+		j.scratch, _ = j.classifyCleaned(l, raw, j.scratch[:0])
 	}
-	j.classify(l, raw, text, odd)
 }
 
 func (j *judge) findGlued(l *Line) {
