@@ -59,7 +59,7 @@ func (m *meter) lines(n int64) {
 	// A large trace holds no pointers, so collecting often is cheap, and keeps the peak near its size.
 	if !m.large && n > 200_000 && os.Getenv("GOGC") == "" {
 		m.large = true
-		debug.SetGCPercent(15)
+		debug.SetGCPercent(20)
 	}
 	m.show(func(elapsed time.Duration) string {
 		return fmt.Sprintf("reading: %d lines, %.0f a second", n, float64(n)/elapsed.Seconds())

@@ -148,12 +148,8 @@ func (d *decoder) enter(l *lines.Line, r *timeline.Record) {
 func (a *api) read(e *timeline.Effect, args string) {
 	var blocks timeline.Dims
 	for i := 0; i < len(a.parameters) && args != ""; i++ {
-		end := 0
-		for end < len(args) && (args[end] != ',' || !lex.At(args, end+1, " ")) {
-			end++
-		}
-		value := args[:end]
-		args = args[min(end+2, len(args)):]
+		var value string
+		value, args = nextArg(args)
 		switch role := a.parameters[i]; role {
 		case 'q':
 			if e.Queue = rocm.Stream(handle(value)); e.Queue == timeline.DefaultQueue && a.perThread {
@@ -192,6 +188,19 @@ func (a *api) read(e *timeline.Effect, args string) {
 	if blocks[0] != 0 { // a trace counts work-items, as packets do
 		e.Grid = timeline.Dims{blocks[0] * e.Workgroup[0], blocks[1] * e.Workgroup[1], blocks[2] * e.Workgroup[2]}
 	}
+}
+
+func nextArg(args string) (value, rest string) {
+	for end := 1; end < len(args); end++ {
+		i := strings.IndexByte(args[end:], ' ')
+		if i < 0 {
+			break
+		}
+		if end += i; args[end-1] == ',' {
+			return args[:end-1], args[end+1:]
+		}
+	}
+	return args, ""
 }
 
 // handle reads "stream:0x55d0", "char array:<null>" or a bare pointer.

@@ -223,10 +223,10 @@ func message(s string, i int, h *lines.Head) {
 		}
 	case len(m) > 3 && m[0]|0x20 == 'a' && m[1:3] == "rg" && lex.IsDigit(m[3]):
 		h.Form = formArg
-		if at := strings.LastIndex(m, " threadId : "); at > 0 && h.TID == 0 {
-			h.TID, h.End = lex.Pointer(m[at+len(" threadId : "):]), int32(i+at)
-		} else if last := m[len(m)-1]; last == ']' || last == ')' {
+		if last := m[len(m)-1]; last == ']' || last == ')' {
 			h.Verdict = lines.Whole
+		} else if text, thread, ok := strings.Cut(m, " threadId : "); ok {
+			h.TID, h.End = lex.Pointer(thread), int32(i+len(text))
 		} else {
 			whole = !strings.Contains(m, " obj:") && strings.Contains(m, " = ")
 		}

@@ -258,7 +258,7 @@ func (d *decoder) packet(r *timeline.Record) {
 
 // copyPacket reads "HSA Async Copy dst=P, src=P, size=4096, wait_event=0x0, completion_signal=P" and its variants.
 func (d *decoder) copyPacket(r *timeline.Record) bool {
-	at := strings.LastIndex(r.Text, "completion_signal=")
+	at := strings.Index(r.Text, "completion_signal=")
 	if at < 0 || !strings.Contains(r.Text[:min(len(r.Text), 14)], " Copy") {
 		return false
 	}

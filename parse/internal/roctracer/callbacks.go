@@ -209,14 +209,23 @@ func (g *callbackGrammar) Find(s string) int {
 			return start
 		}
 	}
-	if strings.HasPrefix(s, "<") && strings.HasSuffix(s, ">") {
-		return -1
-	}
-	if at := strings.LastIndex(s, idKey); at > 0 {
-		start := lex.Back(s, lex.Back(s, at, func(c byte) bool { return c <= ' ' }), func(c byte) bool { return c > ' ' })
+	// An activity head has the only colon between two digits. The first may be that of s itself.
+	for at := 0; ; at++ {
+		i := strings.IndexByte(s[at:], ':')
+		if i < 0 {
+			break
+		}
+		at += i
+		key := lex.Back(s, max(lex.Back(s, at, lex.IsDigit)-len(") time_ns("), 0), lex.IsDigit) - len(idKey)
+		if key <= 0 || !lex.At(s, key, idKey) {
+			continue
+		}
+		start := lex.Back(s, lex.Back(s, key, func(c byte) bool { return c <= ' ' }), func(c byte) bool { return c > ' ' })
 		var h lines.Head
-		if g.Scan(s[start:], &h); start > 0 && h.Form == formActivity {
-			return start
+		if start > 0 && s[start] != ':' {
+			if g.Scan(s[start:], &h); h.Form == formActivity {
+				return start
+			}
 		}
 	}
 	return -1
@@ -307,8 +316,10 @@ func (d *callbackDecoder) values(s string) {
 // tail adds items to the latest head, and reports false if they cannot be its own.
 func (d *callbackDecoder) tail(s string) bool {
 	r := &d.activity
-	for item := range strings.FieldsSeq(s) {
-		key, value, _ := strings.Cut(item, "(")
+	for i := lex.Spaces(s, 0); i < len(s); {
+		end := lex.Name(s, i)
+		key, value := s[i:end], lex.Before(s[min(end+1, len(s)):], ')')
+		i = lex.Spaces(s, min(end+len(value)+2, len(s)))
 		n := int64(lex.Handle(value) % lex.MaxNumber)
 		switch key {
 		case "process_id":
