@@ -239,7 +239,7 @@ func (m *mender) splitBlock(l *Line, cut int) (rest *Line) {
 	joined := m.joinTail(rest)
 	if h.source = nil; !joined {
 		st.lastCut = -1
-		if rest.Kind != Record && st.heads[len(st.heads)-1] == h && m.ownerHasNoHead(st) && !m.judged.isFragment(rest.Text) {
+		if rest.Kind != Record && st.heads[len(st.heads)-1] == h && m.ownerHasNoHead(st) && !m.isFragment(rest) {
 			m.emit(rest) // a new writer's own first words
 			return nil
 		}

@@ -95,12 +95,19 @@ func (j *judge) flushContinued() {
 // splitAtTag finds a launcher's tag inside a record, where one writer's buffer
 // ended and another's began. It returns its index, or -1.
 func (j *judge) splitAtTag(w *wrapper, l *Line) int {
+	distinct := strings.IndexByte(w.pattern, '<') >= 0
+	if distinct && !strings.Contains(l.raw, "<std") {
+		return -1
+	}
 	for at := 1; at < len(l.raw); at++ {
 		i := strings.IndexByte(l.raw[at:], '[')
 		if i < 0 {
 			break
 		}
 		at += i
+		if at+1 == len(l.raw) || !lex.IsDigit(l.raw[at+1]) {
+			continue
+		}
 		rest, ok := w.peel(l.raw[at:], &tag{})
 		if !ok {
 			continue
@@ -109,7 +116,7 @@ func (j *judge) splitAtTag(w *wrapper, l *Line) int {
 		var before, after Line
 		j.trial(&before, l.raw[:at])
 		j.trial(&after, rest)
-		if strings.Contains(w.pattern, "<") || before.Verdict != None && !strings.HasPrefix(rest, "= ") || after.Verdict != None {
+		if distinct || before.Verdict != None && !strings.HasPrefix(rest, "= ") || after.Verdict != None {
 			return at
 		}
 	}

@@ -1,6 +1,7 @@
 package lines
 
 import (
+	"sort"
 	"strings"
 
 	"github.com/tracemend/tracemend/parse/internal/lex"
@@ -119,7 +120,7 @@ func (m *mender) splitUneven(l *Line) bool {
 //	:3:hip_memory.cpp :566 : 43557951969 us: [pid:7 tid:0x7f]  hipMalloc ( 0x7ffcEpoch 3
 //	04ebdd60, 4000000 )
 func (m *mender) joinGlued(l *Line) bool {
-	if m.nextStray-m.at > nearby && l.Verdict != Partial || l.Writer.stream.trust > 1 {
+	if m.nextStray-m.at > nearby && l.Verdict != Partial || l.Writer.stream.trust > 1 || l.Writer.stream.pieceMode && l.good() {
 		return false
 	}
 	var h *head
@@ -134,7 +135,7 @@ func (m *mender) joinGlued(l *Line) bool {
 			alone = alone && later.good()
 			continue
 		}
-		sure := later.Kind != Blank && m.judged.isFragment(later.Text)
+		sure := m.isFragment(later)
 		if !sure && (l.Verdict == None || l.Verdict == Whole) {
 			continue
 		}
@@ -172,12 +173,10 @@ func (m *mender) gluedHead(l *Line) *head {
 	h.source, h.pid = l, 0 // the glued text may have reached into the pid
 	// Where its kind of line is new, only the grammar can show how far it goes.
 	if h.from = max(from, len(l.raw)-16*slack, 1); to > len(l.raw)-16*slack && m.shapes.isRich() {
-		h.text = h.text[:min(to+2*slack, len(l.raw))]
+		h.text = h.text[:min(to+slack, len(l.raw))]
 	}
 	// What follows the cut is the program's output, so it is no part of a record.
-	for h.from < len(h.text) && m.judged.isFragment(l.raw[h.from:]) {
-		h.from++
-	}
+	h.from += sort.Search(max(len(h.text)-h.from, 0), func(i int) bool { return !m.judged.isFragment(l.raw[h.from+i:]) })
 	return h
 }
 

@@ -96,7 +96,8 @@ func (m *mender) try(h *head, cut int, tail string) fit {
 // joinTail gives tail to the head it belongs to, and reports whether it had one.
 func (m *mender) joinTail(tail *Line) bool {
 	st := &tail.Writer.stream
-	h, f, rivals := m.choose(tail)
+	h, found, rivals := m.choose(tail)
+	f := found.fit
 	if h == nil {
 		return m.joinOutput(tail)
 	}
@@ -104,7 +105,7 @@ func (m *mender) joinTail(tail *Line) bool {
 		return false // it reads as well alone
 	}
 	// Program output between two blocks can look like a tail too.
-	if f == fitGrammar && h.pid == 0 && tail.stray() && !m.judged.isFragment(tail.Text) && st.trust > 0 && len(st.heads) > 1 {
+	if f == fitGrammar && h.pid == 0 && tail.stray() && !m.isFragment(tail) && st.trust > 0 && len(st.heads) > 1 {
 		return false
 	}
 	doubt := h.doubtful || len(rivals) > 0 || f < fitExact && st.spread > 0 && tail.offset == st.lastCut
@@ -123,7 +124,6 @@ func (m *mender) joinTail(tail *Line) bool {
 	if f == fitGrammar && !st.confirmed() && !doubt && h.source == nil && len(st.heads) > 1 {
 		doubt = true
 	}
-	found := m.match(h, tail.raw, 0, 0)
 	st.release(h)
 	for _, rival := range rivals {
 		rival.doubtful = true
@@ -174,7 +174,7 @@ func (m *mender) emitJoined(l *Line, tailOffset int64) {
 func (m *mender) joinOutput(tail *Line) bool {
 	st := &tail.Writer.stream
 	next := m.next(m.at)
-	if st.trust == 0 || !tail.stray() || next != nil && next.stray() || m.judged.isFragment(tail.Text) {
+	if st.trust == 0 || !tail.stray() || next != nil && next.stray() || m.isFragment(tail) {
 		return false
 	}
 	owner := m.owner(m.at)
@@ -197,19 +197,19 @@ func (m *mender) joinOutput(tail *Line) bool {
 }
 
 // choose returns the head that tail fits best, and any that it fits as well.
-func (m *mender) choose(tail *Line) (best *head, f fit, rivals []*head) {
+func (m *mender) choose(tail *Line) (best *head, found match, rivals []*head) {
 	st := &tail.Writer.stream
 	owner := m.owner(m.at)
 	type candidate struct {
 		*head
-		fit fit
+		match
 	}
 	var valid []candidate
 	inBlock := st.trust > 0 && owner != 0
 	if inBlock { // a block belongs to the writer of its first whole record
 		if i := slices.IndexFunc(st.heads, func(h *head) bool { return h.pid == owner }); i >= 0 {
-			if f = m.match(st.heads[i], tail.raw, 0, 0).fit; f > fitNone {
-				return st.heads[i], f, nil
+			if found = m.match(st.heads[i], tail.raw, 0, 0); found.fit > fitNone {
+				return st.heads[i], found, nil
 			}
 		}
 	}
@@ -218,21 +218,21 @@ func (m *mender) choose(tail *Line) (best *head, f fit, rivals []*head) {
 		heads = m.kindred(heads, tail)
 	}
 	for _, h := range heads {
-		f := m.match(h, tail.raw, 0, 0).fit
-		if f > fitNone && (!inBlock || h.pid == 0 || f == fitExact && h.source == nil && m.endsBlock()) {
-			valid = append(valid, candidate{h, f})
+		found = m.match(h, tail.raw, 0, 0)
+		if found.fit > fitNone && (!inBlock || h.pid == 0 || found.fit == fitExact && h.source == nil && m.endsBlock()) {
+			valid = append(valid, candidate{h, found})
 		}
 	}
 	if len(valid) == 0 {
-		return nil, fitNone, nil
+		return nil, match{}, nil
 	}
 	slices.SortStableFunc(valid, func(a, b candidate) int { return int(b.fit) - int(a.fit) })
 	for _, c := range valid[1:] {
-		if c.fit == valid[0].fit && c.text != valid[0].text {
+		if c.fit == valid[0].fit && c.head.text != valid[0].head.text {
 			rivals = append(rivals, c.head)
 		}
 	}
-	return valid[0].head, valid[0].fit, rivals
+	return valid[0].head, valid[0].match, rivals
 }
 
 // endsBlock reports whether the current line could be all of a writer's last, short block.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tracemend/tracemend/internal/intern"
 	"github.com/tracemend/tracemend/parse/internal/lex"
 )
 
@@ -18,12 +19,14 @@ type judge struct {
 	number   int64  // of the line being judged
 	ahead    string // the text after it
 	scratch  []byte
+	mending  bool // pieces are being judged, and they are of formats seen already
 
 	chains     []chain // latest first
 	wrapped    bool    // the last record had a wrapper
 	hasPlain   bool    // some record had none
 	news       int     // lines of the chunk before this index were judged with less knowledge
 	writers    map[string]*Writer
+	recent     *[64]recentWriter // by a hash of the tag
 	plain      *Writer
 	key        []byte
 	rankWord   string
@@ -179,7 +182,7 @@ func (j *judge) tryChain(l *Line, c chain, s string, plain bool, t tag) bool {
 		j.chains = append([]chain{c}, rest[:min(len(rest), maxChains-1)]...)
 	}
 	j.wrapped, l.Writer = true, j.writer(&t)
-	if w := c[len(c)-1]; w.tagsBuffers {
+	if w := c[len(c)-1]; w.tagsBuffers && (len(j.unfinished) > 0 || j.splitAtTag(w, l) >= 0) {
 		j.finish(l, w, s, plain)
 	} else {
 		j.findGlued(l)
@@ -338,6 +341,23 @@ func (j *judge) writer(t *tag) *Writer {
 	if *t == (tag{}) {
 		return j.plain
 	}
+	if j.recent == nil {
+		j.recent = new([64]recentWriter)
+	}
+	recent := &j.recent[(intern.Hash(t.rank)+intern.Hash(t.name)+intern.Hash(t.pid))>>58]
+	if recent.tag != *t {
+		kept := tag{strings.Clone(t.rank), strings.Clone(t.host), strings.Clone(t.name), strings.Clone(t.pid), t.outer}
+		*recent = recentWriter{kept, j.lookUp(t)}
+	}
+	return recent.writer
+}
+
+type recentWriter struct {
+	tag
+	writer *Writer
+}
+
+func (j *judge) lookUp(t *tag) *Writer {
 	j.key = t.appendName(j.key[:0], j.rankWord)
 	n := len(j.key)
 	j.key = append(append(j.key, 0), t.pid...)

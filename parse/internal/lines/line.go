@@ -106,6 +106,7 @@ type Line struct {
 	glued    int32  // if not 0, another record starts at raw[glued]
 	junk     bool   // raw holds bytes that are not text
 	odd      bool   // raw holds a few bytes that are not UTF-8
+	fragment int8   // whether it is surely part of a record: 1 yes, -1 no, 0 not asked yet
 	learned  bool   // its shape has been counted
 	taken    bool   // it has been joined to an earlier line
 	unended  bool   // the input ends here, with no newline

@@ -118,6 +118,8 @@ func (m *mender) emit(l *Line) {
 
 // mendLine handles a line that may be torn, or may belong to one that is.
 func (m *mender) mendLine(l *Line) {
+	m.judged.mending = l.Kind == Record && l.glued == 0 || l.Writer.stream.confirmed()
+	defer func() { m.judged.mending = false }()
 	switch {
 	case l.Kind == Damaged:
 		m.emit(l)
@@ -168,7 +170,7 @@ func (m *mender) splitGlued(l *Line) (rest *Line) {
 		case complete || first.Verdict == Open && strings.HasSuffix(first.raw, " ") && !m.isCutShort(first):
 			first.note = noteTorn
 			m.emit(first)
-		case first.Verdict == None && !m.judged.isFragment(first.Text) && len(first.Text) < 4:
+		case first.Verdict == None && !m.isFragment(first) && len(first.Text) < 4:
 			m.settle(first)
 		default:
 			m.emit(broken(first, Many))
@@ -221,7 +223,7 @@ func (m *mender) settle(l *Line) {
 	case l.Kind == Blank:
 	case isEllipsis(lex.Trim(l.Text)):
 		l.Kind, l.note, l.Lost = Damaged, noteHole, Many
-	case m.judged.isFragment(l.Text):
+	case m.isFragment(l):
 		broken(l, lost)
 	case l.unended && len(m.judged.seen) > 0 && m.isCutShort(l):
 		broken(l, 0)
@@ -387,6 +389,16 @@ func (m *mender) fitApartFrom(l, source *Line) fit {
 			return f
 		}
 	}
+}
+
+// isFragment reports whether l is surely part of a record.
+func (m *mender) isFragment(l *Line) bool {
+	if l.fragment == 0 {
+		if l.fragment = -1; l.Kind != Blank && m.judged.isFragment(l.Text) {
+			l.fragment = 1
+		}
+	}
+	return l.fragment > 0
 }
 
 // beginsRecord reports whether l, at which no grammar sees a record, may be the first few bytes of one.

@@ -82,8 +82,9 @@ func (m *mender) joinPiece(p *Line, last bool) bool {
 	st := &p.Writer.stream
 	var known, possible []*head // those it completes to a known shape, and those with nothing against them
 	var allowed []*head         // those that only their grammar allows
+	settled := false            // an exact fit needs no more learning
 	for _, h := range st.heads {
-		if h.wild {
+		if h.wild || !last && len(st.heads) == 1 && len(h.text) < MaxLine {
 			possible = append(possible, h)
 			continue
 		}
@@ -93,7 +94,7 @@ func (m *mender) joinPiece(p *Line, last bool) bool {
 				f = fitLoose
 			}
 		}
-		switch {
+		switch settled = settled || f == fitExact; {
 		case f >= fitLoose:
 			known = append(known, h)
 		case f == fitGrammar && !m.shapes.begins(h.text):
@@ -119,7 +120,7 @@ func (m *mender) joinPiece(p *Line, last bool) bool {
 		if l.Count += p.Count; l.Number != p.Number {
 			l.note = noteTorn
 		}
-		if p.Kind != Blank {
+		if p.Kind != Blank && !settled {
 			m.learn(l)
 		}
 		m.emitJoined(l, p.offset)

@@ -65,7 +65,7 @@ func (j *judge) ask(l *Line, s string) bool {
 		l.Head = Head{}
 	}
 	for g, grammar := range j.grammars {
-		if slices.Contains(j.seen, uint8(g)) {
+		if j.mending || slices.Contains(j.seen, uint8(g)) {
 			continue
 		}
 		if grammar.Scan(s, &l.Head); l.Verdict != None {
@@ -104,7 +104,7 @@ func (j *judge) findGlued(l *Line) {
 	for indent < len(l.raw) && l.raw[indent] == escape {
 		indent = lex.Spaces(l.raw, codeEnd(l.raw, indent+1))
 	}
-	if at := j.find(l.raw[indent:], l.Kind != Record); at > 0 {
+	if at := j.find(l.raw[indent:], l.Kind != Record && !j.mending); at > 0 {
 		l.glued = int32(indent + at)
 	}
 }

@@ -1,6 +1,9 @@
 package lines
 
-import "github.com/tracemend/tracemend/parse/internal/lex"
+import (
+	"github.com/tracemend/tracemend/internal/intern"
+	"github.com/tracemend/tracemend/parse/internal/lex"
+)
 
 // A fit says how much a text looks like a whole record of this log.
 type fit uint8
@@ -34,31 +37,57 @@ func mix(h, v uint64) uint64 {
 	return h ^ h>>29
 }
 
+// The classes of a byte within a token.
+const (
+	isDigit = 1 << iota
+	isHexLetter
+	isX
+	isOtherLetter
+)
+
+var classes = func() (class [256]uint8) {
+	for c := range class {
+		switch c := byte(c); {
+		case lex.IsDigit(c):
+			class[c] = isDigit
+		case lex.IsHex(c):
+			class[c] = isHexLetter
+		case c == 'x':
+			class[c] = isX
+		case lex.IsLetter(c):
+			class[c] = isOtherLetter
+		}
+	}
+	return class
+}()
+
 // token returns the end of the token at s[i:], its masked value, and its width
 // where that is steady from line to line.
 func token(s string, i int) (end int, value, width uint64) {
-	c := s[i]
-	if c == ' ' {
+	has := classes[s[i]]
+	if has == 0 {
+		if s[i] != ' ' {
+			return i + 1, uint64(s[i]), 0
+		}
 		end = lex.Spaces(s, i)
 		return end, ' ', uint64(end - i)
 	}
-	if !lex.IsDigit(c) && !lex.IsLetter(c) {
-		return i + 1, uint64(c), 0
+	for end = i + 1; end < len(s) && classes[s[end]] != 0; end++ {
+		has |= classes[s[end]]
 	}
-	hex, digit, letter := true, false, false
-	for end = i; end < len(s) && (lex.IsDigit(s[end]) || lex.IsLetter(s[end])); end++ {
-		c = s[end]
-		value = value*131 + uint64(c)
-		hex = hex && (lex.IsHex(c) || c == 'x' && end > i && s[end-1] == '0')
-		digit, letter = digit || c <= '9', letter || c > '9'
+	word := s[i:end]
+	switch pointer := has&isOtherLetter == 0 && lex.At(word, 0, "0x"); {
+	case !pointer && has != isDigit && (has != isDigit|isHexLetter || len(word) < 8):
+		for ; len(word) > 16; word = word[16:] {
+			value = mix(mix(value, intern.Word(word)), intern.Word(word[8:]))
+		}
+		return end, value + intern.Hash(word), 0
+	case len(word) >= 8:
+		return end, '0', uint64(len(word))
+	case pointer:
+		return end, '0', 1
 	}
-	switch {
-	case !hex || !digit || letter && end-i < 8 && !lex.At(s, i, "0x"):
-		return end, value + 256, 0
-	case end-i < 8:
-		return end, '0', uint64(s[min(i+1, end-1)]) / 'x'
-	}
-	return end, '0', uint64(end - i)
+	return end, '0', 0
 }
 
 func hashShape(s string) (exact, loose uint64) {
