@@ -36,14 +36,14 @@ func (e *perfettoEncoder) describe(l *layout) error {
 func (l *layout) laneDescriptor(i uint32) *pb.TrackDescriptor {
 	ln := &l.lanes[i]
 	d := &pb.TrackDescriptor{Uuid: new(laneUUID(i))}
-	if ln.Kind == model.TrackThread && ln.first {
+	if ln.Kind == model.TrackThread && ln.thread == i {
 		d.Thread = &pb.ThreadDescriptor{Pid: &l.processes[ln.process].pid, Tid: new(int64(ln.tid)), ThreadName: &ln.Name}
 		return d
 	}
 	d.Name, d.ParentUuid, d.SiblingOrderRank = &ln.Name, new(l.processUUID(ln.process)), new(int32(l.laneOf[ln.ID]))
 	switch ln.Kind {
 	case model.TrackThread:
-		d.ParentUuid = new(laneUUID(l.laneOf[ln.ID]))
+		d.ParentUuid = new(laneUUID(ln.thread))
 	case model.TrackBytes:
 		d.Counter = &pb.CounterDescriptor{Unit: pb.CounterDescriptor_UNIT_SIZE_BYTES.Enum()}
 	case model.TrackCount:

@@ -43,6 +43,7 @@ type lane struct {
 	process int // in layout.processes
 	tid     int32
 	first   bool
+	thread  uint32 // of a thread's lane: the lane that stands for the thread
 }
 
 // A slot puts a span on a lane.
@@ -103,11 +104,10 @@ func rankTracks(t *model.Trace) (tracks []model.Track, rank []int) {
 	}
 	tracks = t.Tracks()
 	slices.SortStableFunc(tracks, func(a, b model.Track) int {
-		order := cmp.Or(cmp.Compare(place[a.Process], place[b.Process]), cmp.Compare(a.Kind, b.Kind))
-		if order == 0 && a.Kind != model.TrackThread {
-			return natural.Compare(a.Name, b.Name)
+		if order := cmp.Or(cmp.Compare(place[a.Process], place[b.Process]), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.TID, b.TID)); order != 0 {
+			return order
 		}
-		return order
+		return natural.Compare(a.Name, b.Name)
 	})
 	rank = make([]int, len(tracks))
 	for i, track := range tracks {
@@ -258,7 +258,14 @@ func (l *layout) numberLanes(buckets []bucket) {
 		l.processes[i].pid = claim(uint64(l.processes[i].PID), i, false)
 	}
 	for i := range l.lanes {
-		if ln := &l.lanes[i]; ln.first && ln.Kind == model.TrackThread {
+		ln := &l.lanes[i]
+		switch ln.thread = uint32(i); {
+		case ln.Kind != model.TrackThread:
+		case !ln.first:
+			ln.thread = l.lanes[l.laneOf[ln.ID]].thread
+		case i > 0 && ln.TID != 0 && l.lanes[i-1].TID == ln.TID && l.lanes[i-1].process == ln.process && l.lanes[i-1].Kind == ln.Kind:
+			ln.thread = l.lanes[i-1].thread
+		default:
 			ln.tid = claim(ln.TID, ln.process, true)
 		}
 	}

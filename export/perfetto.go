@@ -5,14 +5,11 @@ import (
 	"encoding/binary"
 	"io"
 	"math"
-	"slices"
 	"sync"
-	"unsafe"
 
 	"github.com/klauspost/compress/zlib"
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"github.com/tracemend/tracemend/internal/intern"
 	"github.com/tracemend/tracemend/model"
 	pb "github.com/tracemend/tracemend/proto"
 )
@@ -29,45 +26,6 @@ func Perfetto(w io.Writer, t *model.Trace) error {
 
 var perfettoEncoders = sync.Pool{New: func() any { return new(perfettoEncoder) }}
 
-// Tags of the fields that events use; the schema is in package proto.
-const (
-	varint  = uint64(protowire.VarintType)
-	fixed64 = uint64(protowire.Fixed64Type)
-	nested  = uint64(protowire.BytesType)
-
-	tagPacket = 1<<3 | nested
-
-	tagClock      = 58<<3 | varint
-	tagTimestamp  = 8<<3 | varint
-	tagSequence   = 10<<3 | varint
-	tagEvent      = 11<<3 | nested
-	tagInterned   = 12<<3 | nested
-	tagCompressed = 50<<3 | nested
-
-	tagCategory   = 3<<3 | varint
-	tagAnnotation = 4<<3 | nested
-	tagType       = 9<<3 | varint
-	tagName       = 10<<3 | varint
-	tagTrack      = 11<<3 | varint
-	tagCounter    = 30<<3 | varint
-	tagFlowOut    = 47<<3 | fixed64
-	tagFlowIn     = 48<<3 | fixed64
-
-	tagArgName   = 1<<3 | varint
-	tagArgBool   = 2<<3 | varint
-	tagArgInt    = 4<<3 | varint
-	tagArgDouble = 5<<3 | fixed64
-	tagArgText   = 6<<3 | nested
-	tagArgWord   = 17<<3 | varint
-
-	tagCategories = 1<<3 | nested
-	tagNames      = 2<<3 | nested
-	tagArgNames   = 3<<3 | nested
-	tagWords      = 29<<3 | nested
-	tagEntryID    = 1<<3 | varint
-	tagEntryText  = 2<<3 | nested
-)
-
 // packetBatch is how many bytes of packets are compressed together.
 // Perfetto asks for outer packets under 512 kB.
 const packetBatch = 400 << 10
@@ -83,7 +41,7 @@ type perfettoEncoder struct {
 	args               argList
 	sequence           uint64
 	defaultLane        uint32
-	now, unit          model.Time   // the sequence's own clock
+	now, unit          model.Time   // the sequence's own clock; unit is 0 if it has none
 	ends               []pendingEnd // latest first
 }
 
@@ -136,89 +94,12 @@ func (e *perfettoEncoder) compress(size int) (err error) {
 	return err
 }
 
-// The clocks: Perfetto's default, and one private to each sequence that counts in
-// steps. A step takes a byte or two where a time takes eight.
-const (
-	bootClock     = 6
-	sequenceClock = 64
-)
-
-// startSequence declares the clock, the fixed strings and the default track.
-func (e *perfettoEncoder) startSequence(l *layout, s segment) error {
-	e.sequence, e.defaultLane, e.now, e.unit = uint64(s.number+1), 0, 0, 1000
-	var sample []model.Time
-	for i := 0; i < len(s.slots); i += len(s.slots)/8 + 1 {
-		sample = append(sample, s.slots[i].start)
-	}
-	if len(s.slots) > 0 {
-		e.defaultLane = s.slots[len(s.slots)/2].lane
-	} else if len(s.counters) > 0 {
-		e.defaultLane, sample = l.laneOf[s.counters[0].Track], []model.Time{s.counters[0].Time, s.counters[len(s.counters)/2].Time}
-	} else {
-		return nil
-	}
-	if slices.ContainsFunc(sample[min(1, len(sample)-1):], func(t model.Time) bool { return t%e.unit != 0 }) {
-		e.unit = 1
-	}
-	e.now = sample[0] - sample[0]%e.unit
-	for c := range model.CategoryDamage + 1 {
-		e.declare(tagCategories, uint64(c)+1, c.String())
-	}
-	for _, name := range argNames {
-		e.intern(&e.keys, tagArgNames, name)
-	}
-	return e.packet(&pb.TracePacket{
-		TrustedPacketSequenceId: new(uint32(e.sequence)),
-		SequenceFlags:           new(uint32(1)),
-		TracePacketDefaults: &pb.TracePacketDefaults{
-			TimestampClockId:   new(uint32(sequenceClock)),
-			TrackEventDefaults: &pb.TrackEventDefaults{TrackUuid: new(laneUUID(e.defaultLane))},
-		},
-		ClockSnapshot: &pb.ClockSnapshot{Clocks: []*pb.ClockSnapshot_Clock{
-			{ClockId: new(uint32(bootClock)), Timestamp: new(uint64(e.now))},
-			{ClockId: new(uint32(sequenceClock)), Timestamp: new(uint64(e.now / e.unit)), IsIncremental: new(true), UnitMultiplierNs: new(uint64(e.unit))},
-		}},
-	})
-}
-
-// A table numbers the strings of one sequence. A trace stores most repeated text
-// once, so a string's address finds it faster than its contents do.
-type table struct {
-	intern.Table
-	recent [1 << 11]tableEntry
-}
-
-type tableEntry struct {
-	data     *byte
-	size, id uint32
-}
-
-func (t *table) reset() {
-	t.Reset()
-	clear(t.recent[:])
-}
-
-func (e *perfettoEncoder) intern(t *table, tag uint64, text string) uint64 {
-	data := unsafe.StringData(text)
-	entry := &t.recent[uint64(uintptr(unsafe.Pointer(data)))*0x9e3779b97f4a7c15>>53]
-	if entry.data != data || int(entry.size) != len(text) || entry.id == 0 {
-		id, added := t.ID(text)
-		if *entry = (tableEntry{data, uint32(len(text)), id + 1}); added {
-			e.declare(tag, uint64(entry.id), text)
-		}
-	}
-	return uint64(entry.id)
-}
-
-func (e *perfettoEncoder) declare(tag, id uint64, text string) {
-	b, entry := openField(e.interned, tag)
-	e.interned = closeField(appendText(appendField(b, tagEntryID, id), tagEntryText, text), entry)
-}
-
 func (e *perfettoEncoder) openEvent(at model.Time, kind pb.TrackEvent_Type, lane uint32) (b []byte, packet, event int) {
 	b, packet = openField(e.packets, tagPacket)
 	step := at - e.now
 	switch {
+	case e.unit == 0:
+		b, e.now = appendField(b, tagTimestamp, uint64(at)), at
 	case e.unit == 1:
 		b, e.now = appendField(b, tagTimestamp, uint64(step)), at
 	case step%1000 == 0:
@@ -310,40 +191,4 @@ func (e *perfettoEncoder) appendArg(b []byte, a *arg) []byte {
 		b = protowire.AppendFixed64(append(b, byte(tagArgDouble)), math.Float64bits(a.extra.Number))
 	}
 	return closeField(b, field)
-}
-
-func appendField(b []byte, tag, v uint64) []byte {
-	if tag|v < 0x80 {
-		return append(b, byte(tag), byte(v))
-	}
-	return binary.AppendUvarint(binary.AppendUvarint(b, tag), v)
-}
-
-func appendText(b []byte, tag uint64, s string) []byte {
-	return append(appendField(b, tag, uint64(len(s))), s...)
-}
-
-// openField starts a nested message, with one byte kept for its length.
-// It returns where the contents begin, for closeField.
-func openField(b []byte, tag uint64) ([]byte, int) {
-	b = append(binary.AppendUvarint(b, tag), 0)
-	return b, len(b)
-}
-
-func closeField(b []byte, start int) []byte {
-	n := len(b) - start
-	if n >= 0x80 {
-		return widenField(b, start)
-	}
-	b[start-1] = byte(n)
-	return b
-}
-
-func widenField(b []byte, start int) []byte {
-	n := len(b) - start
-	more := protowire.SizeVarint(uint64(n)) - 1
-	b = append(b, make([]byte, more)...)
-	copy(b[start+more:], b[start:])
-	binary.PutUvarint(b[start-1:], uint64(n))
-	return b
 }

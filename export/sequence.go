@@ -1,0 +1,94 @@
+package export
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/tracemend/tracemend/internal/intern"
+	"github.com/tracemend/tracemend/model"
+	pb "github.com/tracemend/tracemend/proto"
+)
+
+// The clocks: Perfetto's default, and one private to each sequence that counts in
+// steps. A step takes a byte or two where a time takes eight, but the UI then
+// shows a row of clock snapshots, so small traces do without.
+const (
+	stepsFrom     = 4 * segmentEvents
+	bootClock     = 6
+	sequenceClock = 64
+)
+
+// startSequence declares the clock, the fixed strings and the default track.
+func (e *perfettoEncoder) startSequence(l *layout, s segment) error {
+	e.sequence, e.defaultLane, e.now, e.unit = uint64(s.number+1), 0, 0, 1000
+	var sample []model.Time
+	for i := 0; i < len(s.slots); i += len(s.slots)/8 + 1 {
+		sample = append(sample, s.slots[i].start)
+	}
+	if len(s.slots) > 0 {
+		e.defaultLane = s.slots[len(s.slots)/2].lane
+	} else if len(s.counters) > 0 {
+		e.defaultLane, sample = l.laneOf[s.counters[0].Track], []model.Time{s.counters[0].Time, s.counters[len(s.counters)/2].Time}
+	} else {
+		return nil
+	}
+	if slices.ContainsFunc(sample[min(1, len(sample)-1):], func(t model.Time) bool { return t%e.unit != 0 }) {
+		e.unit = 1
+	}
+	e.now = sample[0] - sample[0]%e.unit
+	for c := range model.CategoryDamage + 1 {
+		e.declare(tagCategories, uint64(c)+1, c.String())
+	}
+	for _, name := range argNames {
+		e.intern(&e.keys, tagArgNames, name)
+	}
+	p := &pb.TracePacket{
+		TrustedPacketSequenceId: new(uint32(e.sequence)),
+		SequenceFlags:           new(uint32(1)),
+		TracePacketDefaults:     &pb.TracePacketDefaults{TrackEventDefaults: &pb.TrackEventDefaults{TrackUuid: new(laneUUID(e.defaultLane))}},
+	}
+	if len(l.slots) < stepsFrom {
+		e.unit = 0
+		return e.packet(p)
+	}
+	p.TracePacketDefaults.TimestampClockId = new(uint32(sequenceClock))
+	p.ClockSnapshot = &pb.ClockSnapshot{Clocks: []*pb.ClockSnapshot_Clock{
+		{ClockId: new(uint32(bootClock)), Timestamp: new(uint64(e.now))},
+		{ClockId: new(uint32(sequenceClock)), Timestamp: new(uint64(e.now / e.unit)), IsIncremental: new(true), UnitMultiplierNs: new(uint64(e.unit))},
+	}}
+	return e.packet(p)
+}
+
+// A table numbers the strings of one sequence. A trace stores most repeated text
+// once, so a string's address finds it faster than its contents do.
+type table struct {
+	intern.Table
+	recent [1 << 11]tableEntry
+}
+
+type tableEntry struct {
+	data     *byte
+	size, id uint32
+}
+
+func (t *table) reset() {
+	t.Reset()
+	clear(t.recent[:])
+}
+
+func (e *perfettoEncoder) intern(t *table, tag uint64, text string) uint64 {
+	data := unsafe.StringData(text)
+	entry := &t.recent[uint64(uintptr(unsafe.Pointer(data)))*0x9e3779b97f4a7c15>>53]
+	if entry.data != data || int(entry.size) != len(text) || entry.id == 0 {
+		id, added := t.ID(text)
+		if *entry = (tableEntry{data, uint32(len(text)), id + 1}); added {
+			e.declare(tag, uint64(entry.id), text)
+		}
+	}
+	return uint64(entry.id)
+}
+
+func (e *perfettoEncoder) declare(tag, id uint64, text string) {
+	b, entry := openField(e.interned, tag)
+	e.interned = closeField(appendText(appendField(b, tagEntryID, id), tagEntryText, text), entry)
+}
