@@ -22,7 +22,7 @@ import (
 // first line names its call.
 var PI = timeline.Format{
 	Name:    "SYCL_PI_TRACE",
-	Runtime: "SYCL (PI)",
+	Runtime: "SYCL",
 	Advice:  advice,
 	Grammar: func() lines.Grammar { return piGrammar{} },
 	Decoder: func(t *timeline.Timeline) timeline.Decoder { return &piDecoder{calls: calls{t: t}} },

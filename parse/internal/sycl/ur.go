@@ -23,7 +23,7 @@ import (
 // The third is UR 0.10, and the fourth its second half when something came between.
 var UR = timeline.Format{
 	Name:    "SYCL_UR_TRACE",
-	Runtime: "SYCL (UR)",
+	Runtime: "SYCL",
 	Advice:  advice,
 	Grammar: func() lines.Grammar { return new(urGrammar) },
 	Decoder: func(t *timeline.Timeline) timeline.Decoder { return &urDecoder{calls{t: t}} },

@@ -162,7 +162,7 @@ func (t *Timeline) Complete(r *Record, length model.Time) {
 	if length > 0 && !w.hasLength && w.category != model.CategoryBarrier {
 		w.hasLength, w.length, w.ended, w.signals = true, model.TimingDuration, length, 0
 	}
-	t.proveWork(w, true)
+	t.proveWork(w)
 	if w = command.work.get(); w != nil { // its times would have come before this line
 		t.emitWork(w)
 	}

@@ -77,7 +77,8 @@ func (t *Timeline) Packet(r *Record, pk *Packet) {
 }
 
 // advance applies the packet rules: once the device has read past a packet with
-// the barrier bit, every packet before that one has finished.
+// the barrier bit, every packet before that one has finished. A copy engine's
+// work is on no ring, so only a later kernel of its own stream says anything about it.
 func (t *Timeline) advance(p *process, pk *Packet, ref workRef) {
 	rg := p.rings[pk.Ring]
 	if rg == nil {
@@ -101,7 +102,7 @@ func (t *Timeline) advance(p *process, pk *Packet, ref workRef) {
 	}
 	for _, earlier := range rg.packets[:done] {
 		if w := earlier.work.get(); w != nil && earlier.index < rg.packets[done].index && w.category == model.CategoryKernel {
-			t.proveWork(w, false)
+			t.proveWork(w)
 		}
 	}
 	if rg.packets = rg.packets[done:]; len(rg.packets) == cap(rg.packets) {
@@ -172,7 +173,7 @@ func (t *Timeline) Measure(r *Record, times *Times) bool {
 	w.began, w.ended, w.length = min(w.began, times.Start), max(w.ended, times.End), max(w.length, length)
 	if w.signals--; w.signals <= 0 {
 		ref := w.ref()
-		if t.proveWork(w, true); ref.get() != nil {
+		if t.proveWork(w); ref.get() != nil {
 			t.emitWork(w)
 		}
 	}

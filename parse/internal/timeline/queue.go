@@ -130,7 +130,7 @@ func (th *thread) newQueue(handle uint64, isStream bool) *queue {
 	gpu, known := th.gpuOf()
 	switch handle {
 	case UnknownQueue:
-		q.name, q.inOrder = "GPU, queue unknown:", false
+		q.name, q.inOrder = "GPU queue unknown", false
 	case DefaultQueue:
 		if q.name, q.gpu, q.isNull = "GPU default stream", *gpu, true; *known {
 			q.name = fmt.Sprintf("GPU %d default stream", *gpu)

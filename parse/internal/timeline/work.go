@@ -178,30 +178,26 @@ func (t *Timeline) prove(p *process, on target) {
 	case on.q != nil:
 		t.proveQueue(on.q, on.upTo)
 	case w != nil:
-		t.proveWork(w, true)
+		t.proveWork(w)
 	}
 }
 
-// proveWork ends w and, if all is set, whatever had to finish before it could.
-func (t *Timeline) proveWork(w *work, all bool) {
+// proveWork ends w, and whatever had to finish before it could.
+func (t *Timeline) proveWork(w *work) {
+	if w.proven {
+		return
+	}
 	p, q, ref := w.q.p, w.q, w.ref()
-	fresh := !w.proven
-	if fresh {
-		w.proven, w.done, w.doneBy = true, t.now, t.line
-		p.pending--
-		t.count(w, -1)
+	w.proven, w.done, w.doneBy = true, t.now, t.line
+	p.pending--
+	t.count(w, -1)
+	for _, dep := range w.deps {
+		t.prove(p, dep)
 	}
-	if all {
-		deps := w.deps
-		w.deps = w.deps[:0]
-		for _, dep := range deps {
-			t.prove(p, dep)
-		}
-		if q.inOrder && !w.loose {
-			t.proveQueue(q, ref.seq)
-		}
+	if q.inOrder && !w.loose {
+		t.proveQueue(q, ref.seq)
 	}
-	if fresh && ref.get() != nil {
+	if ref.get() != nil {
 		t.retire(w)
 	}
 }
@@ -216,7 +212,7 @@ func (t *Timeline) proveQueue(q *queue, upTo uint64) {
 	for q.head < len(q.work) && q.work[q.head].seq <= upTo {
 		q.head++
 		if w := q.work[q.head-1].get(); w != nil {
-			t.proveWork(w, true)
+			t.proveWork(w)
 		}
 	}
 	if q.head == len(q.work) {

@@ -1,0 +1,2 @@
+package parse_test
+import _ "pgregory.net/rapid"
