@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tracemend/tracemend/model"
@@ -93,11 +94,11 @@ func Dump(trace *model.Trace) string {
 // Describe gives all of a span but its category, position and track, with times counted from zero.
 func Describe(s *model.Span, zero model.Time) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s @%g", s.Name, float64(s.Start-zero)/1e3)
+	fmt.Fprintf(&b, "%s @%s", s.Name, micros(s.Start-zero))
 	if s.End == model.NoEnd {
 		b.WriteString("+open")
 	} else if s.End > s.Start {
-		fmt.Fprintf(&b, "+%g", float64(s.End-s.Start)/1e3)
+		b.WriteString("+" + micros(s.End-s.Start))
 	}
 	if s.Timing != model.TimingMeasured {
 		b.WriteString(" " + s.Timing.String())
@@ -127,6 +128,8 @@ func Describe(s *model.Span, zero model.Time) string {
 	}
 	return b.String()
 }
+
+func micros(t model.Time) string { return strconv.FormatFloat(float64(t)/1e3, 'f', -1, 64) }
 
 // Env returns an environment variable that switches a test on, and skips the test if it is not set.
 func Env(t T, name string) string {

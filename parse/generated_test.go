@@ -1,0 +1,115 @@
+package parse_test
+
+import (
+	"bytes"
+	"fmt"
+	"runtime"
+	"testing"
+
+	"github.com/tracemend/tracemend/internal/loggen"
+	"github.com/tracemend/tracemend/internal/tracetest"
+	"github.com/tracemend/tracemend/model"
+)
+
+func TestGeneratedLogsGiveTheirSpans(t *testing.T) {
+	for _, format := range loggen.Formats {
+		t.Run(string(format), func(t *testing.T) {
+			log := loggen.Generate(loggen.Config{Format: format, Seed: 11, Calls: 3000})
+			trace := read(t, log.Text)
+			mix := loggen.Mix{Logs: []*loggen.Log{log}, Touched: [][]bool{make([]bool, len(log.Calls))}}
+			if score := mix.Compare(trace); len(score.Missed)+len(score.Invented) > 0 {
+				t.Errorf("missed %.300q, invented %.300q", score.Missed[:min(3, len(score.Missed))], score.Invented[:min(3, len(score.Invented))])
+			}
+			for d := range trace.Damage() {
+				t.Fatal("damage in a whole log: ", d)
+			}
+			// Each piece of work is named with the call that it follows from.
+			work := map[string]int{}
+			for _, w := range log.Work {
+				work[fmt.Sprint(w.Name, w.Start, w.End, log.Calls[w.Call].Name, log.Calls[w.Call].Start)]++
+			}
+			spans := tracetest.ByID(trace)
+			for f := range trace.Flows() {
+				call, w := spans[f.From], spans[f.To]
+				if w.Category == model.CategoryCopy {
+					w.Name = ""
+				} else if w.Category != model.CategoryKernel {
+					continue
+				}
+				if w.Status != model.StatusOK {
+					t.Fatalf("work is left %s: %+v", w.Status, w)
+				}
+				if w.Timing != model.TimingMeasured {
+					w.Start, w.End = 0, 0
+				}
+				if call.Timing != model.TimingMeasured {
+					call.Start = 0
+				}
+				work[fmt.Sprint(w.Name, w.Start, w.End, call.Name, call.Start)]--
+			}
+			for key, n := range work {
+				if n != 0 {
+					t.Fatalf("%d missing of %s", n, key)
+				}
+			}
+		})
+	}
+}
+
+func TestMending(t *testing.T) {
+	for damage, least := range map[loggen.Damage]float64{
+		loggen.WholeLines: 100, loggen.Wrapped: 100, loggen.GluedOutput: 100, loggen.Holes: 100,
+		loggen.Blocks: 99.9, loggen.BlocksOutput: 99.9, loggen.Pieces: 99,
+	} {
+		t.Run(string(damage), func(t *testing.T) {
+			for _, writers := range []int{2, 8} {
+				mix := loggen.Interleave(loggen.Config{Format: loggen.HIP, Seed: 12, Calls: 10_000}, writers, damage)
+				if score := mix.Compare(read(t, mix.Text)); score.Percent() < least || len(score.Invented) > 0 {
+					t.Errorf("%d writers: recovered %g%%, invented %.300q", writers, score.Percent(), score.Invented)
+				}
+			}
+		})
+	}
+}
+
+func TestCoresChangeNothing(t *testing.T) {
+	text := loggen.Interleave(loggen.Config{Format: loggen.HIP, Seed: 13, Calls: 10_000}, 4, loggen.Blocks).Text
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	one := tracetest.Dump(read(t, text))
+	runtime.GOMAXPROCS(8)
+	if tracetest.Dump(read(t, text)) != one {
+		t.Error("one core and eight give different traces")
+	}
+}
+
+func TestAwkwardShapesLoseNothing(t *testing.T) {
+	const n = 5000
+	for _, shape := range loggen.Shapes {
+		if trace := read(t, loggen.Awkward(shape, n)); trace.Len() < n {
+			t.Errorf("%s: %d spans of %d", shape, trace.Len(), n)
+		}
+	}
+}
+
+func TestTruncatedGzipKeepsWhatDecodes(t *testing.T) {
+	log := loggen.Generate(loggen.Config{Format: loggen.HIP, Seed: 14, Calls: 2000})
+	data := gzipped(t, log.Text)
+	trace := read(t, data[:len(data)/2])
+	if n := len(tracetest.Select(trace, model.CategoryAPI, "")); n < len(log.Calls)/3 {
+		t.Errorf("%d calls of %d", n, len(log.Calls))
+	}
+	if len(tracetest.Select(trace, model.CategoryDamage, string(model.DamageTruncated))) != 1 {
+		t.Error("the truncation is not shown")
+	}
+}
+
+func TestDamageDoesNotFloodTheTimeline(t *testing.T) {
+	trace := read(t, bytes.Repeat([]byte(call(0, 0, "hipInit")+"...\n"), 1000))
+	recorded := 0
+	for range trace.Damage() {
+		recorded++
+	}
+	if shown := len(tracetest.Select(trace, model.CategoryDamage, "")); recorded < 999 || shown > 101 {
+		t.Errorf("%d recorded, %d shown", recorded, shown)
+	}
+}

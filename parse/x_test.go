@@ -1,2 +1,0 @@
-package parse_test
-import _ "pgregory.net/rapid"
