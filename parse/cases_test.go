@@ -3,6 +3,7 @@ package parse_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -23,7 +24,7 @@ var update = flag.Bool("update", false, "rewrite the want section of each case; 
 var background = context.Background()
 
 func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil { // a flag on the command line overrides it
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil { // a flag on the command line overrides it
 		panic(err)
 	}
 	os.Exit(m.Run())
