@@ -208,12 +208,18 @@ func (d *decoder) shader(r *timeline.Record, name string, doubtful bool) lines.K
 		name, _, _ = strings.Cut(name, ", device id")
 	}
 	kernel := d.kernels.Name(name)
-	if doubtful && strings.HasPrefix(kernel, "_Z") { // it does not demangle, so it is not whole
+	if doubtful && !isWholeName(kernel) {
 		return lines.Damaged
 	}
 	r.Name = "ShaderName"
 	d.t.Shader(r, &timeline.Shader{Name: kernel, Internal: strings.HasPrefix(name, "__amd_rocclr_"), Buffers: buffers})
 	return lines.Record
+}
+
+// isWholeName reports whether kernel is a plain symbol or a demangled signature. A cut
+// or spoiled name fails to demangle, or stops before its parameters.
+func isWholeName(kernel string) bool {
+	return !strings.HasPrefix(kernel, "_Z") && (!strings.Contains(kernel, " ") || strings.HasSuffix(kernel, ")") || strings.HasSuffix(kernel, "]"))
 }
 
 // packet reads a dispatch or a barrier:

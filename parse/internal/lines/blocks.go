@@ -20,14 +20,16 @@ type grid struct {
 	lastCut     int64
 	spread      int // how much earlier the cut in hand may lie
 	misses      int // joins in a row that were of no known shape
+	shaky       int // exact joins still needed, since a cut proved wrong, before an unfamiliar one is believed
 	trust       int // cuts that fell on the grid, less those that did not
 	begun       bool
 	wait, retry int64 // how long findStep waits after failing, and the offset at which it tries again
 }
 
 const (
-	maxStarts = 24
-	maxTrust  = 4
+	maxStarts  = 24
+	maxTrust   = 4
+	shakyJoins = 2
 )
 
 func (g *grid) believe() { g.trust = min(g.trust+1, maxTrust) }
@@ -95,12 +97,34 @@ func (m *mender) blockCut(l *Line) int {
 			st.spread, best = min(max(best, cut)-min(best-st.spread, cut), 2*slack), max(best, cut)
 		}
 	}
+	best = m.checkCut(l, best)
 	if best == 0 && st.trust > 0 && l.offset != st.lastCut && l.Len == 0 && (l.glued > 0 || l.Verdict == Partial) && l.Kind == Record {
 		if st.trust--; st.trust == 0 {
 			m.findStep(m.at, true)
 		}
 	}
 	return best
+}
+
+// checkCut corrects a predicted cut, which is 0 for none, by the head of the next
+// line's writer. Output between blocks, or a writer's last short block, shifts the grid.
+func (m *mender) checkCut(l *Line, cut int) int {
+	st := &l.Writer.stream
+	next := m.next(m.at)
+	if st.trust == 0 || next == nil || next.Kind != Record || next.PID == 0 || next.PID == st.pid || l.offset == st.lastCut {
+		return cut
+	}
+	i := slices.IndexFunc(st.heads, func(h *head) bool { return h.pid == next.PID })
+	if i < 0 || m.match(st.heads[i], l.raw, cut, cut).fit == fitExact || cut == 0 && m.fit(l) == fitExact {
+		return cut
+	}
+	found := m.match(st.heads[i], l.raw, 0, min(len(l.raw), 512))
+	if found.fit < fitExact {
+		return cut
+	}
+	st.heads[i].doubtful = st.heads[i].doubtful || !found.sure
+	st.spread, st.shaky = min(found.to-found.from, 2*slack), shakyJoins
+	return found.to
 }
 
 // rateCut says how likely it is that a block ended at l.raw[cut]: 0 for not at all.
@@ -216,7 +240,7 @@ func (m *mender) splitBlock(l *Line, cut int) (rest *Line) {
 	if h.pid == 0 || !st.loose && st.pid != 0 { // the cut may have gone through the pid itself
 		h.pid = st.pid
 	}
-	h.from = max(h.from-st.spread, 1)
+	h.from, h.shaky = max(h.from-st.spread, 1), st.shaky > 0
 	if first.offset == st.lastCut && first.Verdict == None { // a whole block from the middle of one long line
 		if long := m.longestHead(st); long != nil && len(long.text) < MaxLine {
 			st.release(long)
@@ -239,6 +263,9 @@ func (m *mender) splitBlock(l *Line, cut int) (rest *Line) {
 	joined := m.joinTail(rest)
 	if h.source = nil; !joined {
 		st.lastCut = -1
+		if rest.Kind != Record {
+			st.shaky, h.shaky = shakyJoins, h.shaky || m.isFragment(rest)
+		}
 		if rest.Kind != Record && st.heads[len(st.heads)-1] == h && m.ownerHasNoHead(st) && !m.isFragment(rest) {
 			m.emit(rest) // a new writer's own first words
 			return nil
@@ -278,7 +305,7 @@ func (m *mender) findStep(from int, lost bool) {
 		return
 	}
 	st := &torn[0].Writer.stream
-	if st.misses = 0; st.confirmed() && !lost || torn[0].offset < st.retry {
+	if st.misses = 0; st.confirmed() && !lost || torn[0].offset < st.retry || !st.begun && m.endsFirstBlock(torn[0]) {
 		return
 	}
 	st.wait = min(2*st.wait+4*blockSize, 16*chunkSize)
@@ -302,6 +329,12 @@ func (m *mender) findStep(from int, lost bool) {
 	if st.trust, st.wait = 2, 0; !st.begun {
 		st.begun, st.pid = true, m.lines[min(1, len(m.lines)-1)].PID
 	}
+}
+
+// endsFirstBlock reports whether a record starts inside l exactly one block after some line does.
+func (m *mender) endsFirstBlock(l *Line) bool {
+	start := l.offset + int64(l.glued) - blockSize
+	return l.glued > 0 && slices.ContainsFunc(m.lines, func(first Line) bool { return first.offset == start && first.Writer == l.Writer })
 }
 
 // countJoins counts the blocks, on the grid through start, whose opening completes
@@ -357,7 +390,7 @@ func (p *pointers) shared(q *pointers) (n int) {
 // giving lines that look valid, so a run of unfamiliar ones means that the step is lost.
 func (m *mender) checkStep(st *stream, f fit) {
 	if st.misses++; f == fitExact {
-		st.misses = 0
+		st.misses, st.shaky = 0, max(st.shaky-1, 0)
 	}
 	if st.misses >= 3 && st.trust > 0 {
 		m.findStep(m.at+1, true)

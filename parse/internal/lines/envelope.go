@@ -119,6 +119,11 @@ func (j *judge) splitAtTag(w *wrapper, l *Line) int {
 		if distinct || before.Verdict != None && !strings.HasPrefix(rest, "= ") || after.Verdict != None {
 			return at
 		}
+		if j.trial(&after, l.raw); after.Verdict < Open || before.Verdict == Partial && strings.HasSuffix(l.raw[:at], " ") {
+			if j.trial(&after, l.raw[:at]+rest); after.Verdict >= Open {
+				return at
+			}
+		}
 	}
 	return -1
 }

@@ -1,6 +1,7 @@
 package lines
 
 import (
+	"slices"
 	"sort"
 	"strings"
 
@@ -139,6 +140,9 @@ func (m *mender) joinGlued(l *Line) bool {
 		if !sure && (l.Verdict == None || l.Verdict == Whole) {
 			continue
 		}
+		if slices.ContainsFunc(l.Writer.stream.heads, func(waiting *head) bool { return m.match(waiting, later.raw, 0, 0).fit > fitNone }) && l.Verdict == Whole {
+			continue
+		}
 		if h == nil {
 			if h = m.gluedHead(l); h == nil {
 				return false
@@ -172,8 +176,11 @@ func (m *mender) gluedHead(l *Line) *head {
 	h := m.newHead(l)
 	h.source, h.pid = l, 0 // the glued text may have reached into the pid
 	// Where its kind of line is new, only the grammar can show how far it goes.
-	if h.from = max(from, len(l.raw)-16*slack, 1); to > len(l.raw)-16*slack && m.shapes.isRich() {
+	if h.from = max(from, len(l.raw)-16*slack, int(l.Body)-4, 1); to > len(l.raw)-16*slack && m.shapes.isRich() {
 		h.text = h.text[:min(to+slack, len(l.raw))]
+	}
+	if l.Verdict == Partial && l.Form != 0 { // its name was read, so the cut lies after that
+		h.from = min(max(h.from, int(l.Mid)), len(h.text))
 	}
 	// What follows the cut is the program's output, so it is no part of a record.
 	h.from += sort.Search(max(len(h.text)-h.from, 0), func(i int) bool { return !m.judged.isFragment(l.raw[h.from+i:]) })

@@ -20,6 +20,7 @@ type head struct {
 	marks    pointers // of the block it ends, where there are no pids
 	source   *Line    // the line it was just cut from
 	doubtful bool     // another head may have been given its tail
+	shaky    bool     // its cut may be wrong, so only a known shape completes it
 	spent    bool     // passed on already; it stays so that its tail goes to no other head
 	shadow   bool     // it is a guess at what a spent head has grown to
 	wild     bool     // there were too many such guesses, so any tail could be its own
@@ -108,7 +109,7 @@ func (m *mender) joinTail(tail *Line) bool {
 	if f == fitGrammar && h.pid == 0 && tail.stray() && !m.isFragment(tail) && st.trust > 0 && len(st.heads) > 1 {
 		return false
 	}
-	doubt := h.doubtful || len(rivals) > 0 || f < fitExact && st.spread > 0 && tail.offset == st.lastCut
+	doubt := h.doubtful || len(rivals) > 0 || f < fitExact && (h.shaky || st.shaky > 0 || st.spread > 0 && tail.offset == st.lastCut)
 	for _, later := range m.following(m.at, nearby) {
 		if later.Kind == Record && (h.pid == 0 || later.PID == h.pid || st.trust > 0) {
 			break

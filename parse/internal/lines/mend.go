@@ -90,7 +90,12 @@ func (m *mender) mend(out []*Line, lines []Line, limit int, torn, ended bool) []
 // findStray looks for the next line that is no record, or holds junk.
 func (m *mender) findStray() {
 	for m.nextStray = m.at + 1; m.nextStray < len(m.lines); m.nextStray++ {
-		if l := &m.lines[m.nextStray]; l.Kind == Output || l.junk {
+		l := &m.lines[m.nextStray]
+		if l.Kind == Output || l.junk {
+			return
+		}
+		// Where blank lines are rare, one may be the newline of a record that output ran into.
+		if l.Kind == Blank && m.blanks < (m.read+int64(m.at))/256 && m.lines[m.nextStray-1].Verdict == Open {
 			return
 		}
 	}
@@ -217,6 +222,8 @@ func (m *mender) settle(l *Line) {
 	case l.Kind == Record:
 		if l.unended && l.Verdict == Open && m.isCutShort(l) {
 			broken(l, 0)
+		} else if l.unended {
+			l.Suspect = true
 		} else if next := m.next(m.at); next != nil && next.junk && (l.odd || l.Verdict == Open && next.raw[0] != 0 && m.fit(l) < fitLoose) {
 			broken(l, Many) // the junk may have begun before this line's newline
 		}

@@ -115,7 +115,7 @@ func (w *rewrapper) detect(j *judge, lines []Line) bool {
 		try := rewrapper{outside: outside}
 		var widths map[int]int
 		for i := 1; i < len(lines); i++ {
-			if !lines[i].stray() || lines[i-1].Verdict == Whole {
+			if !lines[i].stray() {
 				continue
 			}
 			if n := len(try.row(&lines[i-1])); minWidth <= n && n <= maxWidth {
@@ -157,14 +157,32 @@ func (w *rewrapper) fits(j *judge, lines []Line) bool {
 		w.trimmed = w.trimmed && lex.TrimEnd(row) == row
 	}
 	for i := 0; i < len(lines) && mended*16 < full; i++ {
-		if l := &lines[i]; l.Verdict <= Partial && w.full(w.row(l)) {
+		if l := &lines[i]; l.Verdict < Whole && w.full(w.row(l)) {
 			text, n := w.gather(j, lines[i:])
 			var joined Line
-			if j.trial(&joined, text[len(w.row(l))-len(l.raw):]); joined.Verdict >= Open || w.outside && j.knownChain(text, false, maxWrappers) != nil && n > 1 {
+			if j.trial(&joined, text[len(w.row(l))-len(l.raw):]); joined.Verdict > max(l.Verdict, Partial) || w.outside && j.knownChain(text, false, maxWrappers) != nil && n > 1 {
 				mended++
 			}
 			i += n - 1
 		}
 	}
-	return full >= 2 && mended*16 >= full
+	return full >= 2 && mended*16 >= full || w.breaksManyKinds(lines)
+}
+
+// breaksManyKinds is the evidence for formats whose cut records look whole: unlike
+// records share the greatest length, and text that is no record follows nearly all of them.
+func (w *rewrapper) breaksManyKinds(lines []Line) bool {
+	const enough = 4
+	kinds, alone := map[uint64]bool{}, 0
+	for i := range lines[:len(lines)-1] {
+		switch l := &lines[i]; {
+		case l.Kind != Record || !w.full(w.row(l)):
+		case lines[i+1].stray():
+			_, loose := hashShape(l.raw)
+			kinds[loose] = true
+		default:
+			alone++
+		}
+	}
+	return len(kinds) >= enough && alone <= len(kinds)
 }

@@ -8,7 +8,16 @@ type stamps struct {
 	last   stamp // of the previous timed line
 	recent [256]stamp
 	n      int
+	// byProcess has a late time of each process, for when others have filled recent.
+	byProcess map[process]int64
 }
+
+type process struct {
+	writer *Writer
+	pid    int64
+}
+
+const maxProcesses = 1 << 16
 
 type stamp struct {
 	writer *Writer
@@ -47,8 +56,14 @@ func (s *stamps) check(batch []*Line, ahead []Line, ended bool) {
 			}
 		}
 		s.last = stampOf(l)
-		s.recent[s.n%len(s.recent)] = s.last
-		s.n++
+		slot := &s.recent[s.n%len(s.recent)]
+		if s.n++; slot.pid != 0 && s.n%16 == 0 && len(s.byProcess) < maxProcesses { // a sample is near enough
+			if s.byProcess == nil {
+				s.byProcess = map[process]int64{}
+			}
+			s.byProcess[process{slot.writer, slot.pid}] = slot.time
+		}
+		*slot = s.last
 	}
 }
 
@@ -73,6 +88,9 @@ func (s *stamps) outlier(l *Line, later []*Line, ahead []Line, ended bool) (int6
 		if thread < 0 && other.tid == own.tid {
 			thread = other.time
 		}
+	}
+	if last, ok := s.byProcess[process{l.Writer, l.PID}]; before < 0 && ok && l.Clock == Live {
+		before = last
 	}
 	for k, found := 0, 0; k < min(len(later)+len(ahead), stampSearch) && found < 16; k++ {
 		var next *Line

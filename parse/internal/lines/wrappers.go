@@ -39,7 +39,7 @@ var wrappers = []*wrapper{
 	{pattern: "%a %~%d %d:%d:%d %h %n[%p]: "}, //
 	{pattern: "%a %~%d %d:%d:%d %h %n: "},     //
 	{pattern: "%T "},                          // GitHub Actions, kubectl, docker
-	{pattern: "%*\t%*\t%T "},                  // gh run view --log
+	{pattern: "%N\t%*\t%T "},                  // gh run view --log
 	{pattern: "%n %~%r: "},                    // srun --label in a heterogeneous job; see peel
 	{pattern: "%~%r: "},                       // srun --label, ctest -V
 	{pattern: "%~%d. "},                       // a numbered listing

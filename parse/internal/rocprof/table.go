@@ -99,7 +99,7 @@ func readHeader(s string) *table {
 		return nil
 	}
 	at := strings.IndexAny(s, ",;\t")
-	if at < 0 {
+	if at < 0 || strings.ContainsAny(strings.Trim(s[:at], `" `), `":|[`) { // a wrapper is still in front
 		return nil
 	}
 	t := &table{separator: s[at]}
