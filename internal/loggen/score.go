@@ -63,9 +63,9 @@ func (m *Mix) Compare(t *model.Trace) (score Score) {
 		case timed:
 			key = callKey{s.Name, int64(s.Start), int64(s.End), ""}
 		}
-		if real := match(calls[key], &s); real == nil {
+		if call := match(calls[key], &s); call == nil {
 			invent(&s)
-		} else if real.found = true; !real.touched {
+		} else if call.found = true; !call.touched {
 			score.Recovered++
 		}
 	}

@@ -43,9 +43,9 @@ func (w *rewrapper) rewrap(j *judge, from int) {
 		return
 	}
 	for i := 0; i < len(lines); {
-		l, n := &lines[i], 0
-		var text string
-		if text, n = w.gather(j, lines[i:]); n > 1 {
+		l := &lines[i]
+		text, n := w.gather(j, lines[i:])
+		if n > 1 {
 			for k := i + 1; k < i+n; k++ {
 				l.Count += lines[k].Count
 				l.unended = lines[k].unended
