@@ -282,11 +282,14 @@ func (d *callbackDecoder) callback(l *lines.Line) {
 	s, r := l.Text, &d.op.Record
 	*r = timeline.Record{}
 	r.Source, r.Name, r.Key = timeline.SourceOf(l), s[1:l.Mid], uint64(lex.Int(s[l.Body:]))
-	if r.Key == 0 { // KFD calls have no ids, and nest
+	if r.Key == 0 { // KFD calls have no ids
+		if r.TID != 0 { // without one, a call inside another cannot be told from a second thread's
+			r.Pairing = timeline.Nested
+		}
 		if r.Name == "hsaKmtWaitOnMultipleEvents" { // where the runtime's own event thread always rests
 			r.Flags = timeline.Optional
 		}
-		if r.Pairing, r.Layer = timeline.Nested, timeline.LayerDriver; l.Form == formCallEnter {
+		if r.Layer = timeline.LayerDriver; l.Form == formCallEnter {
 			d.t.Enter(r)
 		} else {
 			d.t.Exit(r)

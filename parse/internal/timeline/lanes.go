@@ -23,7 +23,7 @@ const (
 // laneFor returns the lane for an enter.
 func (t *Timeline) laneFor(p *process, r *Record) *thread {
 	for i := len(p.busy) - 1; i >= 0; i-- {
-		if c := p.busy[i].top(); c.th.lane > 0 && (c.recording || c.flags&Optional != 0 || c.damaged() && t.now.tick-c.last.tick > sweepAfter*step) {
+		if c := p.busy[i].top(); c.th.lane > 0 && (c.recording || c.flags&(Quiet|Optional) == Quiet|Optional || c.damaged() && t.now.tick-c.last.tick > sweepAfter*step) {
 			t.loseExit(c)
 		}
 	}

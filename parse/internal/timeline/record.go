@@ -94,7 +94,7 @@ const (
 	Inner             // the enter may lie inside a Flat call
 	Outer             // the Flat call may contain others
 	Quiet             // a missing exit is no damage
-	Optional          // a missing exit is no sign of a hang either
+	Optional          // a missing exit is no sign of a hang; with Quiet, none is awaited on a lane
 	Probe             // a failure is normal if the same call then succeeds
 	Helper            // an exit that belongs to no enter and says nothing about the open call
 	Counted           // the call's id is its place among such calls
