@@ -41,8 +41,9 @@ func (*syclLog) number(name string, v int64) parameter {
 	return parameter{pi: name, ur: name, ze: name, value: strconv.FormatInt(v, 10)}
 }
 
+// result lies apart from the slots of inputs: two variables of one call cannot share an address.
 func (s *syclLog) result(pi, ur, ze string, out uint64) parameter {
-	return parameter{pi: pi, ur: ur, ze: ze, value: hex(s.slot()), out: out}
+	return parameter{pi: pi, ur: ur, ze: ze, value: hex(s.slot() + 0x100), out: out}
 }
 
 func (s *syclLog) call(pi, ur, ze string, parameters ...parameter) *Call {
