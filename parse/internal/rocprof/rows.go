@@ -57,7 +57,7 @@ func (d *decoder) Decode(l *lines.Line) lines.Kind {
 		return lines.Record
 	}
 	var ok bool
-	if d.fields, ok = d.table.split(d.fields, l.Text); !ok || l.Verdict == lines.Partial || !d.hasTimes() {
+	if d.fields, ok = d.table.split(d.fields, l.Text); !ok || l.Verdict == lines.Partial || !d.hasTimes() || d.isShifted() {
 		return lines.Damaged
 	}
 	if !d.decided && d.holdRow(l) {
@@ -71,6 +71,13 @@ func (d *decoder) Decode(l *lines.Line) lines.Kind {
 func (d *decoder) hasTimes() bool {
 	start, end := d.text(colStart), d.text(colEnd)
 	return start == "" && end == "" && !d.table.has(colFunction) || start != "" && end != "" && lex.IsDigit(start[0]) && lex.IsDigit(end[0])
+}
+
+// isShifted reports whether the row has a number for a name, or a word for an id.
+func (d *decoder) isShifted() bool {
+	starts := func(c column, test func(byte) bool) bool { s := d.text(c); return s != "" && test(s[0]) }
+	return starts(colKind, lex.IsDigit) || starts(colKernel, lex.IsDigit) ||
+		starts(colCorrelation, lex.IsLetter) || starts(colDispatch, lex.IsLetter) || starts(colPID, lex.IsLetter) || starts(colTID, lex.IsLetter)
 }
 
 // row passes on the row in d.fields.

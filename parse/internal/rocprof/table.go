@@ -166,7 +166,16 @@ func (t *table) split(fields []string, s string) ([]string, bool) {
 	if fields[free] = unquote(s); len(fields[free]) < len(s) && strings.Contains(fields[free], `""`) {
 		fields[free] = strings.ReplaceAll(fields[free], `""`, `"`) // as a spreadsheet saves it
 	}
-	return fields, s == "" || (s[0] == '"') == (s[len(s)-1] == '"')
+	return fields, t.isOneField(s)
+}
+
+// isOneField reports whether s, which is what remains of a row, is not several fields.
+func (t *table) isOneField(s string) bool {
+	if len(s) < 2 || s[0] != '"' || s[len(s)-1] != '"' {
+		return strings.IndexByte(s, t.separator) < 0 && !strings.HasPrefix(s, `"`) && !strings.HasSuffix(s, `"`)
+	}
+	// Only a marker's text can hold anything.
+	return !t.has(colKernel) || strings.IndexByte(s[1:len(s)-1], '"') < 0 || !strings.Contains(s, `"`+string(t.separator)+`"`)
 }
 
 func unquote(s string) string {
@@ -196,6 +205,10 @@ func (g *grammar) Scan(s string, h *lines.Head) {
 	// Most rows end in a number, which spares them the test for a header.
 	if lex.IsLetter(first) && (g.table == nil || !lex.IsDigit(s[max(len(s)-2, 0)]) && !lex.IsDigit(s[len(s)-1])) {
 		if t := readHeader(s); t != nil {
+			if strings.Count(s, `"`)%2 != 0 || s[len(s)-1] == t.separator && s[len(s)-2] == '"' { // columns are missing
+				h.Verdict = lines.Partial
+				return
+			}
 			g.table, h.Verdict, h.Form = t, lines.Whole, formHeader
 			return
 		}
