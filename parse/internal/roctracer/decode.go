@@ -164,6 +164,9 @@ func (d *toolDecoder) Decode(l *lines.Line) lines.Kind {
 	return lines.Record
 }
 
+// lostName stands for the text of a cut marker, which still has a time, a place among the calls or an end.
+const lostName = "(name lost)"
+
 func (d *toolDecoder) hipCall(l *lines.Line) lines.Kind {
 	s := l.Text
 	r := d.interval(l, lex.Int(s))
@@ -182,12 +185,16 @@ func (d *toolDecoder) hipCall(l *lines.Line) lines.Kind {
 		if text, ok := strings.CutPrefix(r.Args, "name("); ok {
 			r.Args = strings.TrimSuffix(text, ")")
 		}
-		r.Category, r.Name = model.CategoryMarker, r.Args
+		if r.Category, r.Name = model.CategoryMarker, r.Args; l.Verdict == lines.Partial {
+			r.Name = lostName
+		}
 		d.t.Message(r)
 		return lines.Record
 	}
 	if id := lex.Back(rest, len(rest), lex.IsDigit); strings.HasSuffix(rest[:id], " :") {
 		r.Key, rest = uint64(lex.Int(rest[id:])), rest[:id-2]
+	} else if l.Suspect && !strings.HasSuffix(rest, ")") { // the kernel's name may be cut
+		rest = ""
 	}
 	r.Effect = d.effectOf(r.Name, r.Args)
 	if kernel, ok := strings.CutPrefix(rest, " kernel="); ok && r.Effect == &d.effect && !strings.HasSuffix(kernel, ";") {
@@ -254,7 +261,9 @@ func hsaStatus(call, result string) model.Status {
 func (d *toolDecoder) rocTX(l *lines.Line) {
 	s, r := l.Text, &d.op.Record
 	*r = timeline.Record{Source: timeline.SourceOf(l), Category: model.CategoryMarker, Pairing: timeline.Nested}
-	r.Name = strings.TrimSuffix(s[l.Mid:], `"`)
+	if r.Name = strings.TrimSuffix(s[l.Mid:], `"`); l.Verdict == lines.Partial {
+		r.Name = lostName
+	}
 	kind := s[l.Body]
 	if kind >= '3' {
 		r.Pairing, r.Key = timeline.Keyed, uint64(lex.Int(s[l.Body+2:]))

@@ -106,7 +106,7 @@ func (d *adapterDecoder) Decode(l *lines.Line) lines.Kind {
 		d.message(source, s, l.Form == adapterError || strings.Contains(s, "[ERROR]"))
 		return lines.Record
 	}
-	if l.Verdict == lines.Partial {
+	if l.Verdict == lines.Partial || l.Suspect && !strings.Contains(s, "(") {
 		return lines.Damaged
 	}
 	r := d.start(source, timeline.LayerAdapter)

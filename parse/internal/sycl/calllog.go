@@ -132,6 +132,9 @@ func (callGrammar) IsFragment(s string) bool {
 type callDecoder struct{ calls }
 
 func (d *callDecoder) Decode(l *lines.Line) lines.Kind {
+	if endsInName(l) {
+		return lines.Damaged
+	}
 	s, source := l.Text, timeline.SourceOf(l)
 	r := d.start(source, timeline.LayerDriver)
 	r.Name = s[l.Body:l.Mid]
@@ -152,6 +155,11 @@ func (d *callDecoder) Decode(l *lines.Line) lines.Kind {
 		d.t.Exit(r)
 	}
 	return lines.Record
+}
+
+// endsInName reports whether a line that may be cut has nothing to show that its name is whole.
+func endsInName(l *lines.Line) bool {
+	return (l.Suspect || l.Verdict == lines.Partial) && int(l.Mid) == len(l.Text)
 }
 
 // arguments reads ": queue = 0x25abc488, ..." or "( _ZTS8fill_buf ): queue = ...; EnqueueCounter: 3".

@@ -72,9 +72,9 @@ func (g *urGrammar) scanEnter(s string, h *lines.Head) {
 	h.Verdict, h.Body, h.Mid = lines.Partial, 5, int32(name)
 	switch {
 	case name-5 < 4 || s[7] < 'A' || s[7] > 'Z':
-	case name == len(s):
+	case name == len(s) && g.twoLines:
 		h.Verdict, h.Form = lines.Open, urEnter
-	case s[name] == '(':
+	case lex.At(s, name, "(.") || lex.At(s, name, "()") || s[name:] == "(" || g.twoLines && s[name] == '(':
 		scanCall(s, 5, urWhole, h)
 		g.oneLine = g.oneLine || h.Verdict == lines.Whole
 	case g.twoLines:
@@ -82,6 +82,12 @@ func (g *urGrammar) scanEnter(s string, h *lines.Head) {
 		g.oneLine, h.Verdict, h.Form, h.Len = true, lines.Whole, urEnter, int32(name)
 	case lex.At(s, name, " ---> ") && (s[name-2:name] == "UR" || s[name-2:name] == "ZE"):
 		g.oneLine, h.Verdict, h.Form, h.Mid, h.Len = true, lines.Whole, urEnter, int32(name-2), int32(name-2)
+	default: // the program's output may follow the name
+		if end := 5 + knownName(s[5:name]); 5 < end && end < len(s) {
+			g.oneLine, h.Verdict, h.Form, h.Mid, h.Len = true, lines.Whole, urEnter, int32(end), int32(end)
+		} else if name == len(s) {
+			h.Verdict, h.Form = lines.Open, urEnter
+		}
 	}
 }
 
@@ -192,7 +198,7 @@ func (d *urDecoder) Decode(l *lines.Line) lines.Kind {
 		r.Args = s[l.Mid+1 : l.End]
 	}
 	if l.Form == urEnter {
-		if !whole && int(l.Mid) == len(s) {
+		if endsInName(l) && (!whole || !urNames()[r.Name]) {
 			return lines.Damaged // its name may be cut; its exit will give the call
 		}
 		d.read(r)
