@@ -2,8 +2,11 @@ package model
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 )
 
 // evidence is what has been seen of one process so far.
@@ -20,23 +23,25 @@ type evidence struct {
 	echoes      int64
 	calls       []Time // when the latest calls began
 	callCount   int
+	lastCall    SpanID
 	lastKernel  Time
 
 	errors     []Message
 	output     []Message
-	outputRows []int // of the part in hand
+	outputIDs  []SpanID // of each line's span
+	outputRows []int    // of the part in hand
 	heap
 }
 
 // A sighting is a span that a summary may show.
 type sighting struct {
 	Event
-	id       SpanID
-	start    Time
-	category Category
-	timing   Timing
-	stream   string
-	memory   []Region
+	id         SpanID
+	start, end Time
+	category   Category
+	timing     Timing
+	stream     string
+	memory     []Region
 }
 
 const (
@@ -44,7 +49,10 @@ const (
 	maxTracked = 1 << 12 // unfinished work kept at each end of the list
 	// A failure is how a process ends if no kernel and at most this many calls follow it.
 	// Those are enough to report the error and to tear down.
-	lastCalls   = 200
+	lastCalls = 200
+	// Those calls come in bursts. A process that makes them in more than this many
+	// different seconds, or stays inside a call for as long, has outlived the failure.
+	lastSeconds = 10
 	outputLines = 5
 )
 
@@ -53,7 +61,7 @@ func sightingOf(t *Trace, i int) sighting {
 	if s.Status == StatusFailed && s.Category == CategoryAPI && s.Outputs != "" && strings.ToUpper(s.Outputs) == s.Outputs && s.Outputs[0] >= 'A' {
 		s.Result += " " + s.Outputs // the name of a bare number
 	}
-	return sighting{eventOf(&s), s.ID, s.Start, s.Category, s.Timing, strings.Clone(s.Stream), s.Memory}
+	return sighting{eventOf(&s), s.ID, s.Start, s.End, s.Category, s.Timing, strings.Clone(s.Stream), s.Memory}
 }
 
 func (a *sighting) before(b *sighting) bool {
@@ -63,7 +71,7 @@ func (a *sighting) before(b *sighting) bool {
 func (e *evidence) add(t *Trace, i int, r *row) {
 	switch r.category {
 	case CategoryAPI:
-		if len(e.calls) <= lastCalls {
+		if e.lastCall = max(e.lastCall, r.id); len(e.calls) <= lastCalls {
 			e.calls = append(e.calls, r.start)
 		} else {
 			e.calls[e.callCount%(lastCalls+1)] = r.start
@@ -152,10 +160,33 @@ func (e *evidence) endPart(t *Trace) {
 		lines := strings.Split(s.Text, "\n")
 		for _, line := range lines[max(len(lines)-outputLines, 0):] {
 			e.output = append(e.output, Message{strings.Clone(line), 1, s.Position})
+			e.outputIDs = append(e.outputIDs, s.ID)
 		}
 	}
-	e.output, e.outputRows = e.output[max(len(e.output)-outputLines, 0):], nil
+	old := max(len(e.output)-outputLines, 0)
+	e.output, e.outputIDs, e.outputRows = e.output[old:], e.outputIDs[old:], nil
 	e.locateFaults(nil)
+}
+
+// signalReport matches these, and the same for other signals:
+//
+//	Segmentation fault (core dumped)
+//	run.sh: line 3:  4242 Killed                  ./app
+//	srun: error: node1: task 0: Bus error
+//	mpirun noticed that process rank 0 with PID 0 on node n1 exited on signal 11 (Segmentation fault).
+var signalReport = sync.OnceValue(func() *regexp.Regexp {
+	const signal = `(?:Segmentation fault|Aborted|Bus error|Illegal instruction|Floating point exception|Killed)`
+	return regexp.MustCompile(`^` + signal + `(?:$| +\(core dumped\))` +
+		`|(?:: line \d+: +\d+|^srun: error: .*: tasks? [\d,-]+:|^zsh:) (?i:` + signal + `)|exited on signal \d+ \(`)
+})
+
+func (e *evidence) signal() *Message {
+	for i, m := range e.output {
+		if m.Text = strings.TrimSpace(m.Text); e.outputIDs[i] > e.lastCall && signalReport().MatchString(m.Text) {
+			return &m
+		}
+	}
+	return nil
 }
 
 func (e *evidence) summary(p Process) ProcessSummary {
@@ -163,7 +194,7 @@ func (e *evidence) summary(p Process) ProcessSummary {
 		Name: p.Name, PID: p.PID, Unowned: p.Unowned, GPU: p.GPU, Runtime: p.Runtime, Verdict: VerdictFine,
 		Start: p.Start, End: p.End, Untimed: p.Untimed, Faults: []Fault{}, OpenCalls: []OpenCall{}, OpenCount: e.openCount,
 		Failures: list(e.failures), Echoes: e.echoes, Errors: list(e.errors), LastOutput: list(e.output),
-		UnfinishedWork: e.workCount, PeakDeviceMemory: e.peak,
+		UnfinishedWork: e.workCount, PeakDeviceMemory: e.peak, Signal: e.signal(),
 	}
 	slices.SortStableFunc(s.Failures, func(a, b FailureCount) int { return cmp.Compare(b.Count, a.Count) })
 	slices.SortFunc(e.work, func(a, b sighting) int { return cmp.Compare(a.id, b.id) })
@@ -182,28 +213,34 @@ func (e *evidence) summary(p Process) ProcessSummary {
 		if s.Verdict = VerdictFaulted; s.Faults[0].Cause == nil {
 			s.Rerun = p.Advice.Cause
 		}
-	case e.endsAfterFailure():
+	case e.endsAfterFailure(p.End):
 		s.Verdict = VerdictFailed
 	case len(s.OpenCalls) > 0:
 		if s.Verdict = VerdictOpen; s.OpenCalls[0].BehindCount != 1 || !p.Accounted {
 			s.Rerun = p.Advice.Cause
 		}
+	case s.Signal != nil:
+		s.Verdict = VerdictKilled
 	}
 	s.RerunForTimes = p.Advice.Times
 	return s
 }
 
-func (e *evidence) endsAfterFailure() bool {
-	if e.last.id == 0 || e.lastKernel > e.last.start && e.last.Kernel == "" || len(e.open) > 0 && e.last.before(&e.open[len(e.open)-1]) {
+func (e *evidence) endsAfterFailure(end Time) bool {
+	const second = Time(time.Second)
+	if e.last.id == 0 || e.lastKernel > e.last.start && e.last.Kernel == "" {
 		return false
 	}
-	later := 0
+	if len(e.open) > 0 && (e.last.before(&e.open[len(e.open)-1]) || end-e.last.end > lastSeconds*second) {
+		return false
+	}
+	later, seconds := 0, map[Time]bool{}
 	for _, start := range e.calls {
 		if start > e.last.start {
-			later++
+			later, seconds[start/second] = later+1, true
 		}
 	}
-	return later <= lastCalls
+	return later <= lastCalls && len(seconds) <= lastSeconds
 }
 
 func (e *evidence) openCall(c *sighting, p Process) OpenCall {
@@ -212,12 +249,14 @@ func (e *evidence) openCall(c *sighting, p Process) OpenCall {
 		call.OpenFor = -1
 	}
 	// A call that names its kernel or its stream waits for that; any other, perhaps for everything.
+	// Only the default stream waits for the others.
+	elsewhere := func(w sighting) bool { return c.stream != "" && c.stream != "default" && w.stream != c.stream }
 	matches := func(w sighting) bool {
-		return c.Kernel != "" && w.Name == c.Kernel || c.Kernel == "" && c.stream != "" && w.stream == c.stream
+		return !elsewhere(w) && (c.Kernel != "" && w.Name == c.Kernel || c.Kernel == "" && c.stream != "" && w.stream == c.stream)
 	}
 	narrow := slices.ContainsFunc(e.work, matches)
 	for _, w := range e.work {
-		if narrow && !matches(w) || !narrow && w.id > c.id {
+		if narrow && !matches(w) || !narrow && (w.id > c.id || elsewhere(w)) {
 			continue
 		}
 		if call.BehindCount++; len(call.Behind) < maxListed {

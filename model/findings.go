@@ -55,9 +55,15 @@ func findingOf(p *ProcessSummary) (f Finding, alike string) {
 		if len(call.Behind) > 0 {
 			f.Text += ", behind " + call.Behind[0].Name
 		}
+		if p.Signal != nil {
+			return f.with("; then: " + p.Signal.Text), f.Text + "; then a signal"
+		}
 		if call.OpenFor >= 0 {
 			return f.with(fmt.Sprintf("; open for at least %v when the log ends", time.Duration(call.OpenFor))), f.Text
 		}
+	case VerdictKilled:
+		f.Urgency, f.Position = 2, p.Signal.Position
+		return f.with(": " + p.Signal.Text), f.Text
 	default:
 		if p.LastFailure != nil {
 			f.Urgency, f.Position = 1, p.LastFailure.Position

@@ -47,7 +47,7 @@ type Span struct {
 	Text      string // a whole message; on an unfinished call, its last inner message
 	Grid      string
 	Workgroup string
-	Stream    string
+	Stream    string // its handle, or "default" for the stream that waits for all others
 
 	Bytes         int64
 	CorrelationID int64

@@ -75,6 +75,14 @@ func (s *Summarizer) Summary() *Summary {
 			sum.Processes = append(sum.Processes, s.evidence[p.ID].summary(p))
 		}
 	}
+	// A signal with no owner is no finding of its own beside a fault that explains it.
+	if slices.ContainsFunc(sum.Processes, func(p ProcessSummary) bool { return p.Verdict == VerdictFaulted }) {
+		for i := range sum.Processes {
+			if p := &sum.Processes[i]; p.Unowned && p.Verdict == VerdictKilled {
+				p.Verdict = VerdictFine
+			}
+		}
+	}
 	sum.Findings = findings(sum.Processes)
 	return sum
 }

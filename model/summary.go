@@ -28,6 +28,7 @@ const (
 	VerdictFaulted Verdict = "faulted"
 	VerdictFailed  Verdict = "ends after a failed call"
 	VerdictOpen    Verdict = "ends inside a call"
+	VerdictKilled  Verdict = "ends with a fatal signal" // as a shell or launcher reports in its last output
 	VerdictFine    Verdict = "nothing wrong seen"
 )
 
@@ -38,7 +39,7 @@ type Finding struct {
 	Position           // of what it names, in the first of the processes
 	Processes []string `json:"processes"`
 	// Urgency is 0 if there is nothing to look at, 1 for failures that the
-	// process outlived, and from 2 to 4 for the three alarming verdicts.
+	// process outlived, and from 2 to 4 for the alarming verdicts.
 	Urgency int `json:"urgency"`
 	// First is the index of the first of the processes in Summary.Processes.
 	First int `json:"first_process"`
@@ -72,6 +73,8 @@ type ProcessSummary struct {
 
 	Errors     []Message `json:"error_messages"`
 	LastOutput []Message `json:"last_output"`
+	// Signal is the line of LastOutput, after the last call, that reports a fatal signal.
+	Signal *Message `json:"fatal_signal"`
 
 	UnfinishedWork   int64  `json:"unfinished_work"`
 	PeakDeviceMemory uint64 `json:"peak_device_bytes"`
@@ -163,7 +166,8 @@ type DamageSummary struct {
 	Position
 }
 
-// Summarize returns the summary of a whole trace.
+// Summarize returns the summary of a whole trace. Its verdicts take t for all
+// that was logged, so they do not hold for a trace that spans were dropped from.
 func Summarize(t *Trace) *Summary {
 	var s Summarizer
 	s.Add(t)

@@ -131,7 +131,7 @@ type Damage struct {
 	Text string // the raw text, up to 4 KiB
 }
 
-// An Input is one file that was read.
+// An Input is one file that was read. It has no Formats if it held no records and was passed over.
 type Input struct {
 	Name    string   `json:"name"`
 	Formats []string `json:"formats"`
@@ -174,7 +174,8 @@ func (t *Trace) Spans() iter.Seq[Span] {
 	}
 }
 
-// Flows iterates over the flows. In a part, an end may lie in an earlier or later part.
+// Flows iterates over the flows. In a part, an end may lie in an earlier or later part;
+// in a selection, it may have been left out.
 func (t *Trace) Flows() iter.Seq[Flow] { return t.flows.All() }
 
 // Counters iterates over the samples of all counter tracks.

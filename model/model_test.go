@@ -1,0 +1,90 @@
+package model_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/tracemend/tracemend/model"
+)
+
+// started returns a builder with one process, thread track 0, counter track 1 and span 1.
+func started() *model.Builder {
+	b := new(model.Builder)
+	p := b.AddProcess(model.Process{Name: "app"})
+	b.AddTrack(model.Track{Process: p})
+	b.AddTrack(model.Track{Process: p, Kind: model.TrackBytes})
+	b.Add(&model.Span{Name: "first", Start: 10, End: 20})
+	return b
+}
+
+func TestCheck(t *testing.T) {
+	span := func(s model.Span) func(*model.Builder) { return func(b *model.Builder) { b.Add(&s) } }
+	for want, spoil := range map[string]func(*model.Builder){
+		"unknown process":       func(b *model.Builder) { b.AddTrack(model.Track{Process: 7}) },
+		"needs two ends":        func(b *model.Builder) { b.AddFlow(model.Flow{From: 1, To: 1}) },
+		"on no counter track":   func(b *model.Builder) { b.AddCounter(model.Counter{}) },
+		"repeats an id":         span(model.Span{ID: 1}),
+		"on an unknown track":   span(model.Span{Track: 7}),
+		"on a counter track":    span(model.Span{Track: 1}),
+		"outside the clock":     span(model.Span{Start: -1}),
+		"ends before it starts": span(model.Span{Start: 2, End: 1}),
+		"is not unfinished":     span(model.Span{End: model.NoEnd}),
+		"unknown category":      span(model.Span{Category: 99}),
+	} {
+		b := started()
+		spoil(b)
+		if err := b.Build().Check(); !errors.Is(err, model.ErrInvalid) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestBuilderKeepsEveryField(t *testing.T) {
+	want := model.Span{
+		ID: 9, Category: model.CategoryCopy, Timing: model.TimingBounded, Status: model.StatusUnfinished, Direction: model.DirectionFill,
+		Name: "fill", Start: 5, End: model.NoEnd, Position: model.Position{File: "a.log", Line: 3},
+		Args: "same", Result: "same", Outputs: "out", Kernel: "k", Text: "text", Grid: "4", Workgroup: "64", Stream: "0x1",
+		Bytes: 1, CorrelationID: -2, ExternalID: 3, DoneBy: 4,
+		Extra:  []model.Arg{{Name: "waves", Number: 0.5}, {Name: "note", Text: "text"}},
+		Memory: []model.Region{{Name: "argument 1", Address: 1 << 63, Size: 8}},
+	}
+	b := started()
+	b.Add(&want)
+	trace := b.Build()
+	if diff := cmp.Diff(want, trace.At(1)); diff != "" || trace.Check() != nil {
+		t.Error(diff, trace.Check())
+	}
+}
+
+func TestPartsShareIDsAndProcesses(t *testing.T) {
+	b := started()
+	first := b.Build()
+	b.Add(&model.Span{Start: 30, End: 40})
+	second := b.Build()
+	if p := first.Process(0); first.Len() != 1 || p.Start != 10 || p.End != 20 {
+		t.Errorf("the first part changed: %+v", p)
+	}
+	if p := second.Process(0); second.Len() != 1 || second.At(0).ID != 2 || p.Start != 10 || p.End != 40 {
+		t.Errorf("%+v, %+v", p, second.At(0))
+	}
+}
+
+func TestClockGroups(t *testing.T) {
+	got := model.ClockGroups([]model.Process{
+		{ID: 0, Clock: 0, Start: 500, End: 600},
+		{ID: 1, Clock: 1, Start: 10, End: 20},
+		{ID: 2, Clock: 2, Start: 15, End: 30},   // overlaps 1
+		{ID: 3, Clock: 0, Start: 900, End: 950}, // on the clock of 0
+		{ID: 4, Clock: 4},                       // no events
+	})
+	want := []model.ClockGroup{
+		{Processes: []model.ProcessID{1, 2}, Start: 10, End: 30},
+		{Processes: []model.ProcessID{0, 3}, Start: 500, End: 950},
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
