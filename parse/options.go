@@ -2,7 +2,9 @@ package parse
 
 import (
 	"cmp"
+	"context"
 	"io"
+	"iter"
 	"os"
 	"time"
 
@@ -15,6 +17,7 @@ type Option func(*config)
 
 type config struct {
 	walker    input.Walker
+	paths     []string // those being read
 	maxEvents int
 	progress  func(int64)
 	from, to  *time.Duration
@@ -33,9 +36,12 @@ func newConfig(options []Option) *config {
 	return c
 }
 
-func (c *config) selects() bool {
-	return c.from != nil || c.to != nil || c.exclude != 0 || c.align || c.split > 0
+func (c *config) runs(ctx context.Context, paths []string) iter.Seq[*input.Run] {
+	c.paths = paths
+	return c.walker.Runs(ctx, paths)
 }
+
+func (c *config) drops() bool { return c.from != nil || c.to != nil || c.exclude != 0 }
 
 // Limits bound memory and time on hostile or mistaken input. A field that is
 // not above zero keeps its default. The last four apply to each file on disk.

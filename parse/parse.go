@@ -48,11 +48,13 @@ var (
 // Files reads logs, folders and archives into one trace. "-" is standard input.
 //
 // Processes of different files stay apart, except those of one rocprof run.
-// A file that is named and holds no records is an error; one that is found in
-// a folder or an archive is passed over.
+// A file is read once, however many paths lead to it. One that holds no records
+// is passed over, and listed in the trace's Inputs with no Formats; a finished
+// trace inside a folder or an archive is not listed. If no file holds records,
+// the error is [ErrNoRecords].
 func Files(ctx context.Context, paths []string, options ...Option) (*model.Trace, error) {
 	c := newConfig(options)
-	return c.whole(ctx, c.walker.Runs(ctx, paths))
+	return c.whole(ctx, c.runs(ctx, paths))
 }
 
 // Read is [Files] for one stream, which may be compressed or an archive.
@@ -60,34 +62,60 @@ func Files(ctx context.Context, paths []string, options ...Option) (*model.Trace
 func Read(ctx context.Context, r io.Reader, options ...Option) (*model.Trace, error) {
 	c := newConfig(append([]Option{Name("input")}, options...))
 	c.walker.Stdin = r
-	return c.whole(ctx, c.walker.Runs(ctx, []string{"-"}))
+	return c.whole(ctx, c.runs(ctx, []string{"-"}))
 }
 
 // Parts is [Files] in parts of about size events each, for logs too large for
 // memory or for the viewer. A span is in the part in which it closes. The ends
 // of a flow share a CorrelationID, so the link survives across parts.
+// A process keeps the name that it has in the first part that shows it.
 //
 // For logs written in time order, memory follows size and not the input.
 // An error ends the sequence.
 func Parts(ctx context.Context, paths []string, size int, options ...Option) iter.Seq2[*model.Trace, error] {
 	c := newConfig(options)
 	c.split = max(size, 1)
-	return c.parts(ctx, c.walker.Runs(ctx, paths))
+	return c.parts(ctx, c.runs(ctx, paths))
 }
 
 // Summarize returns the summary of what [Files] would return, without holding
 // the trace in memory.
+//
+// [From], [To] and [Exclude] narrow only Statistics, Slowest and Copies. All else
+// comes from the whole log, since a verdict on a selection would blame whatever is left in it.
 func Summarize(ctx context.Context, paths []string, options ...Option) (*model.Summary, error) {
 	c := newConfig(options)
 	c.streaming = true
-	var s model.Summarizer
-	for part, err := range c.parts(ctx, c.walker.Runs(ctx, paths)) {
-		if err != nil {
-			return nil, err
+	s := &session{config: c, cut: !c.align}
+	into := func(sum *model.Summarizer, c config) func(*model.Trace, bool) error {
+		add := func(part *model.Trace, _ bool) error {
+			sum.Add(part)
+			return nil
 		}
-		s.Add(part)
+		if c.drops() || c.align {
+			return newSelector(&c, s.t.RunOf, add).add
+		}
+		return add
 	}
-	return s.Summary(), nil
+	var whole, selected model.Summarizer
+	all := *c
+	all.from, all.to, all.exclude = nil, nil, 0
+	addWhole, addSelected := into(&whole, all), into(&selected, *c)
+	s.emit = func(part *model.Trace, last bool) error {
+		if err := addWhole(part, last); err != nil || !c.drops() {
+			return err
+		}
+		return addSelected(part, last)
+	}
+	if err := s.read(ctx, c.runs(ctx, paths)); err != nil {
+		return nil, err
+	}
+	sum := whole.Summary()
+	if c.drops() {
+		of := selected.Summary()
+		sum.Statistics, sum.Slowest, sum.Copies = of.Statistics, of.Slowest, of.Copies
+	}
+	return sum, nil
 }
 
 // A Run is one log, or the files of one rocprof run.
@@ -128,9 +156,7 @@ func Runs(ctx context.Context, paths []string, options ...Option) iter.Seq2[*Run
 
 // Parse reads the run, with the options that were given to [Runs].
 func (r *Run) Parse(ctx context.Context) (*model.Trace, error) {
-	alone := *r.run
-	alone.Found = false
-	return r.config.whole(ctx, func(yield func(*input.Run) bool) { yield(&alone) })
+	return r.config.whole(ctx, func(yield func(*input.Run) bool) { yield(r.run) })
 }
 
 func (c *config) whole(ctx context.Context, runs iter.Seq[*input.Run]) (trace *model.Trace, err error) {
@@ -147,7 +173,7 @@ var errStopped = errors.New("stopped")
 // if any option needs one, filters them and cuts them anew.
 func (c *config) parts(ctx context.Context, runs iter.Seq[*input.Run]) iter.Seq2[*model.Trace, error] {
 	return func(yield func(*model.Trace, error) bool) {
-		s := &session{config: c, cut: c.streaming}
+		s := &session{config: c}
 		s.t.Correlate = c.split > 0
 		s.emit = func(part *model.Trace, _ bool) error {
 			if !yield(part, nil) {
@@ -155,7 +181,7 @@ func (c *config) parts(ctx context.Context, runs iter.Seq[*input.Run]) iter.Seq2
 			}
 			return nil
 		}
-		if c.selects() {
+		if c.drops() || c.align || c.split > 0 {
 			s.emit, s.cut = newSelector(c, s.t.RunOf, s.emit).add, !c.align
 		}
 		if err := s.read(ctx, runs); err != nil && !errors.Is(err, errStopped) {

@@ -21,6 +21,7 @@ type selector struct {
 	held    []heldPart // those that a window counted from the end may still reach
 	windows []window   // by process
 	before  map[model.TrackID]model.Counter
+	names   map[model.ProcessID]string // under which processes have gone out in a split
 }
 
 // A window is the times that are kept of one process, and what is added to them.
@@ -32,7 +33,7 @@ type heldPart struct {
 }
 
 func newSelector(c *config, runOf func(model.ProcessID) int, emit func(*model.Trace, bool) error) *selector {
-	return &selector{config: c, runOf: runOf, emit: emit, before: map[model.TrackID]model.Counter{}}
+	return &selector{config: c, runOf: runOf, emit: emit, before: map[model.TrackID]model.Counter{}, names: map[model.ProcessID]string{}}
 }
 
 func (s *selector) add(part *model.Trace, last bool) error {
@@ -86,6 +87,7 @@ func (s *selector) describe(part *model.Trace) {
 		if shift := s.windows[p.ID].shift; shift != 0 {
 			p.Name, p.Start, p.End = fmt.Sprintf("%s (shifted by %v)", p.Name, time.Duration(shift)), p.Start+shift, p.End+shift
 		}
+		p.Name = cmp.Or(s.names[p.ID], p.Name)
 		s.b.SetProcess(p)
 	}
 	for _, track := range part.Tracks() {
@@ -140,13 +142,17 @@ func (s *selector) copy(part *model.Trace) error {
 	flows := slices.SortedFunc(part.Flows(), func(a, b model.Flow) int { return cmp.Or(cmp.Compare(a.To, b.To), cmp.Compare(a.From, b.From)) })
 	counters := s.keptCounters(part)
 	for a := range part.Allocations() {
-		if s.from == nil || s.streaming {
+		if s.from == nil {
 			s.b.AddAllocation(a)
 		}
 	}
 	for n, i := range kept {
 		if s.split > 0 && s.b.Len() >= s.split {
-			if err := s.emit(s.b.Build(), false); err != nil {
+			full := s.b.Build()
+			for _, p := range full.Processes() {
+				s.names[p.ID] = p.Name
+			}
+			if err := s.emit(full, false); err != nil {
 				return err
 			}
 			s.emitted = true

@@ -23,11 +23,12 @@ import (
 // A session reads runs into one timeline.
 type session struct {
 	*config
-	t      timeline.Timeline
-	inputs []model.Input
-	lines  int64
-	cut    bool // parts are passed on as they fill
-	emit   func(part *model.Trace, last bool) error
+	t       timeline.Timeline
+	inputs  []model.Input
+	lastLog string // the latest input that had records
+	lines   int64
+	cut     bool // parts are passed on as they fill
+	emit    func(part *model.Trace, last bool) error
 }
 
 const (
@@ -67,10 +68,15 @@ func named(name string, err error) error {
 func (s *session) read(ctx context.Context, runs iter.Seq[*input.Run]) error {
 	var passedOver error
 	for run := range runs {
+		if s.split > 0 && s.lastLog == "" && (run.Found || len(s.paths) > 1) {
+			// Parts go out before it is known whether another log follows. An
+			// empty run makes processes go by their logs' names from the first part on.
+			s.t.BeginRun("")
+		}
 		err := s.readRun(ctx, run)
 		switch {
 		case err == nil:
-		case run.Found && errors.Is(err, ErrNoRecords):
+		case errors.Is(err, ErrNoRecords):
 			passedOver = moreTelling(passedOver, err)
 		default:
 			return err
@@ -79,8 +85,8 @@ func (s *session) read(ctx context.Context, runs iter.Seq[*input.Run]) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if len(s.inputs) == 0 {
-		return moreTelling(passedOver, &noRecords{cause: "there are no files to read; " + knownLogs})
+	if s.lastLog == "" {
+		return moreTelling(passedOver, named(strings.Join(s.paths, ", "), &noRecords{cause: "there are no files to read; " + knownLogs}))
 	}
 	s.t.EndRun()
 	if err := s.checkSize(s.t.Size()); err != nil {
@@ -102,15 +108,18 @@ func moreTelling(first, second error) error {
 }
 
 func (s *session) readRun(ctx context.Context, run *input.Run) error {
-	if errors.Is(run.Err, input.ErrCorrupt) && run.IsArchive && len(s.inputs) > 0 && strings.HasPrefix(s.inputs[len(s.inputs)-1].Name, run.Name+"/") { // keep the members that decoded
+	if errors.Is(run.Err, input.ErrCorrupt) && run.IsArchive && strings.HasPrefix(s.lastLog, run.Name+"/") { // keep the members that decoded
 		s.t.BeginFile(run.Name, 0, false)
 		s.t.Damage(model.DamageTruncated, 0, run.Err.Error())
 		return nil
 	}
+	if errors.Is(run.Err, ErrNoRecords) {
+		s.passOver(model.Input{Name: run.Name})
+	}
 	if run.Err != nil {
 		return named(run.Name, run.Err)
 	}
-	before, begun := len(s.inputs), false
+	hasRecords, begun := false, false
 	begin := func() {
 		if !begun {
 			s.t.BeginRun(run.Name)
@@ -118,15 +127,21 @@ func (s *session) readRun(ctx context.Context, run *input.Run) error {
 		}
 	}
 	var empty error
-	for _, f := range run.Files {
-		err := s.readFile(ctx, f, begin)
-		if errors.Is(err, ErrNoRecords) {
-			empty = moreTelling(empty, named(f.Name, err))
-		} else if err != nil {
+	for _, f := range run.Distinct() {
+		d := &dispatcher{session: s, file: f, beginRun: begin, input: model.Input{Name: f.Name}}
+		switch err := d.read(ctx); {
+		case err == nil:
+			s.inputs, s.lastLog, hasRecords = append(s.inputs, d.input), f.Name, true
+		case errors.Is(err, ErrNoRecords):
+			// A trace among logs is likely an earlier conversion's output, and no input.
+			if empty = moreTelling(empty, named(f.Name, err)); !run.Found || !errors.Is(err, ErrIsTrace) {
+				s.passOver(d.input)
+			}
+		default:
 			return named(f.Name, err)
 		}
 	}
-	if len(s.inputs) > before {
+	if hasRecords {
 		return nil
 	}
 	if begun {
@@ -135,8 +150,16 @@ func (s *session) readRun(ctx context.Context, run *input.Run) error {
 	return empty
 }
 
-func (s *session) readFile(ctx context.Context, f input.File, beginRun func()) error {
-	raw, release, err := f.Open()
+// passOver lists a file that has no records.
+func (s *session) passOver(in model.Input) {
+	n := in.Lines
+	in.Formats, in.Lines = []string{}, model.Lines{Total: n.Total, Output: n.Total - n.Wrapper, Wrapper: n.Wrapper}
+	s.inputs = append(s.inputs, in)
+}
+
+// read returns nil only if the file has records.
+func (d *dispatcher) read(ctx context.Context) error {
+	raw, release, err := d.file.Open()
 	if err != nil {
 		return err
 	}
@@ -152,14 +175,13 @@ func (s *session) readFile(ctx context.Context, f input.File, beginRun func()) e
 	if headErr != nil {
 		src = input.Ending(head, headErr)
 	}
-	d := &dispatcher{session: s, file: f, beginRun: beginRun, input: model.Input{Name: f.Name}}
 	grammars := make([]lines.Grammar, len(formats))
 	for i, format := range formats {
 		grammars[i] = format.Grammar()
 	}
 	stats, err := lines.Read(ctx, transform.NewReader(src, unicode.BOMOverride(transform.Nop)), grammars, d.batch)
 	d.finish(stats, err)
-	switch hasEvents := d.started && s.t.Records > 0; {
+	switch hasEvents := d.started && d.t.Records > 0; {
 	case errors.Is(err, lines.ErrEndlessLine):
 		return fmt.Errorf("%w: %w", ErrLimit, err)
 	case errors.Is(err, lines.ErrBinary):
@@ -167,10 +189,9 @@ func (s *session) readFile(ctx context.Context, f input.File, beginRun func()) e
 	case err != nil && (!hasEvents || !errors.Is(err, input.ErrCorrupt)):
 		return err
 	case hasEvents:
-		s.inputs = append(s.inputs, d.input)
 		return nil
-	case d.started && s.t.Reason != "":
-		return &noRecords{cause: s.t.Reason, telling: true}
+	case d.started && d.t.Reason != "":
+		return &noRecords{cause: d.t.Reason, telling: true}
 	case stats.Bytes == 0:
 		return &noRecords{cause: "the file is empty"}
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zip"
 )
 
@@ -75,7 +76,7 @@ func (k *walk) stream(at Run, raw *source, m *meter) {
 		if at.Streamed = !whole; whole {
 			at.Stamp = fmt.Sprintf("%d#%08x", data.Len(), crc32.ChecksumIEEE(data.Bytes()))
 		}
-		k.leaf(at, func() (io.Reader, func(), error) {
+		k.leaf(at, data.Bytes()[:min(data.Len(), HeadSize)], func() (io.Reader, func(), error) {
 			if whole {
 				return Ending(data.Bytes(), cmp.Or(err, io.EOF)), func() {}, nil
 			}
@@ -129,7 +130,10 @@ func (k *walk) tar(at Run, s *source, m *meter) {
 		}
 	}
 	if errors.Is(err, io.EOF) {
-		err = nil
+		// A checksum comes after the archive's end. Some tars pad beyond it, which reads as a bad gzip header.
+		if _, err = io.Copy(io.Discard, s); errors.Is(err, gzip.ErrHeader) {
+			err = nil
+		}
 	}
 	k.endArchive(at, err, m)
 }

@@ -81,15 +81,13 @@ func membershipOf(name string) membership {
 type grouping struct {
 	runs   []*Run
 	byName map[string]*Run
-	plain  map[string]bool // by table: its first file had no pid in its name
 	held   int64
 }
 
-// add puts a file into its run. rocprof v1 appends every PID_NAME to a plain NAME
-// beside it, so only the kind of name that is seen first is read.
+// add puts a file into its run.
 func (g *grouping) add(one *Run, m membership) {
 	if g.byName == nil {
-		g.byName, g.plain = map[string]*Run{}, map[string]bool{}
+		g.byName = map[string]*Run{}
 	}
 	run := g.byName[m.run]
 	if run == nil {
@@ -101,10 +99,6 @@ func (g *grouping) add(one *Run, m membership) {
 		g.byName[m.run], g.runs = run, append(g.runs, run)
 	}
 	run.Size += one.Size
-	if plain, seen := g.plain[m.table]; m.table != "" && seen && plain != (m.pid == 0) {
-		return
-	}
-	g.plain[m.table] = m.pid == 0
 	run.Files, run.Stamp = append(run.Files, one.Files...), run.Stamp+one.Stamp+";"
 	g.held += one.held
 	run.held += one.held

@@ -4,6 +4,7 @@
 package input
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/tracemend/tracemend/internal/natural"
@@ -58,21 +60,33 @@ type walk struct {
 	yield   func(*Run) bool
 	stopped bool
 	groups  grouping
+	seen    map[string]bool // by real path
 }
 
 // Runs lists the runs under paths. Folders are walked in natural order.
+// A file that several paths or links lead to is listed once, under the first.
 func (w Walker) Runs(ctx context.Context, paths []string) iter.Seq[*Run] {
 	return func(yield func(*Run) bool) {
-		k := &walk{Walker: w, ctx: ctx, yield: yield}
-		seen := map[string]bool{}
+		k := &walk{Walker: w, ctx: ctx, yield: yield, seen: map[string]bool{}}
 		for _, name := range paths {
-			if clean := filepath.Clean(name); !seen[clean] && !k.stopped {
-				seen[clean] = true
+			if !k.stopped && k.isNew(name) {
 				k.named(name)
 			}
 		}
 		k.flush(func(*Run) bool { return true })
 	}
+}
+
+// isNew reports whether the walk comes to a file or folder for the first time.
+func (k *walk) isNew(name string) bool {
+	if abs, err := filepath.Abs(name); err == nil && name != "-" {
+		if name, err = filepath.EvalSymlinks(abs); err != nil {
+			name = abs
+		}
+	}
+	seen := k.seen[name]
+	k.seen[name] = true
+	return !seen
 }
 
 func (k *walk) emit(run *Run) {
@@ -95,8 +109,11 @@ func (k *walk) fail(at Run, err error) {
 }
 
 // leaf passes on a file that is no archive, or keeps it for its run.
-func (k *walk) leaf(at Run, open func() (io.Reader, func(), error)) {
+func (k *walk) leaf(at Run, head []byte, open func() (io.Reader, func(), error)) {
 	m := membershipOf(at.Name)
+	if strings.HasSuffix(m.table, "results") && len(head) > 0 && !bytes.Contains(head, []byte("dispatch[")) {
+		m = membership{} // anyone may call a file that
+	}
 	if at.Files = []File{{at.Name, m.pid, m.sure, open}}; m.run == "" || at.Streamed {
 		k.emit(&at)
 		return
@@ -137,11 +154,13 @@ func (k *walk) folder(at Run) {
 			continue
 		}
 		if entry.IsDir() {
-			k.folder(child)
+			if k.isNew(child.Name) {
+				k.folder(child)
+			}
 			continue
 		}
 		// A link to a file is followed. One to a folder could loop, and a pipe could block.
-		if info, err := os.Stat(child.Name); err == nil && info.Mode().IsRegular() {
+		if info, err := os.Stat(child.Name); err == nil && info.Mode().IsRegular() && k.isNew(child.Name) {
 			k.file(child, info)
 		} else if err != nil && entry.Type()&fs.ModeSymlink == 0 {
 			k.fail(child, err)
@@ -183,7 +202,7 @@ func (k *walk) file(at Run, info fs.FileInfo) {
 	case isZip(head) || isTar(head) || !info.Mode().IsRegular():
 		k.stream(at, s, m)
 	default:
-		k.leaf(at, func() (io.Reader, func(), error) {
+		k.leaf(at, head, func() (io.Reader, func(), error) {
 			_, s, err := k.openFile(at.Name, size, new(atomic.Int64))
 			if err != nil {
 				return nil, nil, err
