@@ -68,6 +68,8 @@ func (piGrammar) Scan(s string, h *lines.Head) {
 			h.Verdict, h.Form, h.Body = lines.Open, piArg, int32(len("<unknown> : "))
 		case s == "<nullptr>":
 			h.Verdict, h.Form = lines.Whole, piArg
+		case strings.HasPrefix(s, "<const char *>:"): // any text may follow, so no shape can show a cut
+			h.Verdict, h.Form, h.Body = lines.Whole, piArg, int32(lex.Spaces(s, len("<const char *>:")))
 		case strings.HasPrefix(s, "<char *") || strings.HasPrefix(s, "<const char *") || strings.HasPrefix(s, "<unknown>"):
 			scanValue(s, piArg, h)
 		}
@@ -85,11 +87,11 @@ func scanValue(s string, form uint8, h *lines.Head) {
 	}
 }
 
-func (piGrammar) Find(s string) int {
+func (g piGrammar) Find(s string) int {
 	if len(s) < 8 {
 		return -1
 	}
-	return find(s, "-", func(at int) int {
+	start := find(s, "-", func(at int) int {
 		switch {
 		case !lex.At(s, at, "---> "):
 		case strings.HasSuffix(s[:at], ") "):
@@ -98,6 +100,24 @@ func (piGrammar) Find(s string) int {
 			return at
 		}
 		return 0
+	})
+	if start > 0 {
+		return start
+	}
+	indent := "\t"
+	if strings.IndexByte(s, '\t') < 0 {
+		indent = "       " // as in 2020
+	}
+	return find(s, indent, func(at int) int {
+		value := lex.Trim(s[at:])
+		if value == "" || strings.HasPrefix(value, "pi_result") || lex.Spaces(s, 0) >= at {
+			return 0
+		}
+		var h lines.Head
+		if g.Scan(value, &h); h.Verdict < lines.Open {
+			return 0
+		}
+		return at
 	})
 }
 
@@ -163,7 +183,7 @@ func (d *piDecoder) Decode(l *lines.Line) lines.Kind {
 		d.outs.ends = append(d.outs.ends, len(d.outs.values))
 		return lines.Record
 	}
-	d.Flush(false)
+	d.settle()
 	switch l.Form {
 	case piHead:
 		d.head(l)
@@ -216,14 +236,23 @@ func (d *piDecoder) disown(b *block) {
 	d.confused = d.confused || b.missing() < 0
 }
 
-// Flush passes on the last result, and at the end the arguments of the calls that got none.
-func (d *piDecoder) Flush(end bool) {
-	if d.result.Line != 0 {
+// settle passes on the last result, which will get no more [out] lines.
+func (d *piDecoder) settle() {
+	if d.t.Resume(); d.result.Line != 0 {
 		d.exit()
 	}
+}
+
+// Flush lets the last result wait, since output may come before its [out] lines.
+// At the end it passes on that, and the arguments of the calls that got none.
+func (d *piDecoder) Flush(end bool) {
 	if !end {
+		if d.result.Line != 0 {
+			d.t.Postpone(d.exit)
+		}
 		return
 	}
+	d.settle()
 	for _, b := range d.open {
 		r := d.start(timeline.Source{}, timeline.LayerRuntime)
 		d.describe(r, b, false)

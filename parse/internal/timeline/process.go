@@ -22,6 +22,7 @@ type writer struct {
 	lost       uint64 // records that may be missing so far
 	lostBefore uint64 // the same, as of the last record
 	notes
+	postponed postponed
 }
 
 // A process outlives its run only in order to be named.

@@ -219,6 +219,7 @@ func (t *Timeline) keep(s string) string {
 
 // begin moves to a record and returns its process and, if it names one, its thread.
 func (t *Timeline) begin(s *Source) (*process, *thread) {
+	t.Resume()
 	w := t.w
 	if len(w.output) > 0 {
 		t.flushOutput(w)
