@@ -25,6 +25,7 @@ type sequence struct {
 	p      *process
 	calls  []uint32 // origins, in the order they began
 	places []int64  // of each, from 1
+	total  int64    // places, with those of the calls that cause no work
 	ops    []*operation
 	cursor int
 }
@@ -38,7 +39,7 @@ func (t *Timeline) linkByPlace(p *process, layer Layer) {
 	if layer == LayerRuntime {
 		others = slices.Sorted(p.others.All())
 	}
-	s.places = make([]int64, len(s.calls))
+	s.places, s.total = make([]int64, len(s.calls)), int64(len(s.calls)+len(others))
 	before := 0
 	for i := range s.calls {
 		for before < len(others) && others[before] < s.call(i).start {
@@ -54,9 +55,9 @@ func (t *Timeline) linkByPlace(p *process, layer Layer) {
 	}
 	slices.SortStableFunc(s.ops, func(a, b *operation) int { return cmp.Compare(a.key, b.key) })
 	file := t.file
-	s.link(func(op *operation, lost int64) {
+	s.link(func(op *operation, text string) {
 		t.file = p.names.Texts()[op.file]
-		t.Damage(model.DamageHole, op.line, fmt.Sprintf("the id of this operation is %d off its call's place: lines are missing or doubled before it", max(lost, -lost)))
+		t.Damage(model.DamageHole, op.line, text)
 	})
 	t.file = file
 	t.summarizeDamage()
@@ -110,29 +111,57 @@ func (s *sequence) run(k int, shift int64) (n int) {
 	return n
 }
 
-func (s *sequence) link(report func(op *operation, lost int64)) {
+func (s *sequence) link(report func(op *operation, text string)) {
 	shift, since, last := int64(0), 0, int64(0) // since is the first operation under this shift
-	for k := 0; k < len(s.ops); k++ {
-		op := s.ops[k]
+	adrift := false                             // lines are known to be missing, but not how many
+	for k, op := range s.ops {
 		i := s.owner(op, shift)
 		if i < 0 {
 			next, found := s.findShift(k, shift, last)
 			if !found {
+				if !adrift && s.isAhead(op, shift) {
+					adrift = true
+					report(op, "the id of this operation is beyond the calls made before it: lines are missing, and operations in doubt have no call")
+				}
 				continue
 			}
-			report(op, shift-next)
-			// The loss may lie before earlier operations that fit either way.
-			for back := k - 1; back >= since; back-- {
-				if s.owner(s.ops[back], next) < 0 && s.ops[back].origin != 0 && !s.mayBeLost(back, next) {
-					break
-				}
-				s.ops[back].origin = 0
+			if !adrift {
+				report(op, fmt.Sprintf("the id of this operation is %d off its call's place: lines are missing or doubled before it", max(shift-next, next-shift)))
 			}
+			s.unlink(since, k, next)
 			shift, since, i = next, k, s.owner(op, next)
+		} else if adrift && s.run(k, shift) < proofRun {
+			continue
 		}
-		if last = s.places[i]; !s.isSwappable(i) {
+		if adrift, last = false, s.places[i]; !s.isSwappable(i) {
 			op.origin = s.calls[i] + 1
 		}
+	}
+	if adrift {
+		end := len(s.ops) - 1
+		missing := max(int64(s.ops[end].key)+shift-s.total, 1)
+		s.unlink(since, end, shift-missing)
+		for lost := int64(1); lost < min(missing, maxShift); lost++ { // the rest may be cut off the end
+			s.unlink(since, end, shift-lost)
+		}
+	}
+}
+
+// isAhead reports whether op began before as many calls had as its id says.
+func (s *sequence) isAhead(op *operation, shift int64) bool {
+	place := int64(op.key) + shift
+	i := s.find(place+1) - 1
+	return place > s.total || i >= 0 && op.start+sameStart < s.call(i).start
+}
+
+// unlink takes their calls from the operations before the kth that fit a new
+// shift as well, since the loss may lie before them. It goes no further back than since.
+func (s *sequence) unlink(since, k int, shift int64) {
+	for back := k - 1; back >= since; back-- {
+		if s.ops[back].origin != 0 && s.owner(s.ops[back], shift) < 0 && !s.mayBeLost(back, shift) {
+			return
+		}
+		s.ops[back].origin = 0
 	}
 }
 
