@@ -78,7 +78,8 @@ func (e *chromeEncoder) encode(l *layout, s segment) ([]byte, error) {
 }
 
 func (e *chromeEncoder) describe(l *layout) {
-	b := append(e.out, `{"displayTimeUnit":"ns",`...)
+	b := e.out
+	b = append(b, `{"displayTimeUnit":"ns",`...)
 	if e.base != 0 {
 		b = fmt.Appendf(b, `"otherData":{"base_ns":"%d"},`, e.base)
 	}

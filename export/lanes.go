@@ -99,7 +99,7 @@ func push(lane *[]opening, span opening, nests bool) bool {
 			return false
 		}
 	}
-	*lane = append(stack[:n], span)
+	*lane = append(*lane, span)
 	return true
 }
 

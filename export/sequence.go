@@ -25,11 +25,12 @@ func (e *perfettoEncoder) startSequence(l *layout, s segment) error {
 	for i := 0; i < len(s.slots); i += len(s.slots)/8 + 1 {
 		sample = append(sample, s.slots[i].start)
 	}
-	if len(s.slots) > 0 {
+	switch {
+	case len(s.slots) > 0:
 		e.defaultLane = s.slots[len(s.slots)/2].lane
-	} else if len(s.counters) > 0 {
+	case len(s.counters) > 0:
 		e.defaultLane, sample = l.laneOf[s.counters[0].Track], []model.Time{s.counters[0].Time, s.counters[len(s.counters)/2].Time}
-	} else {
+	default:
 		return nil
 	}
 	if slices.ContainsFunc(sample[min(1, len(sample)-1):], func(t model.Time) bool { return t%e.unit != 0 }) {

@@ -7,6 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -26,35 +28,63 @@ type Writer = func(io.Writer, *model.Trace) error
 
 // Query loads a trace into the real trace processor that TRACEMEND_PERFETTO names,
 // and returns the rows of each query. NULL is `\N`.
-func Query(t *testing.T, trace *model.Trace, write Writer, queries ...string) (results [][][]string) {
+func Query(t *testing.T, trace *model.Trace, write Writer, queries ...string) [][][]string {
+	t.Helper()
+	return QueryEach(t, []*model.Trace{trace}, write, queries...)[0]
+}
+
+// QueryEach is Query for each of several traces, with one start of the processor.
+func QueryEach(t *testing.T, traces []*model.Trace, write Writer, queries ...string) [][][][]string {
 	t.Helper()
 	build, dir := Env(t, "TRACEMEND_PERFETTO"), t.TempDir()
-	var data, stderr bytes.Buffer
-	if err := write(&data, trace); err != nil {
-		t.Fatal(err)
-	}
-	for name, contents := range map[string][]byte{"trace": data.Bytes(), "query.js": []byte(queryScript)} {
+	var args []string
+	add := func(name string, contents []byte) {
 		if err := os.WriteFile(filepath.Join(dir, name), contents, 0o600); err != nil {
 			t.Fatal(err)
 		}
+		args = append(args, name)
 	}
-	cmd := exec.CommandContext(t.Context(), "node", append([]string{"query.js", "trace"}, queries...)...)
+	add("query.js", []byte(queryScript))
+	for i, trace := range traces {
+		add("trace"+strconv.Itoa(i), Bytes(t, trace, write))
+	}
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), "node", slices.Concat(args, []string{"--"}, queries)...)
 	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(os.Environ(), "PERFETTO_UI_DIR="+build), &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatal(err, ": ", stderr.String())
 	}
-	unescape := strings.NewReplacer(`\\`, `\`, `\t`, "\t", `\n`, "\n", `\r`, "\r")
-	for table := range strings.SplitSeq(strings.TrimSuffix(string(out), "\n"), "\n\n") {
-		var rows [][]string
-		for _, line := range strings.Split(table, "\n")[1:] {
-			row := strings.Split(line, "\t")
-			for i := range row {
-				row[i] = unescape.Replace(row[i])
-			}
-			rows = append(rows, row)
-		}
-		results = append(results, rows)
+	tables := splitTables(string(out))
+	if len(tables) != len(traces)*len(queries) {
+		t.Fatalf("%d tables for %d queries on %d traces", len(tables), len(queries), len(traces))
 	}
-	return results
+	return slices.Collect(slices.Chunk(tables, len(queries)))
+}
+
+// Bytes returns what write makes of a trace.
+func Bytes(t T, trace *model.Trace, write Writer) []byte {
+	t.Helper()
+	var data bytes.Buffer
+	if err := write(&data, trace); err != nil {
+		t.Fatal(err)
+	}
+	return data.Bytes()
+}
+
+func splitTables(out string) (tables [][][]string) {
+	unescape := strings.NewReplacer(`\\`, `\`, `\t`, "\t", `\n`, "\n", `\r`, "\r")
+	var rows [][]string
+	for line := range strings.Lines(out) {
+		if line == "\\E\n" {
+			tables, rows = append(tables, rows), nil
+			continue
+		}
+		row := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
+		for i := range row {
+			row[i] = unescape.Replace(row[i])
+		}
+		rows = append(rows, row)
+	}
+	return tables
 }
