@@ -52,6 +52,7 @@ func (d *decoder) Flush(end bool) {
 	}
 	for _, row := range d.held {
 		d.fields, _ = d.table.split(d.fields, row.text)
+		d.ungroup()
 		d.row(row.line, row.text)
 	}
 	d.held = nil

@@ -60,6 +60,7 @@ func (d *decoder) Decode(l *lines.Line) lines.Kind {
 	if d.fields, ok = d.table.split(d.fields, l.Text); !ok || l.Verdict == lines.Partial || !d.hasTimes() || d.isShifted() {
 		return lines.Damaged
 	}
+	d.ungroup()
 	if !d.decided && d.holdRow(l) {
 		return lines.Record
 	}
@@ -73,10 +74,12 @@ func (d *decoder) hasTimes() bool {
 	return start == "" && end == "" && !d.table.has(colFunction) || start != "" && end != "" && lex.IsDigit(start[0]) && lex.IsDigit(end[0])
 }
 
-// isShifted reports whether the row has a number for a name, or a word for an id.
+// isShifted reports whether the row has a number for a name or a word for an id,
+// or names neither its kernel nor its device, as a row of totals does.
 func (d *decoder) isShifted() bool {
 	starts := func(c column, test func(byte) bool) bool { s := d.text(c); return s != "" && test(s[0]) }
-	return starts(colKind, lex.IsDigit) || starts(colKernel, lex.IsDigit) ||
+	nameless := d.table.has(colKernel) && d.table.has(colAgent) && d.text(colKernel) == "" && d.text(colAgent) == ""
+	return nameless || starts(colKind, lex.IsDigit) || starts(colKernel, lex.IsDigit) ||
 		starts(colCorrelation, lex.IsLetter) || starts(colDispatch, lex.IsLetter) || starts(colPID, lex.IsLetter) || starts(colTID, lex.IsLetter)
 }
 

@@ -95,7 +95,7 @@ type table struct {
 
 // readHeader returns the table that s heads, or nil.
 func readHeader(s string) *table {
-	if !lex.HasAny(s, "Timestamp", "KernelName", "Kernel_Name", "TotalDurationNs", "Agent_Type", "TIMESTAMP", "timestamp") {
+	if !lex.HasAny(s, "Timestamp", "KernelName", "Kernel_Name", "TotalDurationNs", "Agent_Type", "TIMESTAMP", "timestamp", "KERNELNAME", "kernelname") {
 		return nil
 	}
 	at := strings.IndexAny(s, ",;\t")
@@ -179,11 +179,16 @@ func (t *table) isOneField(s string) bool {
 }
 
 func unquote(s string) string {
-	if n := len(s); n > 0 && (s[0] == ' ' || s[n-1] == ' ') {
-		s = lex.Trim(s)
-	}
+	s = trimmed(s)
 	if n := len(s); n >= 2 && s[0] == '"' && s[n-1] == '"' {
-		return s[1 : n-1]
+		return trimmed(s[1 : n-1])
+	}
+	return s
+}
+
+func trimmed(s string) string {
+	if n := len(s); n > 0 && (s[0] == ' ' || s[n-1] == ' ') {
+		return lex.Trim(s)
 	}
 	return s
 }
@@ -205,7 +210,7 @@ func (g *grammar) Scan(s string, h *lines.Head) {
 	// Most rows end in a number, which spares them the test for a header.
 	if lex.IsLetter(first) && (g.table == nil || !lex.IsDigit(s[max(len(s)-2, 0)]) && !lex.IsDigit(s[len(s)-1])) {
 		if t := readHeader(s); t != nil {
-			if strings.Count(s, `"`)%2 != 0 || s[len(s)-1] == t.separator && s[len(s)-2] == '"' { // columns are missing
+			if strings.Count(s, `"`)%2 != 0 { // columns are missing
 				h.Verdict = lines.Partial
 				return
 			}
@@ -217,7 +222,11 @@ func (g *grammar) Scan(s string, h *lines.Head) {
 	if t == nil {
 		return
 	}
-	if end := lex.Name(s, 0); s[0] != '"' && (end == len(s) || s[end] != t.separator) && t.free != 0 && !t.has(colTotal) {
+	end := lex.Name(s, 0)
+	if lex.At(s, end, ".0") {
+		end += 2
+	}
+	if s[0] != '"' && (end == len(s) || s[end] != t.separator) && t.free != 0 && !t.has(colTotal) {
 		return
 	}
 	switch count := strings.Count(s, string(t.separator)); {
