@@ -2,6 +2,7 @@ package lines
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/tracemend/tracemend/parse/internal/lex"
 )
@@ -98,7 +99,16 @@ func (j *judge) findGlued(l *Line) {
 	}
 	indent := lex.Spaces(l.raw, 0)
 	if l.Len > 0 && int(l.Len) < len(l.Text) {
-		l.glued = int32(indent) + l.Len
+		end := indent + int(l.Len)
+		if !lex.At(l.raw, indent, l.Text[:l.Len]) { // cleaning has moved the text
+			end = sort.Search(len(l.raw), func(n int) bool {
+				text := lex.View(new(oddities).clean(nil, l.raw[:n]))
+				return len(text)-lex.Spaces(text, 0) >= int(l.Len)
+			})
+		}
+		if end < len(l.raw) {
+			l.glued = int32(end)
+		}
 		return
 	}
 	for indent < len(l.raw) && l.raw[indent] == escape {

@@ -136,6 +136,9 @@ func field(kind byte, s string, i int, stop byte) int {
 		}
 	case 'N', '*':
 		end += max(strings.IndexByte(s[i:min(i+256, len(s))], '\t'), 0)
+		if strings.Trim(s[i:end], ".#*=-") == "" { // a progress mark in front of an indented line
+			return -1
+		}
 	default:
 		for end < len(s) && end-i < 256 && s[end] > ' ' && s[end] != stop {
 			end++
