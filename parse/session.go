@@ -52,7 +52,7 @@ type noRecords struct {
 func (e *noRecords) Error() string { return ErrNoRecords.Error() + ": " + e.cause }
 
 func (e *noRecords) Is(target error) bool {
-	return target == ErrNoRecords || target == ErrIsTrace && e.isTrace //nolint:errorlint // this is what errors.Is calls
+	return target == ErrNoRecords || target == ErrIsTrace && e.isTrace
 }
 
 func named(name string, err error) error {
