@@ -15,12 +15,14 @@ import (
 type File struct {
 	Name string
 	Size int64
-	temp string // "" if there is nothing left to do
+	temp string      // "" if there is nothing left to do
+	stop func() bool // ends the watch on the context
 }
 
 // Prepare writes a file's contents under a temporary name in tempDir, which must
 // be on the same file system. "" means beside the file. A device or a pipe, which
-// cannot be replaced, is written directly.
+// cannot be replaced, is written directly. If ctx ends before Commit, the
+// temporary file is removed even while the caller is blocked.
 func Prepare(ctx context.Context, name, tempDir string, write func(io.Writer) error) (*File, error) {
 	out := &File{Name: name}
 	path, flags, mode := name, os.O_WRONLY, fs.FileMode(0o666)
@@ -37,6 +39,9 @@ func Prepare(ctx context.Context, name, tempDir string, write func(io.Writer) er
 	f, err := os.OpenFile(path, flags, mode)
 	if err != nil {
 		return nil, out.describe(err)
+	}
+	if out.temp != "" {
+		out.stop = context.AfterFunc(ctx, func() { _ = os.Remove(path) }) // nobody is left to tell
 	}
 	err = write(&writer{ctx, f, &out.Size})
 	if closeErr := f.Close(); err == nil {
@@ -63,6 +68,7 @@ func (f *File) Commit() error {
 	if f.temp == "" {
 		return nil
 	}
+	f.stop()
 	err := os.Rename(f.temp, f.Name)
 	if err != nil {
 		f.Discard()
@@ -74,6 +80,7 @@ func (f *File) Commit() error {
 // Discard removes the file, unless it has been committed.
 func (f *File) Discard() {
 	if f.temp != "" {
+		f.stop()
 		_ = os.Remove(f.temp) // the error that led here is the one to report
 		f.temp = ""
 	}

@@ -41,9 +41,10 @@ type Config struct {
 
 // A Result is the index as a run left it.
 type Result struct {
-	Index  string
-	Rows   []*Row // of this run's inputs
-	Reused int    // rows that an earlier run had made
+	Index   string
+	Rows    []*Row // of this run's inputs
+	Reused  int    // rows that an earlier run had made
+	Removed int    // traces whose logs are gone
 }
 
 const (
@@ -56,11 +57,13 @@ type batch struct {
 	Config
 	index, temp string
 	roots       []string // Paths, absolute
-	dir         string   // Dir, absolute
+	dir         string   // Dir, absolute and without links
 	names       names
+	owners      map[string]string // the source that the walk gave each name, in lower case
 	known       map[string][]*Row // by source
 	earlier     []*Row            // this shard's own
-	sources     map[string]int
+	sources     map[string]int    // how often the walk met each
+	unread      map[string]bool   // sources that the walk could not list or open
 
 	mu      sync.Mutex
 	journal *os.File
@@ -72,7 +75,7 @@ type batch struct {
 
 // Run converts the inputs. An input that fails is a row, not an error.
 func Run(ctx context.Context, c Config) (*Result, error) {
-	b := &batch{Config: c, sources: map[string]int{}, folders: map[string]bool{}}
+	b := &batch{Config: c, sources: map[string]int{}, owners: map[string]string{}, unread: map[string]bool{}, folders: map[string]bool{}}
 	tag := ""
 	if c.Shards > 1 {
 		tag = fmt.Sprintf("-%d-of-%d", c.Shard, c.Shards)
@@ -82,7 +85,7 @@ func Run(ctx context.Context, c Config) (*Result, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(b.temp) //nolint:errcheck // the next run removes what is left
-	b.dir = absolute(c.Dir)
+	b.dir = resolved(c.Dir)
 	for _, path := range c.Paths {
 		b.roots = append(b.roots, absolute(path))
 	}
@@ -90,62 +93,14 @@ func Run(ctx context.Context, c Config) (*Result, error) {
 		return nil, err
 	}
 	b.walk(ctx)
-	result := &Result{b.index, slices.DeleteFunc(b.rows, func(row *Row) bool { return row == nil }), b.reused}
+	result := &Result{Index: b.index, Rows: slices.DeleteFunc(b.rows, func(row *Row) bool { return row == nil }), Reused: b.reused}
 	if err := errors.Join(b.err, b.journal.Close()); err != nil || ctx.Err() != nil {
 		return result, errors.Join(ctx.Err(), err) // the journal stands as the index
 	}
-	others := slices.DeleteFunc(b.earlier, func(row *Row) bool { return b.covers(row.Source) })
-	return result, b.writeIndex(append(others, result.Rows...))
-}
-
-func absolute(path string) string {
-	if abs, err := filepath.Abs(path); err == nil {
-		return abs
-	}
-	return path
-}
-
-func within(path, dir string) bool {
-	rest, ok := strings.CutPrefix(path, strings.TrimSuffix(dir, string(filepath.Separator)))
-	return ok && (rest == "" || rest[0] == filepath.Separator)
-}
-
-// covers reports whether a source lies under one of this run's paths, or is a rocprof run beside one.
-func (b *batch) covers(source string) bool {
-	source, _, _ = strings.Cut(source, repeatMark)
-	return slices.ContainsFunc(b.roots, func(root string) bool {
-		return within(source, root) || strings.HasSuffix(source, "rocprof") && filepath.Dir(source) == filepath.Dir(root)
-	})
-}
-
-// isOutput reports whether a path that the walk has found is this command's own work.
-func (b *batch) isOutput(dir os.FileInfo) func(string) bool {
-	return func(path string) bool {
-		abs := absolute(path)
-		if filepath.Dir(abs) == b.dir { // the output folder is an input itself
-			name := filepath.Base(abs)
-			return isOurs(name) || slices.ContainsFunc(b.roots, func(root string) bool { return root == b.dir && filepath.Base(root) == name && b.isMirror(abs) })
-		}
-		if filepath.Base(abs) != filepath.Base(b.dir) {
-			return false
-		}
-		info, err := os.Stat(path)
-		return err == nil && os.SameFile(info, dir)
-	}
-}
-
-// isMirror reports whether a folder holds nothing but traces.
-func (b *batch) isMirror(dir string) bool {
-	return filepath.WalkDir(dir, func(path string, entry os.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && !strings.HasSuffix(path, ".pftrace") && !strings.HasSuffix(path, ".json") {
-			return os.ErrExist
-		}
-		return err
-	}) == nil
+	return result, b.writeIndex(append(b.retire(result), result.Rows...))
 }
 
 func (b *batch) walk(ctx context.Context) {
-	dir, _ := os.Stat(b.Dir) // it was just made
 	jobs, memory := make(chan func(), b.Jobs), semaphore.NewWeighted(memoryBudget)
 	var workers sync.WaitGroup
 	for range b.Jobs {
@@ -155,7 +110,7 @@ func (b *batch) walk(ctx context.Context) {
 			}
 		})
 	}
-	for run, err := range parse.Runs(ctx, b.Paths, parse.WithLimits(b.Limits), parse.Skip(b.isOutput(dir))) {
+	for run, err := range parse.Runs(ctx, b.Paths, parse.WithLimits(b.Limits), parse.Skip(func(path string) bool { return b.isOutput(ctx, path) })) {
 		row, at := b.begin(run, err)
 		if row == nil {
 			continue
@@ -199,7 +154,10 @@ func (b *batch) begin(run *parse.Run, err error) (row *Row, at int) {
 		row.Source += fmt.Sprint(repeatMark, b.sources[row.Source])
 	}
 	if err == nil {
-		row.Output = b.names.take(run.Path, b.Format.Ending())
+		row.Output = b.outputOf(row.Source, run.Path)
+		b.owners[strings.ToLower(row.Output)] = row.Source
+	} else {
+		b.unread[row.Source] = true
 	}
 	hash := sha256.Sum256([]byte(run.Path))
 	b.mu.Lock()
@@ -222,6 +180,17 @@ func (b *batch) begin(run *parse.Run, err error) (row *Row, at int) {
 	return row, at
 }
 
+// outputOf names a trace. A rocprof run whose files are named one by one lies
+// under none of the paths, so its earlier name has been reserved, and is given back.
+func (b *batch) outputOf(source, runPath string) string {
+	for _, old := range b.known[source] {
+		if strings.HasSuffix(old.Output, b.Format.Ending()) && filepath.IsLocal(old.Output) && !b.covers(source) {
+			return old.Output
+		}
+	}
+	return b.names.take(runPath, b.Format.Ending())
+}
+
 // holds reports whether an earlier row is still true of an input.
 func (b *batch) holds(old, row *Row) bool {
 	if old.Stamp != row.Stamp || row.Stamp == "" || old.Status != Converted {
@@ -242,6 +211,9 @@ func (r *Row) fail(err error) {
 func (b *batch) convert(ctx context.Context, run *parse.Run, row *Row) {
 	name := filepath.Join(b.Dir, filepath.FromSlash(row.Output))
 	trace, err := run.Parse(ctx)
+	if err == nil {
+		err = CheckReplace(ctx, name)
+	}
 	if err == nil {
 		err = b.makeFolder(filepath.Dir(name))
 	}

@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/goccy/go-json"
 
@@ -94,6 +96,9 @@ func (r *Row) fill(s *model.Summary) {
 
 var indexName = regexp.MustCompile(`^index(-\d+-of-\d+)?\.jsonl$`)
 
+// rowStart is how every row of this version begins.
+const rowStart = `{"version":1,"input":"`
+
 // readIndex returns the rows of a file. A later row of one input replaces an
 // earlier one. A line that a kill or a full disk cut short is passed over,
 // which only means that its input is converted again.
@@ -102,14 +107,16 @@ func readIndex(name string) (rows []*Row, err error) {
 	at := map[string]int{}
 	for line := range bytes.Lines(data) {
 		row := new(Row)
-		if json.Unmarshal(line, row) != nil && row.Version <= Version || row.Version == 0 {
-			if len(rows) == 0 && bytes.HasSuffix(line, []byte("\n")) && !bytes.HasPrefix(line, []byte(`{"version"`)) {
+		if json.Unmarshal(line, row) != nil || row.Version != Version || row.Source == "" {
+			var stamp struct{ Version int }
+			if json.Unmarshal(line, &stamp) == nil && stamp.Version > Version {
+				return nil, fmt.Errorf("%s is of version %d, from a newer tracemend; upgrade, or choose another folder", name, stamp.Version)
+			}
+			text := strings.Trim(string(line), "\x00\r\n")
+			if len(rows) == 0 && !strings.HasPrefix(text, rowStart) && !strings.HasPrefix(rowStart, text) {
 				return nil, fmt.Errorf("%s is not an index of tracemend's; choose another folder", name)
 			}
 			continue
-		}
-		if row.Version > Version {
-			return nil, fmt.Errorf("%s is of version %d, from a newer tracemend; upgrade, or choose another folder", name, row.Version)
 		}
 		if i, ok := at[row.Source]; ok {
 			rows[i] = row
@@ -139,26 +146,31 @@ func (b *batch) writeIndex(rows []*Row) error {
 }
 
 // openIndex reads what earlier runs of any shard did, and opens this shard's
-// index so that each new row is on disk at once.
+// index so that each new row is on disk at once. A run without shards takes
+// over the shards' rows, and removes their indexes and temporary folders.
 func (b *batch) openIndex() error {
 	entries, err := os.ReadDir(b.Dir)
 	if err != nil {
 		return err
 	}
 	b.known = map[string][]*Row{}
-	for _, entry := range entries {
+	var ofShards []string
+	for _, entry := range slices.Backward(entries) { // index.jsonl sorts last, and is read first
+		name := filepath.Join(b.Dir, entry.Name())
+		if b.Shards <= 1 && isOurs(entry.Name()) && name != b.index && name != b.temp {
+			ofShards = append(ofShards, name)
+		}
 		if !indexName.MatchString(entry.Name()) {
 			continue
 		}
-		name := filepath.Join(b.Dir, entry.Name())
 		rows, err := readIndex(name)
 		if err != nil {
 			return err
 		}
-		if name == b.index {
-			b.earlier = rows
-		}
 		for _, row := range rows {
+			if name == b.index || b.Shards <= 1 && b.known[row.Source] == nil {
+				b.earlier = append(b.earlier, row)
+			}
 			b.known[row.Source] = append(b.known[row.Source], row)
 			if !b.covers(row.Source) && row.Output != "" { // another batch's trace is never replaced
 				b.names.reserve(row.Output)
@@ -167,6 +179,11 @@ func (b *batch) openIndex() error {
 	}
 	if err := b.writeIndex(b.earlier); err != nil {
 		return err
+	}
+	for _, name := range ofShards {
+		if err := os.RemoveAll(name); err != nil {
+			return err
+		}
 	}
 	b.journal, err = os.OpenFile(b.index, os.O_WRONLY|os.O_APPEND, 0)
 	return err

@@ -5,6 +5,7 @@ import (
 	"hash/crc32"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -47,9 +48,11 @@ func (n *names) take(runPath, ending string) string {
 	return unique
 }
 
+var tempName = regexp.MustCompile(`^` + regexp.QuoteMeta(tempPrefix) + `(-\d+-of-\d+)?$`)
+
 // isOurs reports whether a name at the top of the output folder is an index or a temporary folder.
 func isOurs(name string) bool {
-	return indexName.MatchString(name) || strings.HasPrefix(name, tempPrefix)
+	return indexName.MatchString(name) || tempName.MatchString(name)
 }
 
 // safeElement makes one element of a path harmless on any system.

@@ -5,13 +5,16 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
+	"unicode/utf8"
 
 	"github.com/tracemend/tracemend/internal/display"
 )
 
 // maxTableRows is how many inputs the table names. The index has them all.
 const maxTableRows = 50
+
+// maxColumn is the longest name that the others are padded to.
+const maxColumn = 60
 
 // rank puts alarms first, then inputs that failed to convert, then lesser findings.
 func (r *Row) rank() int {
@@ -45,21 +48,22 @@ func (r *Result) WriteTable(w io.Writer, width int) error {
 		shown = min(shown, max(fine, 10))
 	}
 	var b strings.Builder
-	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-	longest := 0
+	column := 0
 	for _, row := range rows[:shown] {
-		longest = max(longest, len(row.place()))
+		if n := utf8.RuneCountInString(row.place()); n <= maxColumn {
+			column = max(column, n)
+		}
 	}
 	for _, row := range rows[:shown] {
-		_, _ = fmt.Fprintf(table, "%s\t%s\n", display.Safe(row.place()), display.Name(row.outcome(), max(width-longest-2, 72))) // into memory
-	}
-	if err := table.Flush(); err != nil {
-		return err
+		fmt.Fprintf(&b, "%-*s  %s\n", column, display.Safe(row.place()), display.Name(row.outcome(), max(width-column-2, 72)))
 	}
 	if rest := rows[shown:]; len(rest) > 0 && rest[0].rank() <= 0 {
 		fmt.Fprintf(&b, "and %d more with nothing wrong seen\n", len(rest))
 	} else if len(rest) > 0 {
 		fmt.Fprintf(&b, "and %d more in the index\n", len(rest))
+	}
+	if r.Removed > 0 {
+		fmt.Fprintf(&b, "removed %s of logs that are gone\n", display.Count(int64(r.Removed), "trace"))
 	}
 	fmt.Fprintf(&b, "%d converted, %d skipped as not logs, %d failed; %d unchanged since an earlier run. Index: %s\n",
 		r.Count(Converted), r.Count(Skipped), r.Count(Failed), r.Reused, display.Safe(r.Index))
