@@ -66,7 +66,10 @@ func (c *converter) run(cmd *cobra.Command, logs []string) (err error) {
 	case c.output == "-" && !c.format.Chrome && isTerminal(os.Stdout):
 		return errors.New("a Perfetto trace is binary and is not written to a terminal: redirect it, or name a file with -o")
 	}
-	if c.output, err = outputName(c.output, logs, c.format.Ending()); err != nil {
+	if c.output, err = outputName(c.output, logs, c.format.Ending()); err == nil && c.split == 0 {
+		err = checkOutput(cmd.Context(), c.output, logs) // before a long read
+	}
+	if err != nil {
 		return failed(err)
 	}
 	defer func() {
@@ -75,6 +78,9 @@ func (c *converter) run(cmd *cobra.Command, logs []string) (err error) {
 		}
 	}()
 	err = c.convert(cmd.Context(), logs, options)
+	if err == nil && c.selects && c.largest == 0 {
+		err = errNothingKept
+	}
 	if meter.clear(); err != nil {
 		return failed(err)
 	}
@@ -87,7 +93,7 @@ func (c *converter) run(cmd *cobra.Command, logs []string) (err error) {
 	if err != nil {
 		return failed(err)
 	}
-	account(summary, c.largest)
+	account(summary, c.largest, c.selects)
 	if n := len(c.files); n > 0 {
 		names := c.files[0].Name
 		if n > 1 {
@@ -121,6 +127,10 @@ func (c *converter) convert(ctx context.Context, logs []string, options []parse.
 }
 
 func (c *converter) write(ctx context.Context, name string, logs []string, trace *model.Trace) error {
+	if c.selects && trace.Len() == 0 {
+		c.Add(trace)
+		return nil
+	}
 	c.largest = max(c.largest, trace.Len())
 	for _, in := range trace.Inputs() {
 		logs = append(logs[:len(logs):len(logs)], in.Name)
@@ -130,7 +140,7 @@ func (c *converter) write(ctx context.Context, name string, logs []string, trace
 		if name == "-" {
 			return c.format.Write(os.Stdout, trace)
 		}
-		if err := refuseInput(name, logs); err != nil {
+		if err := checkOutput(ctx, name, logs); err != nil {
 			return err
 		}
 		f, err := atomicfile.Prepare(ctx, name, "", func(w io.Writer) error { return c.format.Write(w, trace) })

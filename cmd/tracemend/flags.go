@@ -3,9 +3,12 @@ package main
 import (
 	"errors"
 	"fmt"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/tracemend/tracemend/internal/display"
 	"github.com/tracemend/tracemend/model"
@@ -19,7 +22,11 @@ type readFlags struct {
 	align    string
 	strict   bool
 	limits   parse.Limits
+
+	selects bool // some of the log may be left out
 }
+
+var errNothingKept = errors.New("nothing is left after --from, --to and --exclude; \"tracemend summary\" says how long the log is")
 
 func (f *readFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
@@ -41,11 +48,20 @@ func registerShared(cmd *cobra.Command, strict *bool, limits *parse.Limits) {
 	flags.IntVar(&limits.Members, "max-members", 0, "refuse an archive with more members (default 1000000)")
 	flags.Int64Var(&limits.Size, "max-size", 0, "refuse a file that expands to more `bytes` (default 1 TiB)")
 	flags.Int64Var(&limits.Ratio, "max-ratio", 0, "refuse a file that expands more than this many times, from 256 MiB on (default 500)")
+	cmd.PreRunE = func(*cobra.Command, []string) (err error) {
+		flags.Visit(func(f *pflag.Flag) {
+			if n, _ := strconv.ParseInt(f.Value.String(), 10, 64); strings.HasPrefix(f.Name, "max-") && n < 1 {
+				err = fmt.Errorf("--%s needs a number above 0", f.Name)
+			}
+		})
+		return err
+	}
 }
 
 func (f *readFlags) options(cmd *cobra.Command, meter *meter) ([]parse.Option, error) {
 	options := []parse.Option{parse.WithLimits(f.limits), parse.Progress(meter.lines)}
 	hasFrom, hasTo := cmd.Flags().Changed("from"), cmd.Flags().Changed("to")
+	f.selects = hasFrom || hasTo || len(f.exclude) > 0
 	if hasFrom {
 		options = append(options, parse.From(f.from))
 	}

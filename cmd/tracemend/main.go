@@ -33,7 +33,11 @@ func run() int {
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 	signals, done := make(chan os.Signal, 1), make(chan error, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	for _, sig := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(sig) { // as under nohup
+			signal.Notify(signals, sig)
+		}
+	}
 	go func() { done <- execute(ctx) }()
 	select {
 	case err := <-done:

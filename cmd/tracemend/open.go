@@ -50,6 +50,9 @@ func (o *opener) run(cmd *cobra.Command, logs []string) error {
 	if err != nil {
 		return err
 	}
+	if o.port < 0 || o.port > 65535 {
+		return errors.New("--port needs a number from 0 to 65535")
+	}
 	ui, err := viewer.ParseUI(o.ui)
 	if err != nil {
 		return err
@@ -64,6 +67,9 @@ func (o *opener) run(cmd *cobra.Command, logs []string) error {
 	if meter.clear(); errors.Is(err, parse.ErrIsTrace) && len(logs) == 1 && logs[0] != "-" {
 		return failed(o.showFile(ctx, server, logs[0], err))
 	}
+	if err == nil && o.selects && trace.Len() == 0 {
+		err = errNothingKept
+	}
 	var data bytes.Buffer
 	if err == nil {
 		err = export.Perfetto(&data, trace)
@@ -72,7 +78,7 @@ func (o *opener) run(cmd *cobra.Command, logs []string) error {
 		return failed(err)
 	}
 	summary := model.Summarize(trace)
-	account(summary, trace.Len())
+	account(summary, trace.Len(), o.selects)
 	return cmp.Or(failed(o.show(ctx, server, bytes.NewReader(data.Bytes()), int64(data.Len()))), o.verdict(summary))
 }
 

@@ -1,12 +1,16 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/tracemend/tracemend/internal/batch"
 )
 
 // logEndings are taken off an input's name. Others may tell logs apart, as in "amd.log_1234".
@@ -36,7 +40,15 @@ func outputName(flag string, logs []string, ending string) (string, error) {
 	if _, err := os.Stat(filepath.Dir(name)); err != nil {
 		return "", fmt.Errorf("write %s: %w", name, errors.Unwrap(err))
 	}
-	return name, refuseInput(name, logs)
+	return name, nil
+}
+
+// checkOutput fails if writing the output would destroy an input, or anything else but a trace.
+func checkOutput(ctx context.Context, output string, inputs []string) error {
+	if output == "-" {
+		return nil
+	}
+	return cmp.Or(refuseInput(output, inputs), batch.CheckReplace(ctx, output))
 }
 
 // refuseInput fails if the output is one of the inputs, or an archive that holds one.

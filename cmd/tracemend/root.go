@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -32,12 +33,34 @@ are recognised from content, and torn lines are mended.`,
 		SilenceUsage:               true,
 		SuggestionsMinimumDistance: 2,
 		Args:                       cobra.ArbitraryArgs,
-		FParseErrWhitelist:         cobra.FParseErrWhitelist{UnknownFlags: true},
 		RunE:                       noCommand,
 	}
 	root.SetFlagErrorFunc(flagHint)
 	root.AddCommand(convertCommand(), summaryCommand(), openCommand(), batchCommand())
+	refuseUnknownTopics(root)
 	return root.ExecuteContext(ctx)
+}
+
+// refuseUnknownTopics makes "help foo" and "completion foo" fail, which cobra's own commands do not.
+func refuseUnknownTopics(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "help":
+			cmd.Args = func(_ *cobra.Command, args []string) error {
+				if topic, _, _ := root.Find(args); topic == root && len(args) > 0 {
+					return noCommand(root, args)
+				}
+				return nil
+			}
+		case "completion":
+			cmd.Args = cobra.ArbitraryArgs
+			cmd.RunE = func(*cobra.Command, []string) error {
+				return errors.New("completion needs a shell: bash, zsh, fish or powershell")
+			}
+		}
+	}
 }
 
 func versionText() string {
@@ -52,17 +75,25 @@ func noCommand(root *cobra.Command, args []string) error {
 		root.SetOut(os.Stderr)
 		return cmp.Or(root.Help(), errors.New("a command is needed"))
 	}
-	if _, err := os.Stat(args[0]); err == nil || args[0] == "-" {
-		return fmt.Errorf("a command is needed: try \"tracemend convert %[1]s\" or \"tracemend summary %[1]s\"", args[0])
-	}
-	if similar := root.SuggestionsFor(args[0]); len(similar) > 0 {
+	isLog := func(arg string) bool { return arg == "-" || exists(arg) }
+	similar := root.SuggestionsFor(args[0])
+	switch log := slices.IndexFunc(args, isLog); {
+	case slices.Contains(similar, args[0]):
+		return fmt.Errorf("flags go after the command, as in \"tracemend %s --help\"", args[0])
+	case log != 0 && len(similar) > 0:
 		return fmt.Errorf("unknown command %q: did you mean %q?", args[0], similar[0])
+	case log >= 0:
+		return fmt.Errorf("a command is needed: try \"tracemend convert %[1]s\" or \"tracemend summary %[1]s\"", args[log])
 	}
 	return fmt.Errorf("unknown command %q: use convert, summary, open or batch", args[0])
 }
 
 // flagHint names the flag that a mistyped one is nearest to.
 func flagHint(cmd *cobra.Command, err error) error {
+	words := slices.DeleteFunc(slices.Clone(os.Args[1:]), func(arg string) bool { return len(arg) > 1 && arg[0] == '-' })
+	if !cmd.HasParent() && len(words) > 0 { // the flag may be right, and the command missing
+		return noCommand(cmd, words)
+	}
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && len(unknown.GetSpecifiedName()) > 1 {
 		flags := &cobra.Command{SuggestionsMinimumDistance: 2} // cobra suggests only among commands
 		cmd.Flags().VisitAll(func(f *pflag.Flag) { flags.AddCommand(&cobra.Command{Use: f.Name, RunE: noCommand}) })

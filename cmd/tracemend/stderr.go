@@ -77,15 +77,29 @@ func (m *meter) clear() {
 const browserEvents = 5_000_000
 
 // account says what was read and mended, and the most urgent findings.
-func account(s *model.Summary, largest int) {
+// Those of a selection could be false, so they are left out.
+func account(s *model.Summary, largest int, selection bool) {
 	for _, line := range display.Account(s) {
 		say(line)
+	}
+	var passed []string
+	for _, in := range s.Inputs {
+		if len(in.Formats) == 0 {
+			passed = append(passed, in.Name)
+		}
+	}
+	if len(passed) > 0 {
+		say(fmt.Sprintf("passed over %s with no records: %s", display.Count(int64(len(passed)), "file"), display.List(passed, 3)))
 	}
 	if s.ClockGroups > 1 {
 		say(fmt.Sprintf("the processes fall in %d groups whose times lie apart, so their clocks may be unrelated; --align start starts them together", s.ClockGroups))
 	}
 	if largest > browserEvents {
 		say(fmt.Sprintf("%d events may be too many for the browser; keep fewer with --from, --to or --exclude, or use --split", largest))
+	}
+	if selection {
+		say(`this is a part of the log; "tracemend summary" gives the findings for all of it`)
+		return
 	}
 	alarms := slices.DeleteFunc(slices.Clone(s.Findings), func(f model.Finding) bool { return f.Urgency < 2 })
 	for _, f := range alarms[:min(len(alarms), 2)] {
