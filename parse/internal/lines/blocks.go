@@ -115,15 +115,18 @@ func (m *mender) checkCut(l *Line, cut int) int {
 		return cut
 	}
 	i := slices.IndexFunc(st.heads, func(h *head) bool { return h.pid == next.PID })
-	if i < 0 || m.match(st.heads[i], l.raw, cut, cut).fit == fitExact || cut == 0 && m.fit(l) == fitExact {
+	if i < 0 || cut == 0 && m.fit(l) == fitExact {
 		return cut
 	}
-	found := m.match(st.heads[i], l.raw, 0, min(len(l.raw), 512))
+	h := st.heads[i]
+	found := m.match(h, l.raw, max(cut-st.spread, 0), cut)
 	if found.fit < fitExact {
-		return cut
+		if found = m.match(h, l.raw, 0, min(len(l.raw), 512)); found.fit < fitExact {
+			return cut
+		}
+		st.shaky = shakyJoins
 	}
-	st.heads[i].doubtful = st.heads[i].doubtful || !found.sure
-	st.spread, st.shaky = min(found.to-found.from, 2*slack), shakyJoins
+	h.doubtful, st.spread = h.doubtful || !found.sure, min(found.to-found.from, 2*slack)
 	return found.to
 }
 
@@ -264,7 +267,7 @@ func (m *mender) splitBlock(l *Line, cut int) (rest *Line) {
 	if h.source = nil; !joined {
 		st.lastCut = -1
 		if rest.Kind != Record {
-			st.shaky, h.shaky = shakyJoins, h.shaky || m.isFragment(rest)
+			st.shaky, h.unproven = shakyJoins, st.pid != 0 && m.isFragment(rest) // nothing has borne out the cut
 		}
 		if rest.Kind != Record && st.heads[len(st.heads)-1] == h && m.ownerHasNoHead(st) && !m.isFragment(rest) {
 			m.emit(rest) // a new writer's own first words

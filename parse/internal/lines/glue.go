@@ -136,7 +136,8 @@ func (m *mender) joinGlued(l *Line) bool {
 			alone = alone && later.good()
 			continue
 		}
-		sure := m.isFragment(later)
+		restOfName := l.Verdict == Open && isSymbol(later.raw) && later == m.next(m.at)
+		sure := restOfName || m.isFragment(later)
 		if !sure && (l.Verdict == None || l.Verdict == Whole) {
 			continue
 		}
@@ -149,6 +150,10 @@ func (m *mender) joinGlued(l *Line) bool {
 			}
 		}
 		found := m.match(h, later.raw, 0, 0)
+		if restOfName && found.fit == fitGrammar {
+			m.emit(broken(l, 0))
+			return true
+		}
 		l.Suspect = l.Suspect || found.fit > fitNone && later.Kind != Blank
 		if found.fit == fitGrammar && (!alone || l.Verdict >= Open && (later != m.next(m.at) || !found.sameRecord) || !sure && l.Verdict != Partial) || later.Kind == Blank && (found.fit < fitLoose || found.lastCut == len(l.raw)) {
 			continue
@@ -166,6 +171,9 @@ func (m *mender) joinGlued(l *Line) bool {
 	m.emitGlued(l, h, best, tail)
 	return true
 }
+
+// isSymbol reports whether s is nothing but a mangled name.
+func isSymbol(s string) bool { return strings.HasPrefix(s, "_Z") && lex.Name(s, 0) == len(s) }
 
 // gluedHead returns l as a head with an unknown cut, or nil if l seems sound.
 func (m *mender) gluedHead(l *Line) *head {

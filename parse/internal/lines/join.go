@@ -21,6 +21,7 @@ type head struct {
 	source   *Line    // the line it was just cut from
 	doubtful bool     // another head may have been given its tail
 	shaky    bool     // its cut may be wrong, so only a known shape completes it
+	unproven bool     // its cut probably is wrong, which a known shape cannot show inside a number
 	spent    bool     // passed on already; it stays so that its tail goes to no other head
 	shadow   bool     // it is a guess at what a spent head has grown to
 	wild     bool     // there were too many such guesses, so any tail could be its own
@@ -110,6 +111,7 @@ func (m *mender) joinTail(tail *Line) bool {
 		return false
 	}
 	doubt := h.doubtful || len(rivals) > 0 || f < fitExact && (h.shaky || st.shaky > 0 || st.spread > 0 && tail.offset == st.lastCut)
+	doubt = doubt || h.unproven && (f < fitExact || inNumber(found.text, found.cut))
 	for _, later := range m.following(m.at, nearby) {
 		if later.Kind == Record && (h.pid == 0 || later.PID == h.pid || st.trust > 0) {
 			break
@@ -122,7 +124,7 @@ func (m *mender) joinTail(tail *Line) bool {
 			doubt = doubt || other == f && f == fitGrammar && later.Kind != Blank
 		}
 	}
-	if f == fitGrammar && !st.confirmed() && !doubt && h.source == nil && len(st.heads) > 1 {
+	if f == fitGrammar && h.source == nil && (!st.confirmed() && len(st.heads) > 1 || st.uneven && st.trust == 0) {
 		doubt = true
 	}
 	st.release(h)
@@ -130,6 +132,9 @@ func (m *mender) joinTail(tail *Line) bool {
 		rival.doubtful = true
 	}
 	if doubt || !found.sure {
+		if n := len(st.heads) - 1; f < fitExact && st.pid != 0 && n >= 0 && st.heads[n].source != nil {
+			st.heads[n].unproven = true // it ends where this tail starts
+		}
 		h.from = min(h.from, found.cut)
 		m.spend(h)
 		m.emit(fragment(tail))

@@ -90,6 +90,18 @@ func token(s string, i int) (end int, value, width uint64) {
 	return end, '0', 0
 }
 
+// inNumber reports whether a masked token touches s[at].
+func inNumber(s string, at int) bool {
+	for i := 0; i <= at && i < len(s); {
+		end, value, _ := token(s, i)
+		if end >= at && value == '0' {
+			return true
+		}
+		i = end
+	}
+	return false
+}
+
 func hashShape(s string) (exact, loose uint64) {
 	exact, loose = hashSeed+1, hashSeed
 	s = lex.TrimEnd(s)
