@@ -82,15 +82,6 @@ func account(s *model.Summary, largest int, selection bool) {
 	for _, line := range display.Account(s) {
 		say(line)
 	}
-	var passed []string
-	for _, in := range s.Inputs {
-		if len(in.Formats) == 0 {
-			passed = append(passed, in.Name)
-		}
-	}
-	if len(passed) > 0 {
-		say(fmt.Sprintf("passed over %s with no records: %s", display.Count(int64(len(passed)), "file"), display.List(passed, 3)))
-	}
 	if s.ClockGroups > 1 {
 		say(fmt.Sprintf("the processes fall in %d groups whose times lie apart, so their clocks may be unrelated; --align start starts them together", s.ClockGroups))
 	}

@@ -28,6 +28,15 @@ func Account(s *model.Summary) []string {
 		fmt.Sprintf("%s: %s, %s, %s", strings.Join(formats, ", "), Count(int64(len(s.Inputs)), "file"), Count(processes, "process"), span),
 		fmt.Sprintf("%s: %d records, %d output, %d damaged, %d blank or wrapper", Count(n.Total, "line"), n.Records, n.Output, n.Damaged, n.Wrapper),
 	}
+	var passed []string
+	for _, in := range s.Inputs {
+		if len(in.Formats) == 0 {
+			passed = append(passed, in.Name)
+		}
+	}
+	if len(passed) > 0 {
+		account = append(account, fmt.Sprintf("passed over %s with no records: %s", Count(int64(len(passed)), "file"), List(passed, 3)))
+	}
 	for _, d := range s.Damage {
 		line := fmt.Sprintf("damage: %d x %s, first at %s", d.Count, d.Kind, d.Position)
 		if d.Kind == model.DamageDropped {
