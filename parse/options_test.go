@@ -87,6 +87,16 @@ func TestNestedArchives(t *testing.T) {
 	}
 }
 
+// Each file holds one call of 7 us, and its name has no ending to go by.
+func TestCompression(t *testing.T) {
+	for _, name := range []string{"bzip2", "xz", "zstd"} {
+		calls := tracetest.Select(files(t, "testdata/compressed/"+name), model.CategoryAPI, "hipInit")
+		if len(calls) != 1 || calls[0].Duration() != 7*time.Microsecond {
+			t.Errorf("%s: %+v", name, calls)
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	log := []byte(strings.Repeat(call(0, 0, "hipInit"), 20_000))
 	for name, c := range map[string]struct {

@@ -41,10 +41,9 @@ type Config struct {
 
 // A Result is the index as a run left it.
 type Result struct {
-	Index   string
-	Rows    []*Row // of this run's inputs
-	Reused  int    // rows that an earlier run had made
-	Removed int    // traces whose logs are gone
+	Index  string
+	Rows   []*Row // of this run's inputs
+	Reused int    // rows that an earlier run had made
 }
 
 const (
@@ -63,7 +62,6 @@ type batch struct {
 	known       map[string][]*Row // by source
 	earlier     []*Row            // this shard's own
 	sources     map[string]int    // how often the walk met each
-	unread      map[string]bool   // sources that the walk could not list or open
 
 	mu      sync.Mutex
 	journal *os.File
@@ -75,7 +73,7 @@ type batch struct {
 
 // Run converts the inputs. An input that fails is a row, not an error.
 func Run(ctx context.Context, c Config) (*Result, error) {
-	b := &batch{Config: c, sources: map[string]int{}, owners: map[string]string{}, unread: map[string]bool{}, folders: map[string]bool{}}
+	b := &batch{Config: c, sources: map[string]int{}, owners: map[string]string{}, folders: map[string]bool{}}
 	tag := ""
 	if c.Shards > 1 {
 		tag = fmt.Sprintf("-%d-of-%d", c.Shard, c.Shards)
@@ -97,7 +95,7 @@ func Run(ctx context.Context, c Config) (*Result, error) {
 	if err := errors.Join(b.err, b.journal.Close()); err != nil || ctx.Err() != nil {
 		return result, errors.Join(ctx.Err(), err) // the journal stands as the index
 	}
-	return result, b.writeIndex(append(b.retire(result), result.Rows...))
+	return result, b.writeIndex(append(b.retained(result), result.Rows...))
 }
 
 func (b *batch) walk(ctx context.Context) {
@@ -156,8 +154,6 @@ func (b *batch) begin(run *parse.Run, err error) (row *Row, at int) {
 	if err == nil {
 		row.Output = b.outputOf(row.Source, run.Path)
 		b.owners[strings.ToLower(row.Output)] = row.Source
-	} else {
-		b.unread[row.Source] = true
 	}
 	hash := sha256.Sum256([]byte(run.Path))
 	b.mu.Lock()

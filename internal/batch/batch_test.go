@@ -147,10 +147,10 @@ func TestResume(t *testing.T) {
 
 	must(t, os.Remove("in/d"))
 	run(t, c)
-	equal(t, "rows after a log is removed", len(statuses(t, "out/index.jsonl")), 6)
+	equal(t, "rows after a log is removed", len(statuses(t, "out/index.jsonl")), 7)
 	c.Format.Chrome = false
 	equal(t, "in another format", rewritten(t, c), "in/a.pftrace in/b.pftrace in/c.pftrace in/notes.pftrace in/z/edit.pftrace in/z/same.pftrace")
-	equal(t, "traces in both formats", len(traces(t, "out")), 12)
+	equal(t, "traces in both formats", len(traces(t, "out")), 13)
 }
 
 func manyLogs(n int) (logs, want map[string]string) {

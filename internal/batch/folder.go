@@ -50,7 +50,7 @@ func (b *batch) isOutput(ctx context.Context, path string) bool {
 		return false
 	}
 	info, err := os.Stat(path)
-	return errors.Is(err, os.ErrNotExist) || err == nil && info.Mode().IsRegular() && isTrace(ctx, path) // another shard may have just removed it
+	return errors.Is(err, os.ErrNotExist) || err == nil && info.Mode().IsRegular() && isTrace(ctx, path) // it may be being replaced
 }
 
 // CheckReplace fails if a file holds anything but a trace, so that writing one
@@ -78,44 +78,26 @@ func isTrace(ctx context.Context, name string) bool {
 	return errors.Is(err, parse.ErrIsTrace)
 }
 
-// retire removes the traces of logs that a whole walk no longer found, and
-// returns the earlier rows that stay. A log in a folder or an archive that could
-// not be read is not known to be gone.
-func (b *batch) retire(result *Result) (kept []*Row) {
-	now := map[string]*Row{}
+// retained returns the earlier rows whose inputs this run did not meet. A trace
+// outlives its log, since it may be all that is left of it, and so does its row.
+func (b *batch) retained(result *Result) (kept []*Row) {
+	met := map[string]bool{}
 	for _, row := range result.Rows {
-		now[row.Source] = row
+		met[row.Source] = true
 	}
 	for _, old := range b.earlier {
-		row := now[old.Source]
-		switch {
-		case b.sources[old.Source] == 0 && row == nil && (!b.covers(old.Source) || b.isUnread(old.Source)):
+		if b.sources[old.Source] == 0 && !met[old.Source] && (!b.covers(old.Source) || b.hasTrace(old)) {
 			kept = append(kept, old)
-		case row != nil && row.Status == Failed:
-		case b.isStale(old, row) && os.Remove(filepath.Join(b.Dir, filepath.FromSlash(old.Output))) == nil:
-			result.Removed++
 		}
 	}
 	return kept
 }
 
-func (b *batch) isUnread(source string) bool {
-	for ; source != filepath.Dir(source); source = filepath.Dir(source) {
-		if b.unread[source] {
-			return true
-		}
-	}
-	return false
-}
-
-// isStale reports whether an earlier row's trace is still as it was written, and
-// no log has its name any more. row is what became of its input, or nil.
-func (b *batch) isStale(old, row *Row) bool {
-	owner := b.owners[strings.ToLower(old.Output)]
-	taken := owner != "" && (owner != old.Source || row == nil || row.Status != Skipped)
-	if taken || !filepath.IsLocal(old.Output) || !strings.HasSuffix(old.Output, b.Format.Ending()) {
+// hasTrace reports whether an earlier row's trace is still there, and no other log has taken its name.
+func (b *batch) hasTrace(old *Row) bool {
+	if b.owners[strings.ToLower(old.Output)] != "" || !filepath.IsLocal(old.Output) {
 		return false
 	}
-	info, err := os.Lstat(filepath.Join(b.Dir, filepath.FromSlash(old.Output)))
-	return err == nil && info.Mode().IsRegular() && info.Size() == old.OutputBytes
+	_, err := os.Lstat(filepath.Join(b.Dir, filepath.FromSlash(old.Output)))
+	return err == nil
 }

@@ -54,7 +54,7 @@ func TestRunsNamedFileByFile(t *testing.T) {
 	}
 }
 
-func TestStaleTraces(t *testing.T) {
+func TestTracesOutliveTheirLogs(t *testing.T) {
 	enter(t, map[string]string{
 		"in/stays": logOf("stays"), "in/deleted": logOf("a"), "in/emptied": logOf("b"), "in/edited": logOf("c"),
 		"in/ci.zip": zipOf(t, member{name: "m", text: logOf("member")}), "mount/far": logOf("far"),
@@ -67,17 +67,15 @@ func TestStaleTraces(t *testing.T) {
 	put(t, "in/emptied", "")
 	put(t, "in/ci.zip", "PK\x03\x04")
 	put(t, "out/in/edited.json", `{"traceEvents":[{"cat":"kernel","name":"by the user"}]}`)
-	result := run(t, c)
+	run(t, c)
 	equalMaps(t, "traces", kernels(t, "out"), map[string]string{
+		"in/deleted.json": "a", "in/emptied.json": "b",
 		"in/stays.json": "stays", "in/edited.json": "by the user", "in/ci.zip/m.json": "member", "mount/far.json": "far",
 	})
 	equalMaps(t, "statuses", statuses(t, "out/index.jsonl"), map[string]string{
+		"in/deleted": Converted, "in/edited": Converted,
 		"in/stays": Converted, "in/emptied": Skipped, "in/ci.zip": Failed, "in/ci.zip/m": Converted, "mount": Failed, "mount/far": Converted,
 	})
-	var table strings.Builder
-	if must(t, result.WriteTable(&table, 80)); !strings.Contains(table.String(), "removed 2 traces ") {
-		t.Errorf("the table does not tell of the removal:\n%s", &table)
-	}
 }
 
 func TestLongNameDoesNotPadTheTable(t *testing.T) {

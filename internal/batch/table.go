@@ -62,9 +62,6 @@ func (r *Result) WriteTable(w io.Writer, width int) error {
 	} else if len(rest) > 0 {
 		fmt.Fprintf(&b, "and %d more in the index\n", len(rest))
 	}
-	if r.Removed > 0 {
-		fmt.Fprintf(&b, "removed %s of logs that are gone\n", display.Count(int64(r.Removed), "trace"))
-	}
 	fmt.Fprintf(&b, "%d converted, %d skipped as not logs, %d failed; %d unchanged since an earlier run. Index: %s\n",
 		r.Count(Converted), r.Count(Skipped), r.Count(Failed), r.Reused, display.Safe(r.Index))
 	_, err := io.WriteString(w, b.String())
