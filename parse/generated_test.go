@@ -72,6 +72,16 @@ func TestMending(t *testing.T) {
 	}
 }
 
+// In the first log a block starts with a newline alone; in the second, output follows the very first block.
+func TestOutputBetweenBlocksGetsIntoNoArgument(t *testing.T) {
+	for _, seed := range []uint64{1005, 54} {
+		mix := loggen.Interleave(loggen.Config{Format: loggen.HIP, Seed: seed, Calls: 10_000}, 8, loggen.BlocksOutput)
+		if score := mix.Compare(read(t, mix.Text)); len(score.Invented) > 0 {
+			t.Errorf("seed %d: invented %.300q", seed, score.Invented)
+		}
+	}
+}
+
 func TestCoresChangeNothing(t *testing.T) {
 	text := loggen.Interleave(loggen.Config{Format: loggen.HIP, Seed: 13, Calls: 10_000}, 4, loggen.Blocks).Text
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))

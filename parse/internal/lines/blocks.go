@@ -1,9 +1,7 @@
 package lines
 
 import (
-	"math/bits"
 	"slices"
-	"strings"
 
 	"github.com/tracemend/tracemend/parse/internal/lex"
 )
@@ -110,7 +108,10 @@ func (m *mender) blockCut(l *Line) int {
 // line's writer. Output between blocks, or a writer's last short block, shifts the grid.
 func (m *mender) checkCut(l *Line, cut int) int {
 	st := &l.Writer.stream
-	next := m.next(m.at)
+	var next *Line // a blank line counts here: it may be the tail, a newline alone
+	for _, next = range m.following(m.at, nearby) {
+		break
+	}
 	if st.trust == 0 || next == nil || next.Kind != Record || next.PID == 0 || next.PID == st.pid || l.offset == st.lastCut {
 		return cut
 	}
@@ -290,153 +291,4 @@ func (m *mender) longestHead(st *stream) *head {
 		return st.heads[0]
 	}
 	return nil
-}
-
-// findStep looks for the grid from line from on, where no first block shows it: in
-// a log that starts in the middle of its tearing, or after the step was lost.
-// Torn lines lie a multiple of blockSize apart.
-func (m *mender) findStep(from int, lost bool) {
-	const enough, most = 3, 24
-	var torn []*Line
-	for i := from; i < len(m.lines) && len(torn) < most; i++ {
-		l := &m.lines[i]
-		if (l.Verdict == Partial || l.glued > 0 && l.Len == 0) && (len(torn) == 0 || l.Writer == torn[0].Writer) {
-			torn = append(torn, l)
-		}
-	}
-	if len(torn) < enough {
-		return
-	}
-	st := &torn[0].Writer.stream
-	if st.misses = 0; st.confirmed() && !lost || torn[0].offset < st.retry || !st.begun && m.endsFirstBlock(torn[0]) {
-		return
-	}
-	st.wait = min(2*st.wait+4*blockSize, 16*chunkSize)
-	st.retry = torn[0].offset + st.wait
-	best, bestScore := int64(0), 0
-	for cut := 1; cut <= min(len(torn[0].raw), 1024); cut++ {
-		start := torn[0].offset + int64(cut) - blockSize
-		hit := slices.DeleteFunc(slices.Clone(torn), func(l *Line) bool { return cutIn(l, start) < 0 })
-		if len(hit) < enough || 4*len(hit) < 3*len(torn) {
-			continue
-		}
-		if score := m.countJoins(from, start); score > bestScore {
-			best, bestScore = start, score
-		}
-	}
-	if bestScore < 2 || lost && len(st.starts) == 1 && (best-st.starts[0])%blockSize == 0 {
-		return
-	}
-	m.giveUp(st, func(*head) bool { return true })
-	st.restart(best&(blockSize-1) - blockSize)
-	if st.trust, st.wait = 2, 0; !st.begun {
-		st.begun, st.pid = true, m.lines[min(1, len(m.lines)-1)].PID
-	}
-}
-
-// endsFirstBlock reports whether a record starts inside l exactly one block after some line does.
-func (m *mender) endsFirstBlock(l *Line) bool {
-	start := l.offset + int64(l.glued) - blockSize
-	return l.glued > 0 && slices.ContainsFunc(m.lines, func(first Line) bool { return first.offset == start && first.Writer == l.Writer })
-}
-
-// countJoins counts the blocks, on the grid through start, whose opening completes
-// the end of an earlier one to a known shape that it does not have as it stands.
-func (m *mender) countJoins(from int, start int64) (joins int) {
-	const blocks = 32
-	var cuts []*Line
-	start = start&(blockSize-1) - blockSize
-	for i := from; i < len(m.lines) && len(cuts) < blocks; i++ {
-		l := &m.lines[i]
-		if l.Writer != m.lines[from].Writer || cutIn(l, start) < 0 {
-			continue
-		}
-		if m.fit(l) < fitExact && slices.ContainsFunc(cuts[max(len(cuts)-12, 0):], func(earlier *Line) bool {
-			return m.try(&head{text: earlier.raw}, cutIn(earlier, start), l.raw[cutIn(l, start):]) == fitExact
-		}) {
-			joins++
-		}
-		cuts = append(cuts, l)
-	}
-	return joins
-}
-
-// pointers is a set of the memory regions that some lines mention. Address
-// randomisation makes them differ from process to process.
-type pointers [32]uint64
-
-func (p *pointers) add(s string) {
-	for {
-		i := strings.Index(s, "0x")
-		if i < 0 {
-			return
-		}
-		v, end := lex.Hex(s, i+2)
-		if end-i > 8 && end < len(s) {
-			for _, region := range [...]uint64{v >> 24, v >> 16} {
-				bit := region * hashPrime >> 53
-				p[bit/64] |= 1 << (bit % 64)
-			}
-		}
-		s = s[end:]
-	}
-}
-
-func (p *pointers) shared(q *pointers) (n int) {
-	for i := range p {
-		n += bits.OnesCount64(p[i] & q[i])
-	}
-	return n
-}
-
-// checkStep notes how well a join fitted. A cut that is a few bytes off keeps
-// giving lines that look valid, so a run of unfamiliar ones means that the step is lost.
-func (m *mender) checkStep(st *stream, f fit) {
-	if st.misses++; f == fitExact {
-		st.misses, st.shaky = 0, max(st.shaky-1, 0)
-	}
-	if st.misses >= 3 && st.trust > 0 {
-		m.findStep(m.at+1, true)
-	}
-}
-
-// kindred returns the heads whose blocks share most memory with the one that tail
-// starts, or all of them if that shows nothing.
-func (m *mender) kindred(heads []*head, tail *Line) []*head {
-	const chance = 2 // regions that unrelated blocks may seem to share
-	marks, lead := m.pointersAfter(tail), 0
-	for _, h := range heads {
-		lead = max(lead, h.marks.shared(&marks))
-	}
-	if lead <= chance {
-		return heads
-	}
-	return slices.DeleteFunc(slices.Clone(heads), func(h *head) bool { return 2*h.marks.shared(&marks) <= lead })
-}
-
-// pointersBefore returns those of the block that ends with head.
-func (m *mender) pointersBefore(head *Line) (p pointers) {
-	p.add(head.raw)
-	from := head.offset + int64(len(head.raw)) - blockSize
-	for i := m.at - 1; i >= max(m.at-8*nearby, 0); i-- {
-		if l := &m.lines[i]; l.Writer == head.Writer {
-			if l.offset < from {
-				break
-			}
-			p.add(l.raw)
-		}
-	}
-	return p
-}
-
-// pointersAfter returns those of the block that starts with tail.
-func (m *mender) pointersAfter(tail *Line) (p pointers) {
-	p.add(tail.raw)
-	for _, l := range m.following(m.at, 8*nearby) {
-		if l.offset+int64(len(l.raw)) > tail.offset+blockSize {
-			break
-		}
-		p.add(l.raw)
-	}
-	return p
 }

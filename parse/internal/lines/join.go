@@ -111,7 +111,7 @@ func (m *mender) joinTail(tail *Line) bool {
 		return false
 	}
 	doubt := h.doubtful || len(rivals) > 0 || f < fitExact && (h.shaky || st.shaky > 0 || st.spread > 0 && tail.offset == st.lastCut)
-	doubt = doubt || h.unproven && (f < fitExact || inNumber(found.text, found.cut))
+	doubt = doubt || h.unproven && (f < fitExact || inNumber(found.text, found.cut)) || f == fitGrammar && m.oddAtSeam(found)
 	for _, later := range m.following(m.at, nearby) {
 		if later.Kind == Record && (h.pid == 0 || later.PID == h.pid || st.trust > 0) {
 			break
@@ -150,6 +150,14 @@ func (m *mender) joinTail(tail *Line) bool {
 	m.emitJoined(l, tail.offset)
 	m.checkStep(st, f)
 	return true
+}
+
+// oddAtSeam reports whether a joined line stops looking familiar exactly where it was
+// joined. A record that may end anywhere is exempt, since a new kernel name does that.
+func (m *mender) oddAtSeam(found match) bool {
+	from, to := m.shapes.familiar(found.text)
+	m.judged.trial(&m.tried, found.text)
+	return m.shapes.isRich() && m.tried.Verdict == Whole && from < found.cut && found.cut < to
 }
 
 // fragment marks a tail whose head has been passed on without it.
