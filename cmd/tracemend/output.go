@@ -11,10 +11,14 @@ import (
 	"strings"
 
 	"github.com/tracemend/tracemend/internal/batch"
+	"github.com/tracemend/tracemend/internal/compression"
 )
 
-// logEndings are taken off an input's name. Others may tell logs apart, as in "amd.log_1234".
-var logEndings = []string{".log", ".txt", ".csv", ".out", ".err", ".gz", ".zst", ".xz", ".bz2", ".tar", ".tgz", ".zip"}
+// isLogEnding reports whether ext is taken off an input's name. Others may tell logs apart, as in "amd.log_1234".
+func isLogEnding(ext string) bool {
+	ext = strings.ToLower(ext)
+	return compression.IsEnding(ext) || slices.Contains([]string{".log", ".txt", ".csv", ".out", ".err", ".tar", ".tgz", ".zip"}, ext)
+}
 
 // outputName returns where the trace goes, and fails early if it cannot.
 func outputName(flag string, logs []string, ending string) (string, error) {
@@ -27,7 +31,7 @@ func outputName(flag string, logs []string, ending string) (string, error) {
 		if abs, err := filepath.Abs(logs[0]); err == nil && logs[0] != "-" {
 			base = filepath.Base(abs)
 		}
-		for ext := filepath.Ext(base); ext != base && slices.Contains(logEndings, strings.ToLower(ext)); ext = filepath.Ext(base) {
+		for ext := filepath.Ext(base); ext != base && isLogEnding(ext); ext = filepath.Ext(base) {
 			base = strings.TrimSuffix(base, ext)
 		}
 		name = filepath.Join(flag, base+ending)

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/tracemend/tracemend/internal/atomicfile"
+	"github.com/tracemend/tracemend/internal/compression"
 	"github.com/tracemend/tracemend/internal/traceformat"
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse"
@@ -136,7 +137,7 @@ func (b *batch) walk(ctx context.Context) {
 // weightOf guesses how many bytes of text a run is, erring high for compressed files.
 func weightOf(run *parse.Run) int64 {
 	weight := run.Size
-	if slices.Contains([]string{".gz", ".zst", ".xz", ".bz2"}, filepath.Ext(run.Name)) || run.Streamed {
+	if compression.IsEnding(filepath.Ext(run.Name)) || run.Streamed {
 		weight *= 20
 	}
 	return min(weight, memoryBudget)

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/tracemend/tracemend/internal/compression"
 )
 
 // A membership says that a file's name makes it part of a profiler's run.
@@ -32,7 +34,7 @@ func lazyRegexp(pattern string) func() *regexp.Regexp {
 // plainName is a file's name without its folder and the ending of its compression.
 func plainName(name string) (dir, base string) {
 	dir, base = path.Split(filepath.ToSlash(name))
-	if ext := path.Ext(base); slices.Contains([]string{".gz", ".zst", ".xz", ".bz2"}, ext) {
+	if ext := path.Ext(base); compression.IsEnding(ext) {
 		base = strings.TrimSuffix(base, ext)
 	}
 	return dir, base
