@@ -141,8 +141,8 @@ func (m *mender) joinGlued(l *Line) bool {
 		if !sure && (l.Verdict == None || l.Verdict == Whole) {
 			continue
 		}
-		if slices.ContainsFunc(l.Writer.stream.heads, func(waiting *head) bool { return m.match(waiting, later.raw, 0, 0).fit > fitNone }) && l.Verdict == Whole {
-			continue
+		if l.Verdict == Whole && slices.ContainsFunc(l.Writer.stream.heads, func(waiting *head) bool { return m.match(waiting, later.raw, 0, 0).fit > fitNone }) {
+			continue // it is the tail of a line that is known to be cut
 		}
 		if h == nil {
 			if h = m.gluedHead(l); h == nil {

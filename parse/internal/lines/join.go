@@ -110,8 +110,7 @@ func (m *mender) joinTail(tail *Line) bool {
 	if f == fitGrammar && h.pid == 0 && tail.stray() && !m.isFragment(tail) && st.trust > 0 && len(st.heads) > 1 {
 		return false
 	}
-	doubt := h.doubtful || len(rivals) > 0 || f < fitExact && (h.shaky || st.shaky > 0 || st.spread > 0 && tail.offset == st.lastCut)
-	doubt = doubt || h.unproven && (f < fitExact || inNumber(found.text, found.cut)) || f == fitGrammar && m.oddAtSeam(found)
+	doubt := h.doubtful || len(rivals) > 0 || m.cutInDoubt(h, tail, found)
 	for _, later := range m.following(m.at, nearby) {
 		if later.Kind == Record && (h.pid == 0 || later.PID == h.pid || st.trust > 0) {
 			break
@@ -152,12 +151,26 @@ func (m *mender) joinTail(tail *Line) bool {
 	return true
 }
 
+// cutInDoubt reports whether h may end, or tail begin, at a wrong place that the join's fit does not rule out.
+func (m *mender) cutInDoubt(h *head, tail *Line, found match) bool {
+	st := &tail.Writer.stream
+	switch {
+	case found.fit == fitExact:
+		return h.unproven && inNumber(found.text, found.cut)
+	case h.unproven || h.shaky || st.shaky > 0 || st.spread > 0 && tail.offset == st.lastCut:
+		return true
+	}
+	return found.fit == fitGrammar && m.oddAtSeam(found)
+}
+
 // oddAtSeam reports whether a joined line stops looking familiar exactly where it was
 // joined. A record that may end anywhere is exempt, since a new kernel name does that.
 func (m *mender) oddAtSeam(found match) bool {
-	from, to := m.shapes.familiar(found.text)
+	if from, to := m.shapes.familiar(found.text); !m.shapes.isRich() || found.cut <= from || to <= found.cut {
+		return false
+	}
 	m.judged.trial(&m.tried, found.text)
-	return m.shapes.isRich() && m.tried.Verdict == Whole && from < found.cut && found.cut < to
+	return m.tried.Verdict == Whole
 }
 
 // fragment marks a tail whose head has been passed on without it.

@@ -288,7 +288,7 @@ func (d *piDecoder) exit() {
 	d.t.Exit(r)
 }
 
-// stuckAfter is how many results a block may outlive before it no longer counts as their possible owner.
+// stuckAfter is how many results may pass an open block while it counts as their possible owner.
 const stuckAfter = 64
 
 // owner returns the block that the last result belongs to, and whether that is sure.
