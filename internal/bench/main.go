@@ -12,6 +12,7 @@ import (
 	"log"
 	"os"
 	"regexp"
+	"slices"
 
 	"github.com/tracemend/tracemend/internal/loggen"
 )
@@ -41,7 +42,7 @@ func main() {
 	flags.IntVar(&s.calls, "calls", 0, "the least number of calls in a log")
 	flags.IntVar(&s.writers, "writers", 8, "how many processes share a damaged log")
 	flags.IntVar(&s.burst, "burst", 0, "launches between waits")
-	flags.StringVar(&s.format, "format", "hip", "the format of the log")
+	flags.StringVar(&s.format, "format", "hip", "the format of the log, or an awkward shape")
 	flags.StringVar(&s.damage, "damage", "", "how the log is damaged")
 	flags.BoolVar(&s.verbose, "v", false, "list what was invented")
 	only := flags.String("only", "", "measure only the rows that match")
@@ -66,6 +67,10 @@ func (s *settings) generate(format loggen.Format, damage loggen.Damage, megabyte
 }
 
 func writeLog(s *settings) error {
+	if shape := loggen.Shape(s.format); slices.Contains(loggen.Shapes, shape) {
+		_, err := os.Stdout.Write(shaped(shape)(s, s.megabytes))
+		return err
+	}
 	_, err := os.Stdout.Write(s.generate(loggen.Format(s.format), loggen.Damage(s.damage), s.megabytes))
 	return err
 }
