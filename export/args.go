@@ -8,16 +8,19 @@ import (
 	"github.com/tracemend/tracemend/model"
 )
 
-// An arg is one argument of an event, as both formats write it.
-type arg struct {
-	key    argKey
-	kind   argKind
-	number int64
-	text   string
-	extra  *model.Arg // when key is keyExtra
+// An argWriter appends one argument of an event in its format.
+type argWriter interface {
+	number(b []byte, key argKey, v int64) []byte
+	float(b []byte, key argKey, v float64) []byte
+	text(b []byte, key argKey, s string) []byte
+	// word is text from a small set, worth interning.
+	word(b []byte, key argKey, s string) []byte
+	flag(b []byte, key argKey) []byte
+	// key returns the key of a name that is not in argNames. It holds until the next call.
+	key(name string) argKey
 }
 
-type argKey uint8
+type argKey uint32
 
 const (
 	keyLine argKey = iota
@@ -46,83 +49,88 @@ var argNames = [keyExtra]string{
 	"correlation_id", "external_id", "kernel", "timing", "done_by", "unfinished", "failed",
 }
 
-type argKind uint8
-
-const (
-	kindInt argKind = iota
-	kindText
-	kindWord // text from a small set, worth interning
-	kindTrue
-	kindFloat
-)
-
-// An argList is reused from span to span.
-type argList []arg
-
-func (a *argList) number(key argKey, v int64) {
-	if v != 0 {
-		*a = append(*a, arg{key: key, number: v})
+// appendArgs appends the arguments of s. Those that differ in every event come
+// last, where they do not break the runs that deflate finds.
+func appendArgs(w argWriter, b []byte, s *model.Span, withFile bool) []byte {
+	if withFile && s.File != "" {
+		b = w.word(b, keyFile, s.File)
 	}
-}
-
-func (a *argList) text(key argKey, kind argKind, s string) {
-	if s != "" {
-		*a = append(*a, arg{key: key, kind: kind, text: s})
+	switch s.Status {
+	case model.StatusUnfinished:
+		b = w.flag(b, keyUnfinished)
+	case model.StatusFailed:
+		b = w.flag(b, keyFailed)
+	default:
 	}
-}
-
-// of replaces the list with the arguments of s.
-func (a *argList) of(s *model.Span, withFile bool) {
-	*a = (*a)[:0]
-	a.number(keyLine, s.Line)
-	if withFile {
-		a.text(keyFile, kindWord, s.File)
-	}
-	a.text(keyArgs, kindText, s.Args)
-	a.text(keyResult, kindWord, s.Result)
-	a.text(keyOutputs, kindText, s.Outputs)
-	a.text(keyText, kindText, s.Text)
-	a.number(keyBytes, s.Bytes)
-	a.text(keyGrid, kindWord, s.Grid)
-	a.text(keyWorkgroup, kindWord, s.Workgroup)
-	a.text(keyStream, kindWord, s.Stream)
-	a.number(keyCorrelation, s.CorrelationID)
-	a.number(keyExternal, s.ExternalID)
-	a.text(keyKernel, kindWord, s.Kernel)
 	if s.Timing != model.TimingMeasured {
-		a.text(keyTiming, kindWord, s.Timing.String())
+		b = w.word(b, keyTiming, s.Timing.String())
 	}
-	a.number(keyDoneBy, s.DoneBy)
-	if s.Status == model.StatusUnfinished {
-		*a = append(*a, arg{key: keyUnfinished, kind: kindTrue})
+	if s.Result != "" {
+		b = w.word(b, keyResult, s.Result)
 	}
-	if s.Status == model.StatusFailed {
-		*a = append(*a, arg{key: keyFailed, kind: kindTrue})
+	if len(s.Kernel)+len(s.Workgroup)+len(s.Stream)+len(s.Grid)+len(s.Extra) > 0 {
+		b = appendDeviceArgs(w, b, s)
+	}
+	if s.Text != "" {
+		b = w.text(b, keyText, s.Text)
+	}
+	if s.Args != "" {
+		b = w.text(b, keyArgs, s.Args)
+	}
+	if s.Outputs != "" {
+		b = w.text(b, keyOutputs, s.Outputs)
+	}
+	if s.Bytes != 0 {
+		b = w.number(b, keyBytes, s.Bytes)
+	}
+	if s.ExternalID != 0 {
+		b = w.number(b, keyExternal, s.ExternalID)
+	}
+	if s.DoneBy != 0 {
+		b = w.number(b, keyDoneBy, s.DoneBy)
+	}
+	if s.CorrelationID != 0 {
+		b = w.number(b, keyCorrelation, s.CorrelationID)
+	}
+	if s.Line != 0 {
+		b = w.number(b, keyLine, s.Line)
+	}
+	return b
+}
+
+func appendDeviceArgs(w argWriter, b []byte, s *model.Span) []byte {
+	if s.Kernel != "" {
+		b = w.word(b, keyKernel, s.Kernel)
+	}
+	if s.Stream != "" {
+		b = w.word(b, keyStream, s.Stream)
+	}
+	if s.Workgroup != "" {
+		b = w.word(b, keyWorkgroup, s.Workgroup)
+	}
+	if s.Grid != "" {
+		b = w.word(b, keyGrid, s.Grid)
 	}
 	for i := range s.Extra {
-		*a = append(*a, extraArg(&s.Extra[i]))
+		b = appendExtra(w, b, &s.Extra[i])
 	}
+	return b
 }
 
-// extraArg writes whole numbers as integers, and as text what JSON cannot hold.
-func extraArg(x *model.Arg) arg {
-	a := arg{key: keyExtra, extra: x, kind: kindText, text: x.Text}
-	switch v := x.Number; {
+// appendExtra writes whole numbers as integers, and as text what JSON cannot hold.
+func appendExtra(w argWriter, b []byte, x *model.Arg) []byte {
+	name := x.Name
+	if name == "" || slices.Contains(argNames[:], name) { // it must not replace one of ours
+		name += "_"
+	}
+	switch key, v := w.key(name), x.Number; {
 	case x.Text != "":
+		return w.text(b, key, x.Text)
 	case math.IsNaN(v) || math.IsInf(v, 0):
-		a.text = strconv.FormatFloat(v, 'g', -1, 64)
+		return w.text(b, key, strconv.FormatFloat(v, 'g', -1, 64))
 	case v == math.Trunc(v) && math.Abs(v) < 1<<63:
-		a.kind, a.number = kindInt, int64(v)
+		return w.number(b, key, int64(v))
 	default:
-		a.kind = kindFloat
+		return w.float(b, key, v)
 	}
-	return a
-}
-
-// extraName keeps an extra argument from replacing one of ours.
-func extraName(x *model.Arg) string {
-	if x.Name == "" || slices.Contains(argNames[:], x.Name) {
-		return x.Name + "_"
-	}
-	return x.Name
 }

@@ -49,7 +49,7 @@ func (l *layout) chromeBase() model.Time {
 // every string that needs escaping to the JSON library.
 type chromeEncoder struct {
 	out   []byte
-	args  argList
+	extra string // the name of keyExtra
 	base  model.Time
 	lane  uint32
 	place []byte // `,"pid":1,"tid":2,"ts":` for lane
@@ -126,14 +126,7 @@ func (e *chromeEncoder) span(l *layout, at slot) {
 	}
 	b = append(append(b, `,"cat":"`...), s.Category.String()...)
 	b = append(e.quote(append(b, `","name":`...), s.Name), `,"args":{`...)
-	e.args.of(&s, l.withFile)
-	for i := range e.args {
-		if i > 0 {
-			b = append(b, ',')
-		}
-		b = e.appendArg(b, &e.args[i])
-	}
-	b = append(b, "}}"...)
+	b = append(appendArgs(e, b, &s, l.withFile), "}}"...)
 	// A flow's end binds to the slice on top of its thread: the one just written.
 	for link := l.firstLink[at.span]; link != 0; link = l.links[link].next {
 		b = append(e.open(l, b, "sf"[link%2], at.lane, s.Start), `,"cat":"flow","name":"flow","bp":"e","id":`...)
@@ -142,22 +135,37 @@ func (e *chromeEncoder) span(l *layout, at slot) {
 	e.out = b
 }
 
-func (e *chromeEncoder) appendArg(b []byte, a *arg) []byte {
-	if a.key == keyExtra {
-		b = append(e.quote(b, extraName(a.extra)), ':')
-	} else {
-		b = append(append(append(b, '"'), argNames[a.key]...), '"', ':')
+func (e *chromeEncoder) key(name string) argKey {
+	e.extra = name
+	return keyExtra
+}
+
+func (e *chromeEncoder) openArg(b []byte, key argKey) []byte {
+	if b[len(b)-1] != '{' {
+		b = append(b, ',')
 	}
-	switch a.kind {
-	case kindInt:
-		return strconv.AppendInt(b, a.number, 10)
-	case kindTrue:
-		return append(b, "true"...)
-	case kindFloat:
-		return strconv.AppendFloat(b, a.extra.Number, 'g', -1, 64)
-	default:
-		return e.quote(b, a.text)
+	if key == keyExtra {
+		return append(e.quote(b, e.extra), ':')
 	}
+	return append(append(append(b, '"'), argNames[key]...), '"', ':')
+}
+
+func (e *chromeEncoder) number(b []byte, key argKey, v int64) []byte {
+	return strconv.AppendInt(e.openArg(b, key), v, 10)
+}
+
+func (e *chromeEncoder) float(b []byte, key argKey, v float64) []byte {
+	return strconv.AppendFloat(e.openArg(b, key), v, 'g', -1, 64)
+}
+
+func (e *chromeEncoder) text(b []byte, key argKey, s string) []byte {
+	return e.quote(e.openArg(b, key), s)
+}
+
+func (e *chromeEncoder) word(b []byte, key argKey, s string) []byte { return e.text(b, key, s) }
+
+func (e *chromeEncoder) flag(b []byte, key argKey) []byte {
+	return append(e.openArg(b, key), "true"...)
 }
 
 func appendMicroseconds(b []byte, t model.Time) []byte {

@@ -55,11 +55,11 @@ func (l *layout) laneDescriptor(i uint32) *pb.TrackDescriptor {
 
 // packet writes one of the few packets that are not events.
 func (e *perfettoEncoder) packet(p *pb.TracePacket) error {
-	b, packet := openField(e.packets, tagPacket)
+	b, packet := openField(e.packets, tagPacket, false)
 	b, err := proto.MarshalOptions{}.MarshalAppend(b, p)
 	if err != nil {
 		return err
 	}
-	e.packets = closeField(b, packet)
+	e.packets = packet.close(b)
 	return e.compress(packetBatch)
 }

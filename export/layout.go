@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"runtime"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -52,10 +53,6 @@ type slot struct {
 	span, lane uint32
 }
 
-// A link is one end of a flow, in a list of those on one span.
-// Links 2n and 2n+1 are the source and target of flow n.
-type link struct{ next uint32 }
-
 // A bucket is the slots of one track that are written in one wave.
 type bucket struct {
 	track    model.TrackID
@@ -64,22 +61,18 @@ type bucket struct {
 }
 
 func newLayout(t *model.Trace) (*layout, error) {
-	l := &layout{trace: t, withFile: len(t.Inputs()) > 1}
-	var checks errgroup.Group
-	checks.Go(func() error {
-		n := 0
-		for range t.Counters() {
-			n++
-		}
-		l.counters = slices.AppendSeq(make([]model.Counter, 0, n), t.Counters())
-		return t.Check()
-	})
-	flows := resolveFlows(t)
-	if err := checks.Wait(); err != nil {
+	if err := t.Check(); err != nil {
 		return nil, err
 	}
+	l := &layout{trace: t, withFile: len(t.Inputs()) > 1}
 	tracks, rank := rankTracks(t)
-	buckets := l.fillBuckets(tracks, rank, l.linkFlows(flows, rank))
+	var waves []uint8
+	var flows sync.WaitGroup
+	flows.Go(func() { waves = l.linkFlows(rank) })
+	buckets := l.fillBuckets(tracks, rank)
+	l.listCounters(buckets, rank)
+	flows.Wait()
+	buckets = l.putOff(buckets, waves)
 	var work errgroup.Group
 	work.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range buckets {
@@ -116,102 +109,68 @@ func rankTracks(t *model.Trace) (tracks []model.Track, rank []int) {
 	return tracks, rank
 }
 
-// An arrow is a flow between two spans of this trace, by index.
-type arrow struct{ from, to uint32 }
-
-// resolveFlows keeps the flows that have both ends in t and do not point back in time.
-func resolveFlows(t *model.Trace) (arrows []arrow) {
-	var index chunked.Index
-	for i := range t.Len() {
-		id, _, _, _ := t.Extent(i)
-		index.Set(uint64(id), uint32(i+1))
-	}
-	for f := range t.Flows() {
-		from, to := index.Get(uint64(f.From)), index.Get(uint64(f.To))
-		if from == 0 || to == 0 {
-			continue
-		}
-		_, _, source, _ := t.Extent(int(from - 1))
-		if _, _, target, _ := t.Extent(int(to - 1)); source <= target {
-			arrows = append(arrows, arrow{from - 1, to - 1})
-		}
-	}
-	return arrows
-}
-
-// maxWaves bounds chains of flows whose ends all start at one instant.
-const maxWaves = 16
-
-// linkFlows fills the link lists. When both ends of a flow start together,
-// Perfetto draws it only if the source is written first. So a target that would
-// come too early is put off to a later wave; the result maps such spans to theirs.
-func (l *layout) linkFlows(arrows []arrow, rank []int) map[uint32]int {
-	waves := map[uint32]int{}
-	needed := func(a arrow) int {
-		_, from, source, _ := l.trace.Extent(int(a.from))
-		_, to, target, _ := l.trace.Extent(int(a.to))
-		switch {
-		case source != target:
-			return 0
-		case rank[from] < rank[to]:
-			return waves[a.from]
-		}
-		return waves[a.from] + 1
-	}
-	for changed, round := true, 0; changed && round < maxWaves; round++ {
-		changed = false
-		for _, a := range arrows {
-			if wave := needed(a); wave > 0 && wave > waves[a.to] && wave < maxWaves {
-				waves[a.to], changed = wave, true
-			}
-		}
-	}
-	l.firstLink = make([]uint32, l.trace.Len())
-	l.links = make([]link, 2, 2+2*len(arrows))
-	for _, a := range arrows {
-		if len(waves) > 0 && needed(a) > waves[a.to] {
-			continue // part of a cycle
-		}
-		for _, span := range [...]uint32{a.from, a.to} {
-			l.links = append(l.links, link{l.firstLink[span]})
-			l.firstLink[span] = uint32(len(l.links) - 1)
-		}
-	}
-	return waves
-}
-
-// fillBuckets groups the spans by wave and track.
-func (l *layout) fillBuckets(tracks []model.Track, rank []int, waves map[uint32]int) []bucket {
-	count := 1
-	for _, wave := range waves {
-		count = max(count, wave+1)
-	}
-	buckets := make([]bucket, count*len(tracks))
-	find := func(i int) (*bucket, model.Time) {
-		_, track, start, _ := l.trace.Extent(i)
-		if count == 1 {
-			return &buckets[rank[track]], start
-		}
-		return &buckets[waves[uint32(i)]*len(tracks)+rank[track]], start
-	}
+// fillBuckets groups the spans by track.
+func (l *layout) fillBuckets(tracks []model.Track, rank []int) []bucket {
+	buckets := make([]bucket, len(tracks))
 	for i := range l.trace.Len() {
-		b, _ := find(i)
-		b.to++
+		_, track, _, _ := l.trace.Extent(i)
+		buckets[rank[track]].to++
 	}
 	at := 0
 	for i := range buckets {
 		n := buckets[i].to
-		buckets[i] = bucket{track: tracks[i%len(tracks)].ID, from: at, to: at}
+		buckets[i] = bucket{track: tracks[i].ID, from: at, to: at}
 		at += n
 	}
-	l.slots = make([]slot, at)
+	l.slots = chunked.Make[slot](at)
 	for i := range l.trace.Len() {
-		b, start := find(i)
-		l.slots[b.to] = slot{start: start, span: uint32(i)}
+		_, track, start, _ := l.trace.Extent(i)
+		b := &buckets[rank[track]]
+		s := &l.slots[b.to]
+		s.start, s.span = start, uint32(i)
 		b.to++
 	}
-	for _, c := range l.counters {
+	return buckets
+}
+
+func (l *layout) listCounters(buckets []bucket, rank []int) {
+	n := 0
+	for c := range l.trace.Counters() {
 		buckets[rank[c.Track]].lanes = 1
+		n++
+	}
+	l.counters = slices.AppendSeq(chunked.Make[model.Counter](n)[:0], l.trace.Counters())
+}
+
+// putOff moves the spans of later waves to buckets of their own, after all others.
+func (l *layout) putOff(buckets []bucket, waves []uint8) []bucket {
+	if waves == nil {
+		return buckets
+	}
+	var later [maxWaves][]slot
+	kept := l.slots[:0]
+	for i := range buckets {
+		b := &buckets[i]
+		own := l.slots[b.from:b.to]
+		b.from = len(kept)
+		for _, s := range own {
+			if wave := waves[s.span]; wave > 0 {
+				later[wave] = append(later[wave], s)
+			} else {
+				kept = append(kept, s)
+			}
+		}
+		b.to = len(kept)
+	}
+	for _, wave := range later {
+		for i, s := range wave {
+			_, track, _, _ := l.trace.Extent(int(s.span))
+			if i == 0 || buckets[len(buckets)-1].track != track {
+				buckets = append(buckets, bucket{track: track, from: len(kept)})
+			}
+			kept = append(kept, s)
+			buckets[len(buckets)-1].to = len(kept)
+		}
 	}
 	return buckets
 }

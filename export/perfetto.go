@@ -38,7 +38,6 @@ type perfettoEncoder struct {
 	zipped             bytes.Buffer
 	zip                *zlib.Writer
 	names, keys, words table
-	args               argList
 	sequence           uint64
 	defaultLane        uint32
 	now, unit          model.Time   // the sequence's own clock; unit is 0 if it has none
@@ -59,15 +58,17 @@ func (e *perfettoEncoder) encode(l *layout, s segment) ([]byte, error) {
 		return nil, err
 	}
 	for _, slot := range s.slots {
-		e.span(l, slot)
+		if e.span(l, slot); len(e.packets) < packetBatch {
+			continue
+		}
 		if err := e.compress(packetBatch); err != nil {
 			return nil, err
 		}
 	}
 	e.endUpTo(model.NoEnd)
 	for _, c := range s.counters {
-		b, packet, event := e.openEvent(c.Time, pb.TrackEvent_TYPE_COUNTER, l.laneOf[c.Track])
-		e.closePacket(closeField(appendField(b, tagCounter, uint64(c.Value)), event), packet)
+		b, packet, event := e.openEvent(c.Time, pb.TrackEvent_TYPE_COUNTER, l.laneOf[c.Track], false)
+		e.closePacket(event.close(appendField(b, tagCounter, uint64(c.Value))), packet)
 	}
 	err := e.compress(1)
 	return e.out, err
@@ -88,40 +89,40 @@ func (e *perfettoEncoder) compress(size int) (err error) {
 	if _, err = e.zip.Write(e.packets); err == nil {
 		err = e.zip.Close()
 	}
-	b, packet := openField(e.out, tagPacket)
-	e.out = closeField(protowire.AppendBytes(protowire.AppendVarint(b, tagCompressed), e.zipped.Bytes()), packet)
+	e.out = appendField(e.out, tagPacket, uint64(protowire.SizeVarint(tagCompressed)+protowire.SizeBytes(e.zipped.Len())))
+	e.out = protowire.AppendBytes(protowire.AppendVarint(e.out, tagCompressed), e.zipped.Bytes())
 	e.packets = e.packets[:0]
 	return err
 }
 
-func (e *perfettoEncoder) openEvent(at model.Time, kind pb.TrackEvent_Type, lane uint32) (b []byte, packet, event int) {
-	b, packet = openField(e.packets, tagPacket)
-	step := at - e.now
+func (e *perfettoEncoder) openEvent(at model.Time, kind pb.TrackEvent_Type, lane uint32, wide bool) (b []byte, packet, event field) {
+	b, packet = openField(e.packets, tagPacket, wide)
+	stamp := at - e.now
 	switch {
-	case e.unit == 0:
-		b, e.now = appendField(b, tagTimestamp, uint64(at)), at
 	case e.unit == 1:
-		b, e.now = appendField(b, tagTimestamp, uint64(step)), at
-	case step%1000 == 0:
-		b, e.now = appendField(b, tagTimestamp, uint64(step/1000)), at
+		e.now = at
+	case e.unit == 0:
+		stamp, e.now = at, at
+	case stamp%1000 == 0:
+		stamp, e.now = stamp/1000, at
 	default:
-		b = appendField(appendField(b, tagTimestamp, uint64(at)), tagClock, bootClock)
+		b, stamp = appendField(b, tagClock, bootClock), at
 	}
-	b = appendField(b, tagSequence, e.sequence)
-	b, event = openField(b, tagEvent)
-	b = append(b, byte(tagType), byte(kind))
-	if lane != e.defaultLane {
-		b = appendField(b, tagTrack, laneUUID(lane))
+	b = binary.AppendUvarint(append(b, tagTimestamp), uint64(stamp))
+	b = binary.AppendUvarint(append(b, tagSequence), e.sequence)
+	b, event = openField(b, tagEvent, wide)
+	if b = append(b, tagType, byte(kind)); lane != e.defaultLane {
+		b = binary.AppendUvarint(append(b, tagTrack), laneUUID(lane))
 	}
 	return b, packet, event
 }
 
-func (e *perfettoEncoder) closePacket(b []byte, packet int) {
+func (e *perfettoEncoder) closePacket(b []byte, packet field) {
 	if len(e.interned) > 0 {
-		b = protowire.AppendBytes(protowire.AppendVarint(b, tagInterned), e.interned)
+		b = protowire.AppendBytes(append(b, tagInterned), e.interned)
 		e.interned = e.interned[:0]
 	}
-	e.packets = closeField(b, packet)
+	e.packets = packet.close(b)
 }
 
 // A pendingEnd waits for its turn, so that steps are small and forward.
@@ -135,8 +136,8 @@ const maxPendingEnds = 16
 
 func (e *perfettoEncoder) endUpTo(limit model.Time) {
 	for n := len(e.ends) - 1; n >= 0 && e.ends[n].at <= limit; n-- {
-		b, packet, event := e.openEvent(e.ends[n].at, pb.TrackEvent_TYPE_SLICE_END, e.ends[n].lane)
-		e.packets, e.ends = closeField(closeField(b, event), packet), e.ends[:n]
+		b, packet, event := e.openEvent(e.ends[n].at, pb.TrackEvent_TYPE_SLICE_END, e.ends[n].lane, false)
+		e.packets, e.ends = packet.close(event.close(b)), e.ends[:n]
 	}
 }
 
@@ -150,19 +151,15 @@ func (e *perfettoEncoder) span(l *layout, at slot) {
 	if s.End == s.Start {
 		kind = pb.TrackEvent_TYPE_INSTANT
 	}
-	b, packet, event := e.openEvent(s.Start, kind, at.lane)
-	b = append(b, byte(tagCategory), byte(s.Category)+1)
-	b = appendField(b, tagName, e.intern(&e.names, tagNames, s.Name))
-	e.args.of(&s, l.withFile)
-	// The line differs in every event. Last, it does not break the runs that deflate finds.
-	for i := len(e.args) - 1; i >= 0; i-- {
-		b = e.appendArg(b, &e.args[i])
-	}
+	b, packet, event := e.openEvent(s.Start, kind, at.lane, len(s.Args)+len(s.Text)+len(s.Outputs) > 48)
+	b = append(b, tagCategory, byte(s.Category)+1, tagName)
+	b = binary.AppendUvarint(b, e.intern(&e.names, tagNames, s.Name))
+	b = appendArgs(e, b, &s, l.withFile)
 	for link := l.firstLink[at.span]; link != 0; link = l.links[link].next {
 		tag := [2]uint64{tagFlowOut, tagFlowIn}[link%2]
-		b = binary.LittleEndian.AppendUint64(protowire.AppendVarint(b, tag), uint64(link/2))
+		b = binary.LittleEndian.AppendUint64(binary.AppendUvarint(b, tag), uint64(link/2))
 	}
-	e.closePacket(closeField(b, event), packet)
+	e.closePacket(event.close(b), packet)
 	if s.End != s.Start && s.End != model.NoEnd {
 		e.ends = append(e.ends, pendingEnd{s.End, at.lane})
 		for i := len(e.ends) - 1; i > 0 && e.ends[i-1].at < s.End; i-- {
@@ -171,24 +168,36 @@ func (e *perfettoEncoder) span(l *layout, at slot) {
 	}
 }
 
-func (e *perfettoEncoder) appendArg(b []byte, a *arg) []byte {
-	name := uint64(a.key) + 1
-	if a.key == keyExtra {
-		name = e.intern(&e.keys, tagArgNames, extraName(a.extra))
-	}
-	b, field := openField(b, tagAnnotation)
-	b = appendField(b, tagArgName, name)
-	switch a.kind {
-	case kindInt:
-		b = appendField(b, tagArgInt, uint64(a.number))
-	case kindText:
-		b = appendText(b, tagArgText, a.text)
-	case kindWord:
-		b = appendField(b, tagArgWord, e.intern(&e.words, tagWords, a.text))
-	case kindTrue:
-		b = appendField(b, tagArgBool, 1)
-	case kindFloat:
-		b = protowire.AppendFixed64(append(b, byte(tagArgDouble)), math.Float64bits(a.extra.Number))
-	}
-	return closeField(b, field)
+func (e *perfettoEncoder) key(name string) argKey {
+	return argKey(e.intern(&e.keys, tagArgNames, name) - 1)
+}
+
+func openArg(b []byte, key argKey, wide bool) ([]byte, field) {
+	b, arg := openField(b, tagAnnotation, wide)
+	return binary.AppendUvarint(append(b, tagArgName), uint64(key)+1), arg
+}
+
+func (*perfettoEncoder) number(b []byte, key argKey, v int64) []byte {
+	b, arg := openArg(b, key, false)
+	return arg.close(binary.AppendUvarint(append(b, tagArgInt), uint64(v)))
+}
+
+func (*perfettoEncoder) float(b []byte, key argKey, v float64) []byte {
+	b, arg := openArg(b, key, false)
+	return arg.close(protowire.AppendFixed64(append(b, tagArgDouble), math.Float64bits(v)))
+}
+
+func (*perfettoEncoder) text(b []byte, key argKey, s string) []byte {
+	b, arg := openArg(b, key, len(s) > 120)
+	return arg.close(appendText(b, tagArgText, s))
+}
+
+func (e *perfettoEncoder) word(b []byte, key argKey, s string) []byte {
+	b, arg := openArg(b, key, false)
+	return arg.close(appendField(b, tagArgWord, e.intern(&e.words, tagWords, s)))
+}
+
+func (*perfettoEncoder) flag(b []byte, key argKey) []byte {
+	b, arg := openArg(b, key, false)
+	return arg.close(append(b, tagArgBool, 1))
 }

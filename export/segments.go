@@ -11,7 +11,7 @@ import (
 
 // segmentEvents is how many events are encoded as one unit. It is fixed, so
 // that the output does not depend on the number of cores.
-const segmentEvents = 8192
+const segmentEvents = 1 << 15
 
 // A segment is a run of events that is encoded without regard to the others.
 type segment struct {

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"unsafe"
 
+	"google.golang.org/protobuf/encoding/protowire"
+
 	"github.com/tracemend/tracemend/internal/intern"
 	"github.com/tracemend/tracemend/model"
 	pb "github.com/tracemend/tracemend/proto"
@@ -13,7 +15,7 @@ import (
 // steps. A step takes a byte or two where a time takes eight, but the UI then
 // shows a row of clock snapshots, so small traces do without.
 const (
-	stepsFrom     = 4 * segmentEvents
+	stepsFrom     = 1 << 15
 	bootClock     = 6
 	sequenceClock = 64
 )
@@ -90,6 +92,6 @@ func (e *perfettoEncoder) intern(t *table, tag uint64, text string) uint64 {
 }
 
 func (e *perfettoEncoder) declare(tag, id uint64, text string) {
-	b, entry := openField(e.interned, tag)
-	e.interned = closeField(appendText(appendField(b, tagEntryID, id), tagEntryText, text), entry)
+	size := 2 + protowire.SizeVarint(id) + protowire.SizeBytes(len(text))
+	e.interned = appendText(appendField(appendField(e.interned, tag, uint64(size)), tagEntryID, id), tagEntryText, text)
 }

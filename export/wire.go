@@ -8,9 +8,9 @@ import (
 
 // Tags of the fields that events use; the schema is in package proto.
 const (
-	varint  = uint64(protowire.VarintType)
-	fixed64 = uint64(protowire.Fixed64Type)
-	nested  = uint64(protowire.BytesType)
+	varint  = 0
+	fixed64 = 1
+	nested  = 2
 
 	tagPacket = 1<<3 | nested
 
@@ -46,9 +46,6 @@ const (
 )
 
 func appendField(b []byte, tag, v uint64) []byte {
-	if tag|v < 0x80 {
-		return append(b, byte(tag), byte(v))
-	}
 	return binary.AppendUvarint(binary.AppendUvarint(b, tag), v)
 }
 
@@ -56,27 +53,41 @@ func appendText(b []byte, tag uint64, s string) []byte {
 	return append(appendField(b, tag, uint64(len(s))), s...)
 }
 
-// openField starts a nested message, with one byte kept for its length.
-// It returns where the contents begin, for closeField.
-func openField(b []byte, tag uint64) ([]byte, int) {
-	b = append(binary.AppendUvarint(b, tag), 0)
-	return b, len(b)
+// A field is a nested message whose length is still to be written.
+type field struct {
+	start int // of its contents
+	wide  bool
 }
 
-func closeField(b []byte, start int) []byte {
-	n := len(b) - start
-	if n >= 0x80 {
-		return widenField(b, start)
+// openField starts a nested message and keeps a byte for its length, or two
+// if it is wide. Protobuf allows a varint to be longer than it need be, which
+// spares moving the contents.
+func openField(b []byte, tag byte, wide bool) ([]byte, field) {
+	if b = append(b, tag, 0); wide {
+		b = append(b, 0)
 	}
-	b[start-1] = byte(n)
-	return b
+	return b, field{len(b), wide}
 }
 
-func widenField(b []byte, start int) []byte {
-	n := len(b) - start
-	more := protowire.SizeVarint(uint64(n)) - 1
+func (f field) close(b []byte) []byte {
+	if n := len(b) - f.start; n < 1<<7 && !f.wide {
+		b[f.start-1] = byte(n)
+		return b
+	}
+	return f.closeLong(b)
+}
+
+func (f field) closeLong(b []byte) []byte {
+	n, at := len(b)-f.start, f.start-1
+	if f.wide {
+		if at--; n < 1<<14 {
+			b[at], b[at+1] = byte(n)|0x80, byte(n>>7)
+			return b
+		}
+	}
+	more := at + protowire.SizeVarint(uint64(n)) - f.start
 	b = append(b, make([]byte, more)...)
-	copy(b[start+more:], b[start:])
-	binary.PutUvarint(b[start-1:], uint64(n))
+	copy(b[f.start+more:], b[f.start:])
+	binary.PutUvarint(b[at:], uint64(n))
 	return b
 }

@@ -9,7 +9,7 @@ import (
 // It copies the text it is given, so callers may reuse their buffers.
 // It is not safe for concurrent use.
 type Builder struct {
-	t      Trace
+	t      contents
 	lastID SpanID
 	damage int64 // bytes of damage text
 }
@@ -81,12 +81,12 @@ func (b *Builder) AddDamage(d Damage) {
 }
 
 // Len returns the number of spans and counter samples added since the last Build.
-func (b *Builder) Len() int { return b.t.Len() + b.t.counters.Len() }
+func (b *Builder) Len() int { return b.t.spans.rows.Len() + b.t.counters.Len() }
 
 // Size returns about how many bytes of memory have been taken since the last Build.
 func (b *Builder) Size() int64 {
 	t := &b.t
-	entries := t.Len() + t.damage.Len() + t.allocations.Len() + (t.flows.Len()+t.counters.Len())/2
+	entries := t.spans.rows.Len() + t.damage.Len() + t.allocations.Len() + (t.flows.Len()+t.counters.Len())/2
 	return t.spans.size + b.damage + 48*int64(entries)
 }
 
@@ -94,7 +94,7 @@ func (b *Builder) Size() int64 {
 // indexed by track: a nil or missing entry leaves that track alone, and any
 // other must keep times in order. Spans of TimingDuration keep their length.
 func (b *Builder) Retime(clocks []func(Time) Time) {
-	for i := range b.t.Len() {
+	for i := range b.t.spans.rows.Len() {
 		r := b.t.spans.rows.At(i)
 		if int(r.track) >= len(clocks) || clocks[r.track] == nil {
 			continue
@@ -120,7 +120,7 @@ func (b *Builder) Retime(clocks []func(Time) Time) {
 // processes, tracks and inputs, so that further spans make the next part.
 // Each process's Start and End are widened to cover its spans.
 func (b *Builder) Build() *Trace {
-	t := b.t
+	t := &Trace{contents: b.t}
 	for i := range t.Len() {
 		r := t.spans.rows.At(i)
 		t.widen(r.track, r.start, r.end)
@@ -128,9 +128,9 @@ func (b *Builder) Build() *Trace {
 	for c := range t.Counters() {
 		t.widen(c.Track, c.Time, c.Time)
 	}
-	b.t = Trace{processes: slices.Clone(t.processes), tracks: slices.Clone(t.tracks), inputs: t.inputs}
+	b.t = contents{processes: slices.Clone(t.processes), tracks: slices.Clone(t.tracks), inputs: t.inputs}
 	b.damage = 0
-	return &t
+	return t
 }
 
 func (t *Trace) widen(track TrackID, start, end Time) {

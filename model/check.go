@@ -1,10 +1,9 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-
-	"github.com/tracemend/tracemend/internal/chunked"
 )
 
 // ErrInvalid is wrapped by every error of [Trace.Check].
@@ -13,42 +12,41 @@ var ErrInvalid = errors.New("invalid trace")
 // Check reports the first way in which t breaks the rules of the model.
 // Traces from package parse always pass.
 func (t *Trace) Check() error {
-	if problem := t.problem(); problem != "" {
-		return fmt.Errorf("%w: %s", ErrInvalid, problem)
+	if t.checked.Do(t.check); t.problem != "" {
+		return fmt.Errorf("%w: %s", ErrInvalid, t.problem)
 	}
 	return nil
 }
 
-func (t *Trace) problem() string {
+// check indexes the spans by id and notes the first problem, in one pass.
+func (t *Trace) check() {
+	note := func(problem string) { t.problem = cmp.Or(t.problem, problem) }
 	for _, track := range t.tracks {
 		if int(track.Process) >= len(t.processes) || track.Kind > TrackCount {
-			return fmt.Sprintf("track %q has an unknown process or kind", track.Name)
+			note(fmt.Sprintf("track %q has an unknown process or kind", track.Name))
 		}
 	}
-	var seen chunked.Index
 	for i := range t.Len() {
 		r := t.spans.rows.At(i)
 		problem := t.spanProblem(r)
-		if seen.Get(uint64(r.id)) != 0 {
+		if t.places.Set(uint64(r.id), uint32(i+1)) != 0 {
 			problem = "repeats an id"
 		}
-		if problem != "" {
+		if problem != "" && t.problem == "" {
 			s := t.At(i)
-			return fmt.Sprintf("span %d %q (%s) %s", s.ID, s.Name, s.Position, problem)
+			note(fmt.Sprintf("span %d %q (%s) %s", s.ID, s.Name, s.Position, problem))
 		}
-		seen.Set(uint64(r.id), 1)
 	}
 	for f := range t.Flows() {
 		if f.From == 0 || f.To == 0 || f.From == f.To {
-			return fmt.Sprintf("the flow from span %d to span %d needs two ends", f.From, f.To)
+			note(fmt.Sprintf("the flow from span %d to span %d needs two ends", f.From, f.To))
 		}
 	}
 	for c := range t.Counters() {
 		if int(c.Track) >= len(t.tracks) || t.tracks[c.Track].Kind < TrackBytes || c.Time < 0 {
-			return fmt.Sprintf("the sample at %d is on no counter track, or before time 0", c.Time)
+			note(fmt.Sprintf("the sample at %d is on no counter track, or before time 0", c.Time))
 		}
 	}
-	return ""
 }
 
 func (t *Trace) spanProblem(r *row) string {

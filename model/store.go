@@ -14,6 +14,8 @@ import (
 type store struct {
 	rows   chunked.List[row]
 	blocks [][]byte
+	used   int // bytes of the last block
+	pool   chunked.Pool[byte]
 	names  *intern.Table            // span names, kernel names and files
 	recent *[1 << recentBits]uint32 // by hash: where a text was last written
 	file   string                   // the last one, and its number
@@ -52,10 +54,8 @@ const (
 	hasLists
 )
 
-const (
-	firstBlock = 4 << 10
-	lastBlock  = 1 << 20
-)
+// firstBlock is the size of the first block. They double up to 1 MiB.
+const firstBlock = 4 << 10
 
 func (st *store) intern(s string) uint32 {
 	if st.names == nil {
@@ -68,53 +68,65 @@ func (st *store) intern(s string) uint32 {
 	return id
 }
 
-// room returns the open block, after starting a new one if s might not fit.
-func (st *store) room(s *Span) []byte {
+// room returns a packer for the last block, after starting a new one if s might not fit.
+func (st *store) room(s *Span) packer {
 	need := 24*binary.MaxVarintLen64 + len(s.Args) + len(s.Result) + len(s.Text) + len(s.Outputs) + len(s.Grid) + len(s.Workgroup) + len(s.Stream)
-	for _, a := range s.Extra {
-		need += 4*binary.MaxVarintLen64 + len(a.Text)
+	for i := range s.Extra {
+		need += 4*binary.MaxVarintLen64 + len(s.Extra[i].Text)
 	}
 	need += 3 * binary.MaxVarintLen64 * len(s.Memory)
-	size := firstBlock
-	if n := len(st.blocks); n > 0 {
-		b := st.blocks[n-1]
-		if cap(b)-len(b) >= need {
-			return b
-		}
-		size = min(2*cap(b), lastBlock)
+	if n := len(st.blocks); n == 0 || len(st.blocks[n-1])-st.used < need {
+		st.addBlock(need)
 	}
-	b := make([]byte, 0, max(size, need))
-	st.blocks = append(st.blocks, b)
-	st.size += int64(cap(b))
-	return b
+	return packer{b: st.blocks[len(st.blocks)-1], at: st.used, recent: st.recent}
 }
 
-// A packer appends the fields that are present, and notes which.
+func (st *store) addBlock(need int) {
+	if st.recent == nil {
+		st.recent = new([1 << recentBits]uint32)
+	}
+	size := max(need, firstBlock<<min(len(st.blocks), 8))
+	st.blocks, st.used = append(st.blocks, st.pool.Take(size)), 0
+	st.size += int64(size)
+}
+
+// A packer writes the fields that are present, and notes which.
 type packer struct {
 	b      []byte
+	at     int
 	has    uint16
 	recent *[1 << recentBits]uint32
 }
 
-const recentBits = 10
+const recentBits = 12
 
-func (p *packer) uint(v uint64) { p.b = binary.AppendUvarint(p.b, v) }
-
-// text writes s, or the place of an earlier copy in this block. Most
-// results, streams and sizes, and many argument lists, repeat.
-func (p *packer) text(bit uint16, s string) {
-	if s == "" {
-		return
+func (p *packer) uint(v uint64) {
+	b, at := p.b, p.at
+	for ; v >= 0x80; v, at = v>>7, at+1 {
+		b[at] = byte(v) | 0x80
 	}
-	p.has |= bit
+	b[at], p.at = byte(v), at+1
+}
+
+func (p *packer) text(bit uint16, s string) {
+	if s != "" {
+		p.has |= bit
+		p.string(s)
+	}
+}
+
+// string writes s, or the place of an earlier copy in this block. Most
+// results, streams and sizes, and many argument lists, repeat.
+func (p *packer) string(s string) {
 	slot := &p.recent[intern.Hash(s)>>(64-recentBits)]
-	if at := int(*slot); at+len(s) <= len(p.b) && string(p.b[at:at+len(s)]) == s {
+	if at := int(*slot); at+len(s) <= p.at && string(p.b[at:at+len(s)]) == s {
 		p.uint(uint64(len(s))<<1 | 1)
 		p.uint(uint64(at))
 		return
 	}
 	p.uint(uint64(len(s)) << 1)
-	*slot, p.b = uint32(len(p.b)), append(p.b, s...)
+	*slot = uint32(p.at)
+	p.at += copy(p.b[p.at:], s)
 }
 
 func (p *packer) number(bit uint16, v int64) {
@@ -125,14 +137,11 @@ func (p *packer) number(bit uint16, v int64) {
 }
 
 func (st *store) add(id SpanID, s *Span) {
-	if st.recent == nil || s.File != st.file {
-		if st.fileID = st.intern(s.File); st.recent == nil {
-			st.recent = new([1 << recentBits]uint32)
-		}
+	if st.names == nil || s.File != st.file {
+		st.fileID = st.intern(s.File)
 		st.file = st.names.Texts()[st.fileID]
 	}
-	p := packer{b: st.room(s), recent: st.recent}
-	offset := len(p.b)
+	p := st.room(s)
 	p.uint(uint64(s.Line))
 	p.uint(uint64(st.fileID))
 	p.text(hasArgs, s.Args)
@@ -153,13 +162,11 @@ func (st *store) add(id SpanID, s *Span) {
 	if len(s.Extra)+len(s.Memory) > 0 {
 		st.addLists(&p, s)
 	}
-	last := len(st.blocks) - 1
-	st.blocks[last] = p.b
-	st.rows.Append(row{
-		start: s.Start, end: s.End, id: id, block: uint32(last), offset: uint32(offset),
-		name: st.intern(s.Name), track: s.Track, has: p.has,
-		category: s.Category, timing: s.Timing, status: s.Status, direction: s.Direction,
-	})
+	r := st.rows.Add()
+	r.start, r.end, r.id, r.block, r.offset = s.Start, s.End, id, uint32(len(st.blocks)-1), uint32(st.used)
+	r.name, r.track, r.has = st.intern(s.Name), s.Track, p.has
+	r.category, r.timing, r.status, r.direction = s.Category, s.Timing, s.Status, s.Direction
+	st.used = p.at
 }
 
 func (st *store) addLists(p *packer, s *Span) {
@@ -168,10 +175,11 @@ func (st *store) addLists(p *packer, s *Span) {
 	for _, a := range s.Extra {
 		p.uint(uint64(st.intern(a.Name)))
 		if p.uint(uint64(min(len(a.Text), 1))); a.Text != "" {
-			p.text(0, a.Text)
+			p.string(a.Text)
 			continue
 		}
-		p.b = binary.LittleEndian.AppendUint64(p.b, math.Float64bits(a.Number))
+		binary.LittleEndian.PutUint64(p.b[p.at:], math.Float64bits(a.Number))
+		p.at += 8
 	}
 	p.uint(uint64(len(s.Memory)))
 	for _, m := range s.Memory {

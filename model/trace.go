@@ -8,6 +8,7 @@ package model
 import (
 	"iter"
 	"slices"
+	"sync"
 
 	"github.com/tracemend/tracemend/internal/chunked"
 	"github.com/tracemend/tracemend/internal/natural"
@@ -17,6 +18,13 @@ import (
 // one part of a longer trace; parts share process, track and span ids.
 // A Trace never changes and is safe for concurrent use.
 type Trace struct {
+	contents
+	checked sync.Once // fills the next two
+	places  chunked.Index
+	problem string
+}
+
+type contents struct {
 	spans       store
 	flows       chunked.List[Flow]
 	counters    chunked.List[Counter]
@@ -161,6 +169,13 @@ func (t *Trace) At(i int) (s Span) {
 func (t *Trace) Extent(i int) (id SpanID, track TrackID, start, end Time) {
 	r := t.spans.rows.At(i)
 	return r.id, r.track, r.start, r.end
+}
+
+// Find returns the index of the span with the given id, such as an end of a [Flow].
+func (t *Trace) Find(id SpanID) (i int, ok bool) {
+	t.checked.Do(t.check)
+	place := t.places.Get(uint64(id))
+	return int(place) - 1, place != 0
 }
 
 // Spans iterates over the spans in the order they closed, which is not time order.

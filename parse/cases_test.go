@@ -3,7 +3,6 @@ package parse_test
 import (
 	"bytes"
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -23,12 +22,7 @@ var update = flag.Bool("update", false, "rewrite the want section of each case; 
 
 var background = context.Background()
 
-func TestMain(m *testing.M) {
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil { // a flag on the command line overrides it
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { tracetest.RunSeeded(m) }
 
 // cases returns the files of testdata. Each holds synthetic logs and, last, the trace they should give.
 func cases(t testing.TB) map[string]*txtar.Archive {

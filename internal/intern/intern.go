@@ -1,35 +1,67 @@
 // Package intern numbers distinct strings.
 package intern
 
-import "strings"
+import (
+	"hash/maphash"
+	"unsafe"
+
+	"github.com/tracemend/tracemend/internal/chunked"
+)
 
 // A Table gives each distinct string a small number, from 0 in order of first
 // use. It copies what it keeps, so callers may pass text from a reused buffer.
 // The zero value is empty and ready.
+//
+// It is no map, because a million names would be a million objects to collect.
 type Table struct {
-	recent [1024]uint32 // by Hash: a number plus one, which spares most map look-ups
-	index  map[string]uint32
-	texts  []string
+	slots []slot // open addressing, by the high bits of a hash
+	texts []string
+	arena []byte
 }
+
+type slot struct{ hash, number uint32 } // the number is plus one
+
+const maxArena = 64 << 10
+
+var seed = maphash.MakeSeed()
 
 // ID returns the number of s, and whether this call added it.
 func (t *Table) ID(s string) (id uint32, added bool) {
-	slot := &t.recent[Hash(s)>>54]
-	if *slot != 0 && t.texts[*slot-1] == s {
-		return *slot - 1, false
+	if 2*len(t.texts) >= len(t.slots) {
+		t.grow()
 	}
-	id, ok := t.index[s]
-	if !ok {
-		if t.index == nil {
-			t.index = make(map[string]uint32, 32)
+	hash := uint32(maphash.String(seed, s))
+	i := t.home(hash)
+	for ; t.slots[i].number != 0; i = (i + 1) & (len(t.slots) - 1) {
+		if at := t.slots[i]; at.hash == hash && t.texts[at.number-1] == s {
+			return at.number - 1, false
 		}
-		s = strings.Clone(s)
-		id = uint32(len(t.texts))
-		t.index[s] = id
-		t.texts = append(t.texts, s)
 	}
-	*slot = id + 1
-	return id, !ok
+	if len(s) > cap(t.arena)-len(t.arena) {
+		t.arena = make([]byte, 0, max(len(s), min(2*cap(t.arena), maxArena), 512))
+	}
+	start := len(t.arena)
+	t.arena = append(t.arena, s...)
+	t.texts = append(t.texts, unsafe.String(unsafe.SliceData(t.arena[start:]), len(s)))
+	t.slots[i] = slot{hash, uint32(len(t.texts))}
+	return uint32(len(t.texts) - 1), true
+}
+
+func (t *Table) home(hash uint32) int { return int(uint64(hash) * uint64(len(t.slots)) >> 32) }
+
+func (t *Table) grow() {
+	old := t.slots
+	t.slots = chunked.Make[slot](max(2*len(old), 64))
+	t.texts = append(chunked.Make[string](len(t.slots) / 2)[:0], t.texts...)
+	for _, at := range old {
+		if at.number != 0 {
+			i := t.home(at.hash)
+			for t.slots[i].number != 0 {
+				i = (i + 1) & (len(t.slots) - 1)
+			}
+			t.slots[i] = at
+		}
+	}
 }
 
 // Keep returns the table's own copy of s.
@@ -43,8 +75,7 @@ func (t *Table) Texts() []string { return t.texts }
 
 // Reset empties the table for reuse. The slice from Texts becomes invalid.
 func (t *Table) Reset() {
-	clear(t.recent[:])
-	clear(t.index)
+	clear(t.slots)
 	t.texts = t.texts[:0]
 }
 

@@ -3,12 +3,15 @@ package tracetest
 
 import (
 	"cmp"
+	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"testing"
 
 	"github.com/tracemend/tracemend/model"
 )
@@ -149,4 +152,12 @@ func RealLogs(t T, pattern string) []string {
 		t.Fatal("no real log matches ", pattern, err)
 	}
 	return names
+}
+
+// RunSeeded runs a package's tests with a fixed seed for its properties. A flag on the command line overrides it.
+func RunSeeded(m *testing.M) {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
+		panic(err)
+	}
+	m.Run()
 }

@@ -1,0 +1,50 @@
+package chunked
+
+// An Index maps keys to non-zero values. It is much faster than a map when most
+// keys are near the first, as serial numbers are. The zero value is empty.
+type Index struct {
+	base   uint64 // the key at the start of pages
+	pages  []*[indexPage]uint32
+	pool   Pool[[indexPage]uint32]
+	made   int // pages
+	sets   int
+	others map[uint64]uint32 // keys that are not worth a page
+}
+
+const (
+	indexPage = 256
+	// keysPerSet bounds memory: pages cover no more than this many keys for each that was set.
+	keysPerSet = 64
+)
+
+// Get returns the value of key, or 0.
+func (x *Index) Get(key uint64) uint32 {
+	if n := (key - x.base) / indexPage; n < uint64(len(x.pages)) && x.pages[n] != nil {
+		if value := x.pages[n][key%indexPage]; value != 0 || x.others == nil {
+			return value
+		}
+	}
+	return x.others[key]
+}
+
+// Set stores the value of key, and returns the one it had.
+func (x *Index) Set(key uint64, value uint32) (old uint32) {
+	if x.sets++; x.sets == 1 {
+		x.base = key - key%indexPage - min(key/indexPage, 64)*indexPage
+	}
+	old = x.Get(key)
+	n := (key - x.base) / indexPage
+	if n >= uint64(len(x.pages)) || x.pages[n] == nil {
+		if n > uint64(x.sets+1024) || x.made > 16+x.sets*keysPerSet/indexPage {
+			if x.others == nil {
+				x.others = map[uint64]uint32{}
+			}
+			x.others[key] = value
+			return old
+		}
+		x.pages = append(x.pages, make([]*[indexPage]uint32, max(int(n)+1-len(x.pages), 0))...)
+		x.pages[n], x.made = &x.pool.Take(1)[0], x.made+1
+	}
+	x.pages[n][key%indexPage] = value
+	return old
+}
