@@ -26,7 +26,7 @@ func Effect(name string) *timeline.Effect {
 	switch op, known := ops[name]; {
 	case known:
 		e.Op, e.Host = op, strings.Contains(name, "Host")
-	case is("hipGraph"):
+	case is("hipGraph", "hipDrvGraph") && !is("hipGraphics"):
 		e.Op = timeline.Build
 	case is("hip") && strings.Contains(name, "Launch") && lex.HasAny(name, "Kernel", "ByPtr"):
 		e.Op = timeline.Launch
@@ -34,7 +34,8 @@ func Effect(name string) *timeline.Effect {
 		e.Op, e.Direction = timeline.Copy, model.DirectionFill
 	case is("hipMemcpy", "hipDrvMemcpy"):
 		e.Op, e.Direction = timeline.Copy, direction(name)
-		e.Blocking = !lex.HasAny(name, "Async", "Peer") && e.Direction != model.DirectionDeviceToDevice
+		// A copy that a struct describes may lie within one device, and then it does not wait.
+		e.Blocking = !lex.HasAny(name, "Async", "Peer", "3D", "Param2D", "hipDrv") && e.Direction != model.DirectionDeviceToDevice
 	case is("hsa_amd_memory_async_copy"):
 		e.Op = timeline.Copy
 	case is("__hip", "ihip", "hipGet", "hipSet", "hipPeek", "hipCtx") || lex.HasAny(name, "Get", "IsCapturing"):
@@ -68,6 +69,7 @@ var ops = map[string]timeline.Op{
 	"hipHostMalloc":                timeline.Allocate,
 	"hipHostAlloc":                 timeline.Allocate,
 	"hipMallocHost":                timeline.Allocate,
+	"hipExtHostAlloc":              timeline.Allocate,
 	"hipFree":                      timeline.Free,
 	"hipFreeAsync":                 timeline.Free,
 	"hipHostFree":                  timeline.Free,
@@ -132,12 +134,13 @@ type Operation struct {
 // is not a known kind is a kernel's name.
 func OperationOf(name string) Operation {
 	switch name {
-	case "KernelExecution", "hcCommandKernel", "Task", "NativeKernel", "KERNEL_DISPATCH", "DISPATCH_OP":
+	case "KernelExecution", "hcCommandKernel", "Task", "NativeKernel", "KERNEL_DISPATCH", "DISPATCH":
 		return Operation{model.CategoryKernel, 0, true}
-	case "Marker", "InternalMarker", "hcCommandMarker", "Barrier", "BARRIER_OP", "StreamWait", "StreamWrite", "BatchMemOp",
-		"MapBuffer", "MapImage", "UnmapMemObject", "MigrateMemObjects", "SvmMap", "SvmUnmap", "SvmFree", "SvmPrefetchAsync", "VirtualMap", "UserEvent":
+	case "Marker", "InternalMarker", "hcCommandMarker", "Barrier", "BARRIER", "StreamWait", "StreamWrite", "BatchMemOp",
+		"MapBuffer", "MapImage", "UnmapMemObject", "MigrateMemObjects", "SvmMap", "SvmUnmap", "SvmFree", "SvmPrefetchAsync", "VirtualMap",
+		"User", "AcquireGLObjects", "ReleaseGLObjects", "Unknown command kind":
 		return Operation{model.CategoryBarrier, 0, true}
-	case "Copy", "COPY_OP", "FillBuffer", "FillImage", "SvmMemcpy", "SvmMemFill", "CopyImage", "ReadImage", "WriteImage", "CopyBufferToImage", "CopyImageToBuffer":
+	case "Copy", "COPY", "FillBuffer", "FillImage", "SvmMemcpy", "SvmMemFill", "CopyImage", "ReadImage", "WriteImage", "CopyBufferToImage", "CopyImageToBuffer":
 		return Operation{model.CategoryCopy, direction(name), true}
 	}
 	if d := direction(name); d != 0 && d != model.DirectionFill && lex.Name(name, 0) == len(name) &&
