@@ -197,7 +197,7 @@ func (d *decoder) operation() {
 }
 
 func (d *decoder) counter(name, value string) {
-	if value == "" {
+	if value == "" || value == "None" { // rocprof v1's word for a counter that a dispatch lacks
 		return
 	}
 	a := model.Arg{Name: name}

@@ -118,6 +118,9 @@ func readHeader(s string) *table {
 			t.at[c] = i
 		}
 	}
+	if t.has(colAgentType) { // an agent's Domain is a PCI number
+		t.at[colKind] = -1
+	}
 	t.free = max(t.at[colKernel], t.at[colFunction], t.at[colMessage])
 	timed := t.has(colStart) && t.has(colEnd) && (t.has(colFunction) || t.has(colOperation)) || t.has(colTime) && t.has(colRange)
 	if timed || t.has(colKernel) && (t.has(colAgent) || t.has(colStart) || t.has(colDispatch)) || t.has(colTotal) || t.has(colAgentType) && t.has(colAgent) {
