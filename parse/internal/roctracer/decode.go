@@ -44,10 +44,11 @@ func (d *shared) effectOf(name, args string) *timeline.Effect {
 		return base
 	}
 	e := &d.effect
-	if *e = *base; e.Op == timeline.Copy && e.Blocking {
+	if *e = *base; e.Op == timeline.Copy && strings.HasPrefix(name, "hip") && !strings.HasSuffix(name, "Async") && !strings.HasSuffix(name, "WithStream") {
 		e.Queue = timeline.DefaultQueue
 	}
 	var blocks timeline.Dims
+	var width int64
 	for i := 0; i < len(args); i++ {
 		end := lex.Name(args, i)
 		if end == i || end == len(args) || args[end] != '=' && args[end] != '(' {
@@ -55,19 +56,39 @@ func (d *shared) effectOf(name, args string) *timeline.Effect {
 			continue
 		}
 		value := args[end+1:]
-		switch args[i:end] {
+		switch key := args[i:end]; key {
 		case "stream", "hStream":
 			e.Queue = rocm.Stream(lex.Pointer(value))
-		case "sizeBytes", "size":
+		case "sizeBytes", "size", "ByteCount":
 			e.Bytes = int64(lex.Handle(value) % lex.MaxNumber)
+		case "count":
+			if e.Op == timeline.Copy {
+				e.Bytes = product(lex.Int(value), elementSize(name))
+			}
+		case "width":
+			width = lex.Int(value)
+		case "height":
+			if e.Op == timeline.Copy && strings.Contains(name, "2D") { // a 3D extent may count elements
+				e.Bytes = product(width, lex.Int(value))
+			}
 		case "kind":
 			rocm.SetCopyKind(e, value[:lex.Name(value, 0)])
 		case "ptr":
 			e.Address = lex.Pointer(value)
-		case "numBlocks":
+		case "numBlocks", "gridDim":
 			blocks = dims(value)
+		case "gridDimX", "gridDimY", "gridDimZ":
+			blocks[key[len(key)-1]-'X'] = uint64(lex.Int(value))
+		case "globalWorkSizeX", "globalWorkSizeY", "globalWorkSizeZ":
+			e.Grid[key[len(key)-1]-'X'] = uint64(lex.Int(value))
 		case "dimBlocks":
 			e.Workgroup = dims(value)
+		case "blockDimX", "blockDimY", "blockDimZ", "localWorkSizeX", "localWorkSizeY", "localWorkSizeZ":
+			if strings.HasPrefix(value, "{") { // hipLaunchCooperativeKernel calls all three blockDimX
+				e.Workgroup = dims(value)
+			} else {
+				e.Workgroup[key[len(key)-1]-'X'] = uint64(lex.Int(value))
+			}
 		case "kernel": // kernel(transpose(float*, int)) stream(0), or kernel("_Z9transposePfi") stream(0)
 			stop := strings.LastIndex(value, ") stream(")
 			if stop < 0 {
@@ -77,8 +98,29 @@ func (d *shared) effectOf(name, args string) *timeline.Effect {
 		}
 		i = end
 	}
-	e.Grid = timeline.Dims{blocks[0] * e.Workgroup[0], blocks[1] * e.Workgroup[1], blocks[2] * e.Workgroup[2]}
+	if blocks[0] != 0 { // a trace counts work-items, as globalWorkSize does
+		e.Grid = timeline.Dims{blocks[0] * e.Workgroup[0], blocks[1] * e.Workgroup[1], blocks[2] * e.Workgroup[2]}
+	}
 	return e
+}
+
+// elementSize returns the bytes in each unit of a copy's "count".
+func elementSize(call string) int64 {
+	switch {
+	case strings.HasPrefix(call, "hipMemsetD16"):
+		return 2
+	case strings.HasPrefix(call, "hipMemsetD32"):
+		return 4
+	}
+	return 1
+}
+
+// product returns a size, or 0 if it is too large to be one.
+func product(a, b int64) int64 {
+	if b == 0 || a >= lex.MaxNumber/b {
+		return 0
+	}
+	return a * b
 }
 
 // dims reads "{z=1, y=256, x=256}".
@@ -201,7 +243,7 @@ func (d *toolDecoder) hipCall(l *lines.Line) lines.Kind {
 		r.Effect.Name = d.kernels.Name(kernel)
 	}
 	if e := r.Effect; e != nil && e.Op == timeline.Free {
-		r.Effect = &timeline.Effect{} // the tool does not print what hipMalloc returned, so blocks cannot be followed
+		r.Effect = &timeline.Effect{} // not every build prints what hipMalloc returned, so blocks are not followed
 	}
 	d.t.Call(r)
 	return lines.Record
@@ -245,11 +287,18 @@ func (d *toolDecoder) hsaID(call, text string) int64 {
 	return id
 }
 
-// hsaStatus tells an error code, 0x1000 and up, from the values that some calls return.
+// The HSA statuses, other than 0, that are no errors.
+const (
+	hsaInfoBreak     = 1
+	hsaCUMaskReduced = 44
+)
+
+// hsaStatus tells an error code from the values that some calls return. A code
+// is in hex after a string argument, so its size says nothing.
 func hsaStatus(call, result string) model.Status {
-	code := lex.Int(result)
-	switch {
-	case lex.HasAny(call, "_signal_", "_index_", "hsaKmt") || code < 0x1000 || code > 0x1030:
+	switch code := lex.Int(result); {
+	case code <= hsaInfoBreak || code == hsaCUMaskReduced,
+		lex.HasAny(call, "_signal_load", "_signal_wait", "_signal_exchange", "_signal_cas", "_index_", "hsaKmt"):
 		return model.StatusOK
 	case lex.HasAny(call, "_get_", "_info", "_lock"): // the runtime asks these to find things out
 		return model.StatusNegative

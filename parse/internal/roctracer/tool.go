@@ -142,7 +142,7 @@ func scanInterval(s string, i int, h *lines.Head) {
 		}
 	case strings.HasPrefix(call, "hip") || strings.HasPrefix(call, "__hip") || call == "MARK":
 		h.Form = formHIP
-		if strings.Contains(call, "Launch") {
+		if strings.Contains(call, "Launch") || strings.Contains(call, "KernelNode") {
 			if at := strings.Index(s[name:end], ") kernel="); at >= 0 {
 				end = name + at + 1
 			}
