@@ -92,8 +92,8 @@ func (f *profile) operation(kind string, w Work, micros int64, blocks int) {
 func (f *profile) query() { f.call("hipGetDevice", "deviceId="+hex(f.slot()), "", nil, nil) }
 
 func (f *profile) allocate(b buffer) {
-	slot := f.slot()
-	f.call("hipMalloc", fmt.Sprintf("ptr=%#x, size=%d", slot, b.size), fmt.Sprintf("ptr(%#x) size(%#x)", slot, b.size), nil, nil)
+	// The tool prints the block, and a callback the variable that will receive it.
+	f.call("hipMalloc", fmt.Sprintf("ptr=%#x, size=%d", b.address, b.size), fmt.Sprintf("ptr(%#x) size(%#x)", f.slot(), b.size), nil, nil)
 }
 
 func (f *profile) free(b buffer) {
