@@ -248,8 +248,10 @@ func (d *decoder) exit(l *lines.Line, r *timeline.Record) {
 	case l.Verdict != lines.Partial:
 		if r.Result, r.Outputs = res.code, res.outputs; res.outputs != "" {
 			r.Out = handle(res.outputs)
-			if r.Name == "hipGetDevice" {
-				r.Out = uint64(lex.Int(res.outputs))
+		}
+		if r.Name == "hipGetDevice" {
+			if r.Out = uint64(lex.Int(res.outputs)); res.outputs == "" { // up to 6.3 it does not say which
+				r.Flags |= timeline.NoResult
 			}
 		}
 		if res.duration >= 0 {
