@@ -14,6 +14,7 @@ import (
 //
 //	q stream    e event to record    w event to wait for    d device    f flags
 //	t copy to   s copy from   k copy kind   n bytes   h rows   a address
+//	2 4 a count of elements of that many bytes    E extent as {bytes,rows,slices}
 //	G grid in blocks as {x,y,z}    B block as {x,y,z}
 //	x y z grid in blocks    X Y Z grid in work-items    u v W block
 var parameters = map[string]string{
@@ -24,6 +25,7 @@ var parameters = map[string]string{
 	"hipModuleLaunchCooperativeKernel": "-xyzuvW-q",
 	"hipExtModuleLaunchKernel":         "-XYZuvW-q---e",
 	"hipHccModuleLaunchKernel":         "-XYZuvW-q---e",
+	"hipModuleLaunchKernelExt":         "-XYZuvW-q---e",
 	"hipGraphLaunch":                   "-q",
 	"hipMemcpy":                        "tsnk",
 	"hipMemcpyAsync":                   "tsnkq",
@@ -42,16 +44,31 @@ var parameters = map[string]string{
 	"hipMemcpyFromSymbolAsync":         "--n-kq",
 	"hipMemcpy2D":                      "t-s-nhk",
 	"hipMemcpy2DAsync":                 "t-s-nhkq",
+	"hipMemcpyHtoA":                    "---n",
+	"hipMemcpyAtoH":                    "---n",
+	"hipMemcpyDtoA":                    "---n",
+	"hipMemcpyAtoD":                    "---n",
+	"hipMemcpyAtoA":                    "----n",
+	"hipMemcpyHtoAAsync":               "---nq",
+	"hipMemcpyAtoHAsync":               "---nq",
+	"hipMemcpyFromArrayAsync":          "----nkq",
+	"hipMemcpy2DToArrayAsync":          "-----nhkq",
+	"hipMemcpy2DFromArrayAsync":        "-----nhkq",
 	"hipMemcpy3DAsync":                 "-q",
 	"hipDrvMemcpy3DAsync":              "-q",
 	"hipMemset":                        "t-n",
 	"hipMemsetAsync":                   "t-nq",
 	"hipMemsetD8":                      "t-n",
 	"hipMemsetD8Async":                 "t-nq",
-	"hipMemsetD16Async":                "t--q",
-	"hipMemsetD32Async":                "t--q",
+	"hipMemsetD16":                     "t-2",
+	"hipMemsetD16Async":                "t-2q",
+	"hipMemsetD32":                     "t-4",
+	"hipMemsetD32Async":                "t-4q",
 	"hipMemset2D":                      "t--nh",
 	"hipMemset2DAsync":                 "t--nhq",
+	"hipMemset3D":                      "--E",
+	"hipMemset3DAsync":                 "--Eq",
+	"hipMemPrefetchAsync":              "---q",
 	"hipEventSynchronize":              "w",
 	"hipEventQuery":                    "w",
 	"hipEventElapsedTime":              "-ww",
@@ -66,8 +83,14 @@ var parameters = map[string]string{
 	"hipStreamBeginCaptureToGraph":     "q",
 	"hipStreamEndCapture":              "q",
 	"hipLaunchHostFunc":                "q",
+	"hipStreamAddCallback":             "q",
+	"hipStreamWaitValue32":             "q",
+	"hipStreamWaitValue64":             "q",
+	"hipStreamWriteValue32":            "q",
+	"hipStreamWriteValue64":            "q",
 	"hipSetDevice":                     "d",
 	"hipMallocAsync":                   "-nq",
+	"hipMallocFromPoolAsync":           "-n-q",
 	"hipFreeAsync":                     "aq",
 }
 
@@ -93,7 +116,7 @@ func describe(name string) *api {
 		a.effect = nil
 	}
 	if e := a.effect; e != nil {
-		e.Joins = base == "hipStreamCreate"
+		e.Joins = base == "hipStreamCreate" || base == "hipExtStreamCreateWithCUMask"
 		if e.Op == timeline.Copy && !strings.Contains(base, "Async") && !strings.Contains(a.parameters, "q") {
 			if e.Queue = timeline.DefaultQueue; perThread {
 				e.Queue = timeline.ThreadQueue
@@ -169,6 +192,11 @@ func (a *api) read(e *timeline.Effect, args string) {
 			e.Bytes = number(value)
 		case 'h':
 			e.Bytes *= number(value)
+		case '2', '4':
+			e.Bytes = number(value) * int64(role-'0')
+		case 'E':
+			extent := dims(value)
+			e.Bytes = int64(extent[0] * extent[1] * extent[2] & (lex.MaxNumber - 1))
 		case 'd':
 			e.Device = int(number(value))
 		case 'f':
