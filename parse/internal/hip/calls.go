@@ -96,6 +96,8 @@ var parameters = map[string]string{
 
 // An api is what is known of a function.
 type api struct {
+	name       string
+	callees    []string
 	effect     *timeline.Effect
 	parameters string
 	pairing    timeline.Pairing
@@ -105,7 +107,7 @@ type api struct {
 
 func describe(name string) *api {
 	base, perThread := strings.CutSuffix(name, "_spt")
-	a := &api{effect: rocm.Effect(base), parameters: parameters[base], perThread: perThread}
+	a := &api{name: strings.Clone(name), callees: callees[base], effect: rocm.Effect(base), parameters: parameters[base], perThread: perThread}
 	switch e := a.effect; {
 	case e == nil || a.parameters != "":
 	case e.Op == timeline.Allocate:
@@ -129,8 +131,6 @@ func describe(name string) *api {
 	switch base {
 	case "hipGetLastError", "hipExtGetLastError":
 		a.pairing = timeline.EnterOnly
-	case "hipMemAllocHost", "hipMemAllocPitch", "hipLaunchByPtr", "hipMemCreate", "hipHostAlloc", "hipMallocHost":
-		a.flags |= timeline.Outer
 	case "hipModuleGetFunction", "hipModuleGetGlobal", "hipGetProcAddress":
 		a.flags |= timeline.Probe
 	case "hipModuleLaunchKernel", "hipExtModuleLaunchKernel":
@@ -140,7 +140,7 @@ func describe(name string) *api {
 		a.flags |= timeline.Quiet
 	}
 	if strings.HasPrefix(base, "ihip") {
-		a.flags |= timeline.Inner
+		a.flags |= timeline.Inner | timeline.Quiet // ihipModuleLaunchKernel prints a return only if it fails
 	}
 	return a
 }
@@ -162,6 +162,9 @@ func (d *decoder) enter(l *lines.Line, r *timeline.Record) {
 			d.effect.Blocking = false // it may be a copy within one device
 		}
 		a.read(&d.effect, r.Args)
+	}
+	if a.callees != nil || len(d.callers) > 0 {
+		d.nest(l, r, a)
 	}
 	d.t.Enter(r)
 }
@@ -298,6 +301,7 @@ func (d *decoder) exit(l *lines.Line, r *timeline.Record) {
 			r.Status = model.StatusNegative
 		}
 	}
+	d.unnest(r)
 	d.t.Exit(r)
 }
 

@@ -18,6 +18,7 @@ type decoder struct {
 	effect  timeline.Effect
 	record  timeline.Record
 	args    []byte
+	callers []caller
 }
 
 func (*decoder) Flush(bool) {}
