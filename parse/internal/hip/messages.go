@@ -107,7 +107,7 @@ func (d *decoder) structured(r *timeline.Record) bool {
 	case "Initializing", "Initalizing":
 		d.t.Started(named(r))
 	case "":
-		if !strings.HasPrefix(m, "[hipGraph] Current capture node") {
+		if !strings.HasPrefix(m, "[hipGraph] Current capture node") && !strings.HasPrefix(m, "[hipGraph] current capture node") {
 			return false
 		}
 		d.t.Recording(named(r))
@@ -266,7 +266,7 @@ func (d *decoder) packet(r *timeline.Record) {
 // copyPacket reads "HSA Async Copy dst=P, src=P, size=4096, wait_event=0x0, completion_signal=P" and its variants.
 func (d *decoder) copyPacket(r *timeline.Record) bool {
 	at := strings.Index(r.Text, "completion_signal=")
-	if at < 0 || !strings.Contains(r.Text[:min(len(r.Text), 14)], " Copy") {
+	if at < 0 || !strings.Contains(r.Text[:min(len(r.Text), len("HSA Async Blit Copy"))], " Copy") {
 		return false
 	}
 	signal := lex.Pointer(r.Text[at+len("completion_signal="):])
