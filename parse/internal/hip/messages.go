@@ -19,6 +19,8 @@ type decoder struct {
 	record  timeline.Record
 	args    []byte
 	callers []caller
+
+	wideFree bool // free memory is printed whole
 }
 
 func (*decoder) Flush(bool) {}
@@ -53,7 +55,7 @@ func (d *decoder) Decode(l *lines.Line) lines.Kind {
 	case l.Form == formPacket:
 		d.packet(r)
 	case (r.Status == model.StatusFailed || l.Form == formFault) && d.fault(r, true):
-	case !d.structured(r):
+	case !d.structured(r, l.Text[:l.Body]):
 		d.t.Message(named(r))
 	}
 	return lines.Record
@@ -65,7 +67,7 @@ func named(r *timeline.Record) *timeline.Record {
 }
 
 // structured reads the messages that say more than their words, and reports whether r is one.
-func (d *decoder) structured(r *timeline.Record) bool {
+func (d *decoder) structured(r *timeline.Record, prefix string) bool {
 	m := r.Text
 	word := m[:lex.Name(m, 0)]
 	rest := m[len(word):]
@@ -97,13 +99,8 @@ func (d *decoder) structured(r *timeline.Record) bool {
 		d.t.Allocated(named(r), lex.Pointer(lex.After(rest, " memory ")), lex.Pointer(lex.After(rest, "size ")), strings.HasPrefix(rest, " hsa device"))
 	case "Free": // Free hsa memory 0x7fb050400000
 		d.t.Freed(named(r), lex.Pointer(lex.After(rest, " hsa memory ")))
-	case "device", "Device": // device=0x5573aa24a5c0, freeMem_ = 0x2fec2f700
-		free := lex.After(rest, "freeMem_ = ")
-		if free == "" {
-			return false
-		}
-		r.Name = "free memory"
-		d.t.FreeMemory(r, lex.Pointer(rest[1:]), int64(lex.Pointer(free)&(lex.MaxNumber-1)))
+	case "device", "Device":
+		return d.freeMemory(r, prefix, rest)
 	case "Initializing", "Initalizing":
 		d.t.Started(named(r))
 	case "":
@@ -116,6 +113,23 @@ func (d *decoder) structured(r *timeline.Record) bool {
 		return false
 	default:
 		return false
+	}
+	return true
+}
+
+// freeMemory reads "device=0x5573aa24a5c0, freeMem_ = 0x2fec2f700". Releases before 2023 print
+// only the low 32 bits, so a value counts once the log has shown that it is from a later one.
+func (d *decoder) freeMemory(r *timeline.Record, prefix, rest string) bool {
+	text := lex.After(rest, "freeMem_ = ")
+	if text == "" {
+		return false
+	}
+	free := lex.Pointer(text)
+	r.Name = "free memory"
+	if d.wideFree = d.wideFree || free >= 1<<32 || r.Text[0] == 'D' || strings.Contains(prefix, "[pid:"); d.wideFree {
+		d.t.FreeMemory(r, lex.Pointer(rest[1:]), int64(free&(lex.MaxNumber-1)))
+	} else {
+		d.t.Message(r)
 	}
 	return true
 }
