@@ -221,6 +221,10 @@ func buffers(args string) (regions []model.Region) {
 func (d *decoder) shader(r *timeline.Record, name string, doubtful bool) lines.Kind {
 	if r.Text[0] == 'G' {
 		name, _, _ = strings.Cut(name, ", device id")
+		if strings.HasPrefix(name, "[Graph ") { // a barrier between nodes
+			d.t.Message(named(r))
+			return lines.Record
+		}
 	}
 	kernel := d.kernels.Name(name)
 	if doubtful && !isWholeName(kernel) {
@@ -241,10 +245,13 @@ func isWholeName(kernel string) bool {
 //
 //	SWq=P, HWq=P, id=1, Dispatch Header = 0xb02 (type=2, barrier=1, acquire=1, release=1), setup=3,
 //	grid=[8192, 1, 1], workgroup=[256, 1, 1], ..., completion_signal=0x0, correlation_id=0, rptr=2139, wptr=2139
+//
+// An extended dispatch has "cluster_count=[16, 1, 1], cluster_size=[2, 1, 1]" in place of the grid.
 func (d *decoder) packet(r *timeline.Record) {
 	pk := timeline.Packet{Category: model.CategoryBarrier}
 	r.Name = "Barrier packet"
 	s, ring, indexed := r.Text, uint64(0), false
+	var clusters timeline.Dims
 	for at := 0; ; at++ {
 		i := strings.IndexByte(s[at:], '=')
 		if i < 0 {
@@ -258,8 +265,14 @@ func (d *decoder) packet(r *timeline.Record) {
 			pk.Barrier = strings.HasPrefix(value, "1")
 		case "grid":
 			pk.Category, pk.Grid, r.Name = model.CategoryKernel, dims(value), "Dispatch packet"
+		case "ount":
+			pk.Category, clusters, r.Name = model.CategoryKernel, dims(value), "Dispatch packet"
 		case "roup":
-			pk.Workgroup = dims(value)
+			if pk.Workgroup = dims(value); clusters[0] != 0 {
+				for axis, groups := range dims(lex.After(s, "cluster_size=")) {
+					pk.Grid[axis] = clusters[axis] * groups * pk.Workgroup[axis]
+				}
+			}
 			at += max(strings.Index(value, ", completion_s"), 0)
 		case "gnal":
 			if strings.HasSuffix(s[:at], "completion_signal") {
@@ -271,7 +284,7 @@ func (d *decoder) packet(r *timeline.Record) {
 			pk.Write, indexed = uint64(lex.Int(value)), true
 		}
 	}
-	if indexed {
+	if indexed && pk.Read <= pk.Write+1 { // a graph's wptr is a slot, and falls behind rptr when the ring wraps
 		pk.Ring = ring
 	}
 	d.t.Packet(r, &pk)
