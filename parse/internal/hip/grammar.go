@@ -16,7 +16,7 @@ var Format = timeline.Format{
 	Runtime: "HIP",
 	Advice: model.Advice{
 		Times: "rocprofv3 --kernel-trace --output-format csv, or AMD_LOG_LEVEL=5 with GPU_FORCE_QUEUE_PROFILING=1",
-		Cause: "AMD_LOG_LEVEL=4 AMD_SERIALIZE_KERNEL=3 AMD_SERIALIZE_COPY=3",
+		Cause: "AMD_LOG_LEVEL=5 AMD_SERIALIZE_KERNEL=3 AMD_SERIALIZE_COPY=3",
 	},
 	Grammar: func() lines.Grammar { return new(grammar) },
 	Decoder: func(t *timeline.Timeline) timeline.Decoder { return &decoder{t: t} },
