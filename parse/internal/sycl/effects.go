@@ -23,14 +23,17 @@ var rules = []struct {
 	words  string // alternatives
 	effect timeline.Effect
 }{
-	{"CommandBufferEnqueue EnqueueCommandBuffer", timeline.Effect{Op: timeline.Graph}},
-	{"CommandBuffer HostPipe Timestamp", timeline.Effect{}},
+	{"CommandBufferEnqueue EnqueueCommandBuffer EnqueueGraph QueueAppendGraph", timeline.Effect{Op: timeline.Graph}},
+	// These hold the words of later rules, but do not do what those say.
+	{"CommandBuffer clCommand HostPipe Timestamp VirtualMem HostAllocRegister HostAllocUnregister ContextMemcpy AdapterGetInfo AdapterGetLastError", timeline.Effect{}},
+	{"QueueBeginGraphCapture QueueBeginCaptureIntoGraph", timeline.Effect{Op: timeline.BeginCapture}},
+	{"QueueEndGraphCapture", timeline.Effect{Op: timeline.EndCapture}},
 	{"KernelLaunch EnqueueNDRangeKernel EnqueueTask AppendLaunch", timeline.Effect{Op: timeline.Launch}},
 	{"USMFill USMEnqueueFill BufferFill ImageFill EnqueueFill MemFill MemoryFill Memset", timeline.Effect{Op: timeline.Copy, Direction: model.DirectionFill}},
 	{"BufferRead ImageRead EnqueueRead VariableRead", timeline.Effect{Op: timeline.Copy, Direction: model.DirectionDeviceToHost}},
 	{"BufferWrite ImageWrite EnqueueWrite VariableWrite", timeline.Effect{Op: timeline.Copy, Direction: model.DirectionHostToDevice}},
+	{"Memcpy AppendMemoryCopy ImageCopyToMemory ImageCopyFromMemory BindlessImagesImageCopy piextMemImageCopy", timeline.Effect{Op: timeline.Copy}},
 	{"BufferCopy ImageCopy EnqueueCopy", timeline.Effect{Op: timeline.Copy, Direction: model.DirectionDeviceToDevice}},
-	{"Memcpy AppendMemoryCopy", timeline.Effect{Op: timeline.Copy}},
 	{"EnqueueEventsWait EnqueueBarrier EnqueueMarker AppendBarrier", timeline.Effect{Op: timeline.Barrier}},
 	{"BufferMap EnqueueMap", timeline.Effect{Op: timeline.Barrier, Name: "Map"}},
 	{"MemUnmap EnqueueUnmap", timeline.Effect{Op: timeline.Barrier, Name: "Unmap"}},
@@ -51,7 +54,7 @@ var rules = []struct {
 func effectByName(name string) *timeline.Effect {
 	for i := range rules {
 		if rule := &rules[i]; lex.HasAny(name, strings.Fields(rule.words)...) {
-			if rule.effect.Op == timeline.Other || rule.effect.Op == timeline.Start && strings.HasSuffix(name, "Info") {
+			if rule.effect.Op == timeline.Other {
 				return nil
 			}
 			return &rule.effect
@@ -81,7 +84,7 @@ func (d *calls) start(s timeline.Source, layer timeline.Layer) *timeline.Record 
 // read sets r.Effect and r.Out from r.Name and from r.Args, a list of "name = value".
 func (d *calls) read(r *timeline.Record) {
 	base := d.effects.Get(r.Name, effectByName)
-	if base == nil || r.Name == "urEventGetInfo" && !strings.Contains(r.Args, "UR_EVENT_STATUS_COMPLETE") {
+	if base == nil || r.Args == omitted || r.Name == "urEventGetInfo" && !strings.Contains(r.Args, "UR_EVENT_STATUS_COMPLETE") {
 		return
 	}
 	e, events := &d.effect, d.effect.Events[:0]
@@ -98,6 +101,9 @@ func (d *calls) read(r *timeline.Record) {
 		start := lex.Back(s, end, func(c byte) bool { return lex.IsLetter(c) || c == '_' })
 		d.parameter(r, s[start:end], s[lex.Spaces(s, at+1):])
 	}
+	if e.Op == timeline.Copy || e.Op == timeline.Barrier {
+		e.Blocking = e.Blocking || strings.Contains(s, ", blocking,")
+	}
 	switch e.Op {
 	case timeline.MakeQueue:
 		e.InOrder = isInOrder(r.Name, s)
@@ -105,9 +111,6 @@ func (d *calls) read(r *timeline.Record) {
 		if e.Name != "" && len(e.Events) == 0 {
 			e.Events = append(e.Events, 0) // unlike a true barrier, it waits for nothing
 		}
-		e.Bytes = 0
-	case timeline.Copy:
-		e.Blocking = e.Blocking || strings.Contains(s, ", blocking,")
 	case timeline.MakeKernel:
 		if name := lex.Between(s, ` "`, '"'); name != "" { // in a Level Zero descriptor
 			e.Name = d.kernels.Name(name)
@@ -128,8 +131,7 @@ func (d *calls) parameter(r *timeline.Record, name, value string) {
 		}
 		e.Kernel = lex.Handle(value)
 		if rest := value[lex.Name(value, 0):]; strings.HasPrefix(rest, " (") { // the tracer adds the name
-			text, _, _ := strings.Cut(rest[2:], ") pLaunch")
-			e.Name = d.kernels.Name(text)
+			e.Name = d.kernels.Name(bracketed(rest[2:]))
 		}
 	case "pKernelName", "kernel_name", "kernelName":
 		if text, ok := strings.CutPrefix(value[lex.Name(value, 0):], " ("); ok {
@@ -138,7 +140,11 @@ func (d *calls) parameter(r *timeline.Record, name, value string) {
 			value = value[:end]
 		}
 		e.Name = d.kernels.Name(strings.Trim(value, `"`))
-	case "phEvent", "event", "phKernel", "phQueue", "new_queue", "ppMem", "new_ptr":
+	case "phEvent", "event":
+		if e.Op != timeline.Allocate { // a queued allocation returns an event too
+			r.Out = pointee(value)
+		}
+	case "phKernel", "phQueue", "new_queue", "ppMem", "new_ptr":
 		r.Out = pointee(value)
 	case "hSignalEvent":
 		e.Event = lex.Handle(value)
@@ -148,29 +154,36 @@ func (d *calls) parameter(r *timeline.Record, name, value string) {
 			break
 		}
 		fallthrough
-	case "hEvent", "hWaitEvents", "hCommandLists":
+	case "hEvent", "hCommandLists":
 		if e.Op == timeline.Barrier && name == "hEvent" {
 			e.Event = lex.Handle(value)
 		} else {
 			e.Events = append(e.Events, lex.Handle(value))
 		}
+	case "hWaitEvents", "hEvents": // unitrace lists them all, and the other tracers show the first
+		if !strings.HasPrefix(value, "[") {
+			e.Events = append(e.Events, lex.Handle(value))
+			break
+		}
+		fallthrough
 	case "phEventWaitList", "wait_list", "event_list", "event_wait_list":
 		for list := inner(value); list != "" && len(e.Events) < 1<<12; list = lex.After(list, ", ") {
 			e.Events = append(e.Events, lex.Handle(list))
 		}
 	case "size", "cb", "count":
-		if e.Bytes == 0 && !strings.HasPrefix(value[lex.Name(value, 0):], " )") {
-			e.Bytes = lex.Int(value)
+		sized := e.Op == timeline.Copy || e.Op == timeline.Allocate
+		if sized && e.Bytes == 0 && !strings.HasPrefix(value[lex.Name(value, 0):], " )") {
+			e.Bytes = size(value)
 		}
-	case "blocking", "blockingRead", "blockingWrite", "blockingMap":
+	case "blocking", "blockingRead", "blockingWrite", "blockingCopy", "blockingMap":
 		e.Blocking = strings.HasPrefix(value, "1") || strings.HasPrefix(value, "true")
-	case "pDst", "dst", "dstptr", "dst_ptr", "pMem", "ptr":
+	case "pDst", "dst", "dstptr", "dstPtr", "dst_ptr", "pMem", "ptr":
 		e.Address = lex.Handle(value)
-	case "pSrc", "src", "srcptr", "src_ptr":
+	case "pSrc", "src", "srcptr", "srcPtr", "src_ptr":
 		e.From = lex.Handle(value)
-	case "pGlobalWorkSize", "global_work_size":
+	case "pGlobalWorkSize", "globalWorkSize", "global_work_size":
 		e.Grid = sizes(value)
-	case "pLocalWorkSize", "local_work_size":
+	case "pLocalWorkSize", "localWorkSize", "local_work_size":
 		e.Workgroup = sizes(value)
 	}
 }
@@ -191,13 +204,41 @@ func inner(value string) string {
 
 func pointee(value string) uint64 { return lex.Handle(inner(value)) }
 
-// sizes reads "P (1024)", where UR shows only the first dimension, or "< 1024 x 4 >".
-func sizes(value string) (d timeline.Dims) {
-	if !strings.HasPrefix(value, "<") {
-		return timeline.Dims{pointee(value)}
+// bracketed returns s up to the ")" that closes a bracket opened just before it.
+func bracketed(s string) string {
+	depth := 1
+	for i := range len(s) {
+		switch s[i] {
+		case '(':
+			depth++
+		case ')':
+			if depth--; depth == 0 {
+				return s[:i]
+			}
+		}
 	}
-	value = lex.Before(value, '>')
-	for i, at := 0, 1; i < len(d) && at < len(value); at++ {
+	return s
+}
+
+// size reads a count of bytes, which unitrace prints in hexadecimal from April 2025.
+func size(value string) int64 {
+	if !strings.HasPrefix(value, "0x") {
+		return lex.Int(value)
+	}
+	if v, _ := lex.Hex(value, 2); v <= lex.MaxNumber {
+		return int64(v)
+	}
+	return 0
+}
+
+// sizes reads "P (1024)", where UR shows only the first dimension, "P {1024, 4}" or "< 1024 x 4 >".
+func sizes(value string) (d timeline.Dims) {
+	if strings.HasPrefix(value, "<") {
+		value = lex.Before(value, '>')
+	} else {
+		value = inner(value)
+	}
+	for i, at := 0, 0; i < len(d) && at < len(value); at++ {
 		if v, end := lex.Number(value, at); end > at {
 			d[i], i, at = uint64(v), i+1, end
 		}
@@ -205,8 +246,16 @@ func sizes(value string) (d timeline.Dims) {
 	return d
 }
 
-// isInOrder reports whether a queue is known to run its work in order. PI shows only a pointer to its properties.
+// isInOrder reports whether a queue is known to run its work in order.
 func isInOrder(call, args string) bool {
+	if call == "piQueueCreate" || call == "clCreateCommandQueue" { // their successors take a pointer to a list
+		const outOfOrder = 1
+		value := lex.After(args, "properties = ")
+		if bits, end := lex.Number(value, 0); end > 0 {
+			return bits&outOfOrder == 0
+		}
+		return value != "" && !strings.Contains(value, "OUT_OF_ORDER")
+	}
 	switch call[:2] {
 	case "ur":
 		return !strings.Contains(args, "OUT_OF_ORDER") && lex.HasAny(args, ".flags = ", ".pProperties = nullptr")

@@ -1,6 +1,8 @@
 package sycl
 
 import (
+	"math"
+	"strconv"
 	"strings"
 	"time"
 
@@ -42,6 +44,9 @@ type urGrammar struct {
 }
 
 const urArrow = ") -> UR_RESULT_"
+
+// omitted stands for the arguments under urtrace --no-args.
+const omitted = "..."
 
 func (g *urGrammar) Scan(s string, h *lines.Head) {
 	form, i := uint8(urWhole), 0
@@ -119,7 +124,7 @@ func scanCall(s string, i int, form uint8, h *lines.Head) {
 			return
 		}
 	}
-	if validArgs(s[name : arrow+1]) {
+	if args := s[name : arrow+1]; args == "("+omitted+")" || validArgs(args) {
 		h.Verdict, h.End = lines.Whole, int32(arrow)
 	}
 }
@@ -186,6 +191,23 @@ func (*urGrammar) IsFragment(s string) bool {
 	return strings.HasSuffix(s, "CESS;") || lex.HasAny(s, "-> UR_RESULT_", ", .p", "(.h")
 }
 
+// duration reads " (21.7873ms)", or " (2.81e-07s)" under urtrace --time-unit.
+func duration(s string) (model.Time, bool) {
+	if s == "" {
+		return 0, false
+	}
+	s = strings.Trim(s, " ()")
+	end := lex.Back(s, len(s), lex.IsLetter)
+	unit, known := units[s[end:]]
+	v, err := strconv.ParseFloat(s[:end], 64)
+	if v *= float64(unit); known && err == nil && 0 <= v && v < float64(1000*time.Hour) {
+		return model.Time(math.Round(v)), true
+	}
+	return 0, false
+}
+
+var units = map[string]time.Duration{"ns": time.Nanosecond, "us": time.Microsecond, "ms": time.Millisecond, "s": time.Second}
+
 type urDecoder struct{ calls }
 
 func (d *urDecoder) Decode(l *lines.Line) lines.Kind {
@@ -214,10 +236,8 @@ func (d *urDecoder) Decode(l *lines.Line) lines.Kind {
 		if r.Flags = 0; r.Result != "UR_RESULT_SUCCESS" {
 			r.Status = status(r.Name, r.Result)
 		}
-		if took != "" {
-			if length, err := time.ParseDuration(strings.Trim(took, " ()")); err == nil && 0 <= length && length < 1000*time.Hour {
-				r.Duration, r.Flags = model.Time(length), timeline.HasDuration
-			}
+		if length, ok := duration(took); ok {
+			r.Duration, r.Flags = length, timeline.HasDuration
 		}
 		d.read(r)
 	}
