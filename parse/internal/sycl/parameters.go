@@ -34,7 +34,6 @@ var piParameters = map[string]string{
 	"piextKernelSetArgMemObj":                 "kernel index properties mem",
 	"piKernelSetExecInfo":                     "kernel param_name size value",
 	"piKernelGetGroupInfo":                    "kernel device param_name size value size_ret",
-	"piEnqueueKernelLaunch":                   "queue kernel work_dim global_offset global_size local_size" + waitList,
 	"piEventsWait":                            "num_events event_list",
 	"piEnqueueMemBufferCopy":                  "queue src dst src_offset dst_offset size" + waitList,
 	"piEnqueueMemBufferFill":                  "queue buffer pattern pattern_size offset size" + waitList,
@@ -47,7 +46,23 @@ var piParameters = map[string]string{
 	"piextUSMEnqueueMemcpy":                   "queue blocking dst src size" + waitList,
 	"piextUSMEnqueueMemset":                   "queue ptr value count" + waitList,
 	"piextUSMEnqueuePrefetch":                 "queue ptr size flags" + waitList,
+	"piextUSMEnqueueMemcpy2D":                 "queue blocking dst dst_pitch src src_pitch width height" + waitList,
+	"piextUSMEnqueueMemset2D":                 "queue ptr pitch value width height" + waitList,
+	"piextUSMEnqueueFill2D":                   "queue ptr pitch pattern_size pattern width height" + waitList,
+	"piextUSMRelease":                         "ptr context",
+	"piEnqueueMemBufferCopyRect":              "queue src dst src_origin dst_origin region src_row_pitch src_slice_pitch dst_row_pitch dst_slice_pitch" + waitList,
+	"piEnqueueMemImageCopy":                   "queue src dst src_origin dst_origin region" + waitList,
+	"piEnqueueMemImageFill":                   "queue image color origin region" + waitList,
+	"piextMemImageCopy":                       "queue dst src format description flags src_offset dst_offset copy_extent host_extent" + waitList,
+	"piextEnqueueCommandBuffer":               "command_buffer queue" + waitList,
+	"piextEnqueueDeviceGlobalVariableRead":    "queue program name blocking count offset dst" + waitList,
+	"piextEnqueueDeviceGlobalVariableWrite":   "queue program name blocking count offset src" + waitList,
 
+	"piEnqueueKernelLaunch|piextEnqueueCooperativeKernelLaunch": "queue kernel work_dim global_offset global_size local_size" + waitList,
+	"piEnqueueMemBufferReadRect|piEnqueueMemBufferWriteRect": "queue buffer blocking buffer_offset host_offset region " +
+		"buffer_row_pitch buffer_slice_pitch host_row_pitch host_slice_pitch ptr" + waitList,
+
+	"piEnqueueMemImageRead|piEnqueueMemImageWrite":       "queue image blocking origin region row_pitch slice_pitch ptr" + waitList,
 	"piEnqueueEventsWait|piEnqueueEventsWaitWithBarrier": "queue" + waitList,
 	"piEnqueueMemBufferRead|piEnqueueMemBufferWrite":     "queue buffer blocking offset size ptr" + waitList,
 }

@@ -73,6 +73,10 @@ func (piGrammar) Scan(s string, h *lines.Head) {
 		case strings.HasPrefix(s, "<char *") || strings.HasPrefix(s, "<const char *") || strings.HasPrefix(s, "<unknown>"):
 			scanValue(s, piArg, h)
 		}
+	case 'i':
+		if strings.HasPrefix(s, "image_desc w/h/d : ") {
+			scanValue(s, piArg, h)
+		}
 	case 'p', 'c':
 		if strings.HasPrefix(strings.TrimPrefix(s, "const "), "pi_") && strings.Contains(s, " :") {
 			scanValue(s, piArg, h)
@@ -324,10 +328,13 @@ func (d *piDecoder) owner() (found *block, sure bool) {
 
 func address(value string) string { return lex.Before(value, '[') }
 
+// isNull reports whether an address is 0, which Windows pads to 16 digits.
+func isNull(address string) bool { return strings.TrimLeft(address, "0") == "" }
+
 func (d *piDecoder) hasOut(b *block) bool {
 	for k := range d.outs.ends {
 		for i := range b.ends {
-			if at := address(d.outs.value(k)); len(at) > 1 && at == address(b.value(i)) {
+			if at := address(d.outs.value(k)); !isNull(at) && at == address(b.value(i)) {
 				return true
 			}
 		}
@@ -348,7 +355,7 @@ func (d *piDecoder) describe(r *timeline.Record, b *block, withOuts bool) {
 		}
 		value := b.value(i)
 		// Each [out] line goes to the next argument with its address. Null ones say nothing.
-		for withOuts && out < len(d.outs.ends) && len(address(d.outs.value(out))) <= 1 {
+		for withOuts && out < len(d.outs.ends) && isNull(address(d.outs.value(out))) {
 			out++
 		}
 		if withOuts && out < len(d.outs.ends) && address(d.outs.value(out)) == address(value) {
