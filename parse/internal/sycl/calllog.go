@@ -1,11 +1,13 @@
 package sycl
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse/internal/lex"
 	"github.com/tracemend/tracemend/parse/internal/lines"
+	"github.com/tracemend/tracemend/parse/internal/symbol"
 	"github.com/tracemend/tracemend/parse/internal/timeline"
 )
 
@@ -16,15 +18,16 @@ import (
 //	<<<< [568037] <PID:23047> <TID:23049> zeEventHostReset [1171 ns] -> ZE_RESULT_SUCCESS(0x0)
 //	>>>> Time: 132895 TID = 15783 TNum = 2 clCreateKernel: program = 0x7f0af8006bf8, kernel_name = _ZTS8fill_buf; EnqueueCounter: 0
 //	<<<< Time: 133197 TID = 15783 TNum = 2 clCreateKernel: returned 0x7f0af9459b58 -> CL_SUCCESS
-//	Device Timeline (queue: 0x55d0): GEMM<1> [ns] = 100 (append) 200 (submit) 300 (start) 400 (end)
-//	Thread 7 Device 0x55d0 : GEMM [ns] 100 (append) 200 (submit) 300 (start) 400 (end)
+//	<PID:23047> Device Timeline (queue: 0x55d0): GEMM<1> [ns] = 100 (append) 200 (submit) 300 (start) 400 (end)
+//	Thread 7 Device 21968 : "GEMM[SIMD32 {4; 1; 1} {64; 1; 1}]" [ns] 100 (append) 200 (submit) 300 (start) 400 (end)
+//	Device Timeline for GEMM [ns] = 100 (append) 200 (submit) 300 (start) 400 (end)
 //	Device Timeline for GEMM (enqueue 1) = 100 ns (queued), 200 ns (submit), 300 ns (start), 400 ns (end)
 var CallLog = timeline.Format{
 	Name:    "Level Zero or OpenCL call log",
 	Runtime: "Level Zero or OpenCL",
 	Advice:  advice,
 	Grammar: func() lines.Grammar { return callGrammar{} },
-	Decoder: func(t *timeline.Timeline) timeline.Decoder { return &callDecoder{calls{t: t}} },
+	Decoder: func(t *timeline.Timeline) timeline.Decoder { return &callDecoder{calls: calls{t: t}} },
 }
 
 // The forms of a call log's line. In its Head, the name is [Body:Mid], and End is where an exit's arrow starts.
@@ -41,12 +44,21 @@ func (callGrammar) Scan(s string, h *lines.Head) {
 	switch {
 	case strings.HasPrefix(s, ">>>> ") || strings.HasPrefix(s, "<<<< "):
 		scanCallLine(s, h)
-	case strings.HasPrefix(s, "Device Timeline (") || strings.HasPrefix(s, "Device Timeline for ") || strings.HasPrefix(s, "Thread ") && strings.Contains(s, " [ns] "):
-		if h.Verdict = lines.Partial; strings.HasSuffix(s, " (end)") && strings.Contains(s, " (start)") {
-			h.Verdict, h.Form = lines.Whole, callDevice
+	case strings.HasPrefix(s, "<PID:"):
+		if pid, end := lex.Number(s, len("<PID:")); lex.At(s, end, "> Device Timeline (") {
+			h.PID, h.Body, h.Mid = pid, int32(end+2), int32(end+2)
+			scanDeviceLine(s, h)
 		}
+	case strings.HasPrefix(s, "Device Timeline (") || strings.HasPrefix(s, "Device Timeline for ") || strings.HasPrefix(s, "Thread ") && strings.Contains(s, " [ns] "):
+		scanDeviceLine(s, h)
 	case strings.HasPrefix(s, "ERROR! cl"):
 		h.Verdict, h.Form = lines.Open, callError
+	}
+}
+
+func scanDeviceLine(s string, h *lines.Head) {
+	if h.Verdict = lines.Partial; strings.HasSuffix(s, " (end)") && strings.Contains(s, " (start)") {
+		h.Verdict, h.Form = lines.Whole, callDevice
 	}
 }
 
@@ -118,7 +130,13 @@ func (callGrammar) Find(s string) int {
 		}
 	}
 	if first < 0 && strings.HasSuffix(s, " (end)") {
-		if at := strings.Index(s, "Device Timeline "); at > 0 {
+		at := strings.Index(s, "Device Timeline ")
+		if at > 0 && strings.HasSuffix(s[:at], "> ") {
+			if pid := lex.Back(s, at-2, lex.IsDigit); strings.HasSuffix(s[:pid], "<PID:") {
+				at = pid - len("<PID:")
+			}
+		}
+		if at > 0 {
 			return at
 		}
 	}
@@ -129,7 +147,10 @@ func (callGrammar) IsFragment(s string) bool {
 	return lex.HasAny(s, "-> ZE_RESULT_", "-> CL_SUCCESS", "<TID:", " TNum = ", "; EnqueueCounter", " (submit)")
 }
 
-type callDecoder struct{ calls }
+type callDecoder struct {
+	calls
+	devices symbol.Cache[string]
+}
 
 func (d *callDecoder) Decode(l *lines.Line) lines.Kind {
 	if endsInName(l) {
@@ -142,7 +163,7 @@ func (d *callDecoder) Decode(l *lines.Line) lines.Kind {
 	case callError:
 		d.message(source, s, true)
 	case callDevice:
-		d.deviceTimes(r, s)
+		d.deviceTimes(r, s[l.Body:])
 	case callEnter:
 		if l.Verdict != lines.Partial {
 			d.arguments(r, s[l.Mid:])
@@ -190,10 +211,12 @@ func (d *callDecoder) outcome(r *timeline.Record, values, result string) {
 	if r.Result != "ZE_RESULT_SUCCESS" {
 		r.Status = status(r.Name, r.Result)
 	}
-	if strings.HasPrefix(r.Outputs, "[") && r.Clock == lines.Untimed {
+	if strings.HasPrefix(values, " [") && r.Clock == lines.Untimed {
 		r.Duration, r.Flags = model.Time(min(lex.Int(r.Outputs[1:]), 1<<52)), timeline.HasDuration
 	}
-	if last := strings.LastIndexByte(values, ' '); last > 0 && !strings.HasSuffix(values, "]") && !strings.Contains(values, "WaitEvents") {
+	if event, ok := strings.CutPrefix(values, " created event = "); ok { // a mapped address may follow
+		r.Out = lex.Handle(event)
+	} else if last := strings.LastIndexByte(values, ' '); last > 0 && !strings.HasSuffix(values, "]") && !strings.Contains(values, "Events = ") {
 		r.Out = lex.Handle(values[last+1:])
 	}
 }
@@ -212,26 +235,52 @@ func (d *callDecoder) deviceTimes(r *timeline.Record, s string) {
 	op := timeline.Operation{Place: timeline.Place{Device: -1, Queue: -1}}
 	var name string
 	if rest, ok := strings.CutPrefix(s, "Device Timeline for "); ok {
-		name, rest, _ = strings.Cut(rest, " (enqueue ")
-		times.Signal = uint64(lex.Int(rest)) + 1
+		if name, rest, ok = strings.Cut(rest, " (enqueue "); ok {
+			name, times.Signal = withoutTags(name), uint64(lex.Int(rest))+1
+		}
 	} else {
 		where, rest, _ := strings.Cut(strings.TrimPrefix(s, "Device Timeline (queue: "), ": ")
 		where = strings.TrimRight(where, " )")
-		op.Queue = int64(lex.Handle(where[strings.LastIndexByte(where, ' ')+1:]) % lex.MaxNumber)
-		name, _, _ = strings.Cut(rest, " [ns]")
-	}
-	op.Name, op.Category = d.kernels.Name(withoutID(name)), model.CategoryKernel
-	if e := effectByName(op.Name); e != nil && (strings.HasPrefix(op.Name, "ze") || strings.HasPrefix(op.Name, "cl")) && e.Op != timeline.Launch {
-		if op.Category, op.Direction = model.CategoryCopy, e.Direction; e.Op != timeline.Copy {
-			op.Category = model.CategoryBarrier
+		if handle := where[strings.LastIndexByte(where, ' ')+1:]; s[0] == 'T' { // unitrace names no queue
+			op.What = d.devices.Get(handle, deviceName)
+		} else {
+			op.Queue = int64(lex.Handle(handle) % lex.MaxNumber)
 		}
-	} else {
+		name = rest
+	}
+	name, _, _ = strings.Cut(name, " [ns]")
+	op.Name = d.kernels.Name(withoutID(strings.Trim(name, `"`)))
+	if op.Category, op.Direction = d.classify(op.Name); op.Category == model.CategoryKernel {
 		times.Name = op.Name
 	}
 	if !d.t.Measure(r, &times) {
 		op.Line, op.Time, op.End, op.Clock, op.Layer = r.Line, times.Start, times.End, lines.Late, timeline.LayerDriver
 		d.t.Operation(&op)
 	}
+}
+
+func deviceName(handle string) string { return fmt.Sprintf("device %#x", lex.Handle(handle)) }
+
+// classify tells a kernel from other device work, which is named after the call that queued it.
+func (d *callDecoder) classify(name string) (model.Category, model.Direction) {
+	if !strings.HasPrefix(name, "zeCommandList") && !strings.HasPrefix(name, "clEnqueue") {
+		return model.CategoryKernel, model.DirectionUnknown
+	}
+	switch e := d.effects.Get(name[:lex.Name(name, 0)], effectByName); {
+	case e != nil && e.Op == timeline.Copy:
+		return model.CategoryCopy, e.Direction
+	case e != nil && (e.Op == timeline.Launch || e.Op == timeline.Graph):
+		return model.CategoryKernel, model.DirectionUnknown
+	}
+	return model.CategoryBarrier, model.DirectionUnknown
+}
+
+// withoutTags takes off what the Intercept Layer's tracking controls add to a kernel's name.
+func withoutTags(name string) string {
+	for _, tag := range [...]string{" SIMD", " REG", " SLM=", " TPM=", " SPILL=", " GWO[ ", " GWS[ ", " SLWS[ ", " LWS[ "} {
+		name, _, _ = strings.Cut(name, tag)
+	}
+	return name
 }
 
 // withoutID takes "<12>" or "<12.1>" off the end of a name, and the sizes that verbose tracers add.
