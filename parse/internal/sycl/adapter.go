@@ -47,7 +47,9 @@ func (adapterGrammar) Scan(s string, h *lines.Head) {
 	case "UR <--- ":
 		h.Form = adapterExit
 	case "ZE ---> ", "PI ---> ":
-		h.Form = adapterInstant
+		if h.Form = adapterInstant; lex.At(s, lex.Name(s, adapterPrefix), ": ") { // a note, not a call
+			h.Form, h.Body = adapterMessage, int32(adapterPrefix)
+		}
 	case "PI <--- ", "SYCL_PI_", "SYCL_UR_", "<LOADER>":
 		if h.Form = adapterMessage; s[0] == 'S' && !lex.At(s, 8, "TRACE[") && !lex.At(s, 8, "TRACE:") {
 			h.Verdict = lines.None
@@ -103,7 +105,7 @@ func (d *adapterDecoder) Decode(l *lines.Line) lines.Kind {
 			d.selected = false
 			d.t.Describe(&source, name, "")
 		}
-		d.message(source, s, l.Form == adapterError || strings.Contains(s, "[ERROR]"))
+		d.message(source, s[l.Body:], l.Form == adapterError || strings.Contains(s, "[ERROR]"))
 		return lines.Record
 	}
 	if l.Verdict == lines.Partial || l.Suspect && !strings.Contains(s, "(") {

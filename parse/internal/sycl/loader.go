@@ -14,8 +14,9 @@ import (
 //	[2025-09-09 08:57:19.230] [thread-id: 139713895214976] [trace] zeDriverGet(pCount, phDrivers)
 //	[2025-09-09 08:57:19.230] [thread-id: 139713895214976] [trace] SUCCESS (ZE_RESULT_SUCCESS) in zeDriverGet(pCount=1)
 //	[2025-09-09 08:57:19.230] [ze_loader] [info] Validation Layer Enabled
+//	[2025-09-09 08:57:19.230] [ze_loader] [trace] Error (ZE_RESULT_ERROR_UNINITIALIZED) in zeInit
 //
-// Successes print an exit only on request.
+// The last is the only exit up to version 1.28.0. Successes print one only on request.
 var Loader = timeline.Format{
 	Name:    "Level Zero loader log",
 	Runtime: "Level Zero",
@@ -63,6 +64,12 @@ func (g *loaderGrammar) Scan(s string, h *lines.Head) {
 	h.TID = uint64(lex.Int(strings.TrimPrefix(s[stampEnd:], " [thread-id: ")))
 	h.Verdict, h.Form, h.Body, h.Mid = lines.Open, loaderMessage, int32(body), int32(body)
 	form, m := uint8(loaderEnter), s[body:]
+	if strings.HasPrefix(m, "Error (") {
+		if m = lex.After(m, ") in "); strings.HasPrefix(m, "ze") && lex.Name(m, 0) == len(m) {
+			h.Form, h.Mid = loaderExit, int32(len(s)-len(m))
+		}
+		return
+	}
 	if strings.HasPrefix(m, "SUCCESS (") || strings.HasPrefix(m, "ERROR (") {
 		form, m = loaderExit, lex.After(m, ") in ")
 	}
@@ -97,6 +104,9 @@ func (d *loaderDecoder) Decode(l *lines.Line) lines.Kind {
 	}
 	r := d.start(source, timeline.LayerDriver)
 	name := lex.Name(s, int(l.Mid))
+	if name == len(s) && l.Suspect {
+		return lines.Damaged // its name may be cut
+	}
 	if r.Name = s[l.Mid:name]; l.Form == loaderEnter {
 		if !d.printsExits {
 			r.Flags = timeline.Quiet | timeline.Optional
@@ -106,7 +116,7 @@ func (d *loaderDecoder) Decode(l *lines.Line) lines.Kind {
 	}
 	r.Result = lex.Between(s[l.Body:], "(", ')')
 	r.Status, d.printsExits = status(r.Name, r.Result), d.printsExits || s[l.Body] == 'S'
-	if l.Verdict != lines.Partial {
+	if l.Verdict != lines.Partial && name < len(s) {
 		r.Args = s[name+1 : len(s)-1]
 		if d.read(r); r.Effect != nil && r.Effect.Op >= timeline.MakeKernel { // it prints what a slot holds, or the slot
 			r.Effect = nil
