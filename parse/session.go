@@ -38,7 +38,7 @@ const (
 
 var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 128<<10) }}
 
-const knownLogs = "tracemend reads the HIP log (AMD_LOG_LEVEL=4), ROCTracer text (rocprof --hip-trace), " +
+const knownLogs = "tracemend reads the HIP log (AMD_LOG_LEVEL=4), ROCTracer text (rocprof -d out --hip-trace), " +
 	"rocprof CSV (rocprofv3 --output-format csv), SYCL traces (SYCL_UR_TRACE=2 or SYCL_PI_TRACE=2), " +
 	"Level Zero logs (unitrace --call-logging) and OpenCL call logs (CLI_CallLogging=1)"
 

@@ -192,11 +192,11 @@ func (a *api) read(e *timeline.Effect, args string) {
 		case 'k':
 			rocm.SetCopyKind(e, value)
 		case 'n':
-			e.Bytes = number(value)
+			e.Bytes, e.Empty = number(value), value == "0"
 		case 'h':
-			e.Bytes *= number(value)
+			e.Bytes, e.Empty = e.Bytes*number(value), e.Empty || value == "0"
 		case '2', '4':
-			e.Bytes = number(value) * int64(role-'0')
+			e.Bytes, e.Empty = number(value)*int64(role-'0'), value == "0"
 		case 'E':
 			extent := dims(value)
 			e.Bytes = int64(extent[0] * extent[1] * extent[2] & (lex.MaxNumber - 1))

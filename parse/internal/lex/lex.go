@@ -100,7 +100,7 @@ func Pointer(s string) uint64 {
 
 // Handle is Pointer for logs that may print addresses and sizes in decimal.
 func Handle(s string) uint64 {
-	if _, end := Hex(s, 0); strings.HasPrefix(s, "0x") || end == 16 && s[0] == '0' {
+	if _, end := Hex(s, 0); strings.HasPrefix(s, "0x") || end == 16 && (s[0] == '0' || !IsDigit(s[0])) {
 		return Pointer(s)
 	}
 	var v uint64

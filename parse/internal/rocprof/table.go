@@ -15,7 +15,7 @@ import (
 var Format = timeline.Format{
 	Name:    "rocprof CSV",
 	Runtime: "ROCm",
-	Advice:  model.Advice{Times: "rocprofv3 --kernel-trace --output-format csv", Cause: "AMD_LOG_LEVEL=4 AMD_SERIALIZE_KERNEL=3"},
+	Advice:  model.Advice{Times: "rocprofv3 --kernel-trace --output-format csv", Cause: "AMD_LOG_LEVEL=5 AMD_SERIALIZE_KERNEL=3"},
 	Grammar: func() lines.Grammar { return new(grammar) },
 	Decoder: func(t *timeline.Timeline) timeline.Decoder { return &decoder{t: t} },
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/tracemend/tracemend/parse/internal/timeline"
 )
 
-var advice = model.Advice{Times: "rocprof --hip-trace", Cause: "AMD_LOG_LEVEL=4 AMD_SERIALIZE_KERNEL=3"}
+var advice = model.Advice{Times: "rocprof -d out --hip-trace", Cause: "AMD_LOG_LEVEL=5 AMD_SERIALIZE_KERNEL=3"}
 
 // Tool is the text of the tracer tool, on the console or in its files.
 var Tool = timeline.Format{

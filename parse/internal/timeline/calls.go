@@ -99,7 +99,7 @@ func (t *Timeline) Enter(r *Record) {
 	case th == nil:
 		th = t.laneFor(p, r)
 	case r.Pairing != Nested && r.Flags&Inner == 0:
-		for c := th.top(); c != nil && c.pairing == Flat && c.layer == r.Layer && (c.flags&Outer == 0 || c.damaged() || string(c.name) == r.Name); c = th.top() {
+		for c := th.top(); c != nil && c.pairing == Flat && c.layer == r.Layer; c = th.top() {
 			t.loseExit(c)
 		}
 	}
@@ -212,7 +212,7 @@ func (t *Timeline) matchThread(th *thread, r *Record) *call {
 		}
 		return c
 	}
-	if c := th.top(); c != nil && r.Flags&Helper == 0 && c.flags&Outer == 0 && c.pairing == Flat {
+	if c := th.top(); c != nil && r.Flags&Helper == 0 && c.pairing == Flat {
 		if r.Flags&HasDuration != 0 && r.Time-r.Duration > c.last.time {
 			t.loseExit(c)
 		} else {

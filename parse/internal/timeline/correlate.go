@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tracemend/tracemend/model"
 )
@@ -84,7 +85,9 @@ func (p *process) findOrigin(op *operation) uint32 {
 	i := p.byID.Get(op.key)
 	for tries := 0; i != 0 && tries < 16; tries++ {
 		o := p.origins.At(int(i - 1))
-		if (op.untimed || o.start <= op.start+clockSlack) && !(o.op == Launch && op.category == model.CategoryCopy && op.layer == o.layer && o.kernel != 0) {
+		// An allocation made inside a call has that call's id.
+		inner := (o.op == Allocate || o.op == Free) && o.earlier != 0
+		if !inner && (op.untimed || o.start <= op.start+clockSlack) && !(o.op == Launch && op.category == model.CategoryCopy && op.layer == o.layer && o.kernel != 0) {
 			return i
 		}
 		i = o.earlier
@@ -119,7 +122,8 @@ func (t *Timeline) emitOperation(p *process, op *operation, names []string) {
 		}
 		switch {
 		case op.category == model.CategoryKernel && o.op == Launch:
-			if size = cmp.Or(size, o.size); op.generic && o.kernel != 0 {
+			// An operation may have only the bare name, without scope, template arguments or parameters.
+			if size = cmp.Or(size, o.size); o.kernel != 0 && (op.generic || op.name != o.kernel && strings.Contains(names[o.kernel], s.Name)) {
 				s.Name = names[o.kernel]
 			}
 		case op.category == model.CategoryCopy && o.op == Copy:

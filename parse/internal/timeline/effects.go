@@ -59,7 +59,7 @@ func (t *Timeline) applySubmit(c *call, event uint64) {
 	p, e := c.th.p, &c.effect
 	q := c.th.queueOf(e.Queue, e.Stream)
 	own := target{q: q, upTo: c.horizon}
-	if !c.made && !c.shared && (e.Op != Copy || e.Direction != model.DirectionHostToHost && (e.Bytes > 0 || !e.Stream || e.Direction == model.DirectionUnknown)) {
+	if !c.made && !c.shared && (e.Op != Copy || e.Direction != model.DirectionHostToHost && !e.Empty) {
 		// No line showed the submission, so it is drawn from the start of the call.
 		now, line := t.now, t.line
 		t.now, t.line = c.start, c.line
@@ -83,7 +83,7 @@ func (t *Timeline) applySubmit(c *call, event uint64) {
 	if event = max(event, e.Event); event != 0 {
 		remember(&p.events, event, own)
 	}
-	if e.Blocking && !(e.Stream && p.isDevice(e.Address) && p.isDevice(e.From)) {
+	if e.Blocking && !(e.Stream && e.Direction == model.DirectionUnknown && p.isDevice(e.Address) && p.isDevice(e.From)) {
 		for _, ref := range c.works {
 			t.prove(p, target{work: ref})
 		}

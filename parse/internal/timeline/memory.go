@@ -91,7 +91,10 @@ func (t *Timeline) account(p *process, address uint64, b block, freed bool) {
 	t.b.AddCounter(model.Counter{Track: track, Time: t.now.on(ticks), Value: p.allocated})
 }
 
-func (p *process) isDevice(address uint64) bool { return p.blocks[address].device }
+func (p *process) isDevice(address uint64) bool {
+	onDevice, _ := p.locate(address)
+	return onDevice
+}
 
 // maxSearch is the most blocks that are searched for an address.
 const maxSearch = 64

@@ -92,7 +92,6 @@ const (
 	HasDuration Flags = 1 << iota
 	NoResult          // the exit was cut before its result
 	Inner             // the enter may lie inside a Flat call
-	Outer             // the Flat call may contain others
 	Quiet             // a missing exit is no damage
 	Optional          // a missing exit is no sign of a hang; with Quiet, none is awaited on a lane
 	Probe             // a failure is normal if the same call then succeeds
@@ -151,6 +150,7 @@ type Effect struct {
 	Op        Op
 	Direction model.Direction
 	Blocking  bool // the call returns only when its work is done
+	Empty     bool // Copy: its size is given, as 0
 	InOrder   bool // MakeQueue: work runs in the order submitted
 	Stream    bool // the queue is a HIP stream, so in order
 	Joins     bool // MakeQueue: the default stream waits for it
