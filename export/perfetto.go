@@ -67,8 +67,8 @@ func (e *perfettoEncoder) encode(l *layout, s segment) ([]byte, error) {
 	}
 	e.endUpTo(model.NoEnd)
 	for _, c := range s.counters {
-		b, packet, event := e.openEvent(c.Time, pb.TrackEvent_TYPE_COUNTER, l.laneOf[c.Track], false)
-		e.closePacket(event.close(appendField(b, tagCounter, uint64(c.Value))), packet)
+		b, packet, event := e.openEvent(pb.TrackEvent_TYPE_COUNTER, l.laneOf[c.Track], false)
+		e.closePacket(event.close(appendField(b, tagCounter, uint64(c.Value))), packet, c.Time)
 	}
 	err := e.compress(1)
 	return e.out, err
@@ -95,8 +95,23 @@ func (e *perfettoEncoder) compress(size int) (err error) {
 	return err
 }
 
-func (e *perfettoEncoder) openEvent(at model.Time, kind pb.TrackEvent_Type, lane uint32, wide bool) (b []byte, packet, event field) {
+func (e *perfettoEncoder) openEvent(kind pb.TrackEvent_Type, lane uint32, wide bool) (b []byte, packet, event field) {
 	b, packet = openField(e.packets, tagPacket, wide)
+	b = binary.AppendUvarint(append(b, tagSequence), e.sequence)
+	b, event = openField(b, tagEvent, wide)
+	if b = append(b, tagType, byte(kind)); lane != e.defaultLane {
+		b = binary.AppendUvarint(append(b, tagTrack), laneUUID(lane))
+	}
+	return b, packet, event
+}
+
+// closePacket ends a packet with its time. There, beside the other numbers that
+// differ in every event, it does not break the runs that deflate finds.
+func (e *perfettoEncoder) closePacket(b []byte, packet field, at model.Time) {
+	if len(e.interned) > 0 {
+		b = protowire.AppendBytes(append(b, tagInterned), e.interned)
+		e.interned = e.interned[:0]
+	}
 	stamp := at - e.now
 	switch {
 	case e.unit == 1:
@@ -108,21 +123,7 @@ func (e *perfettoEncoder) openEvent(at model.Time, kind pb.TrackEvent_Type, lane
 	default:
 		b, stamp = appendField(b, tagClock, bootClock), at
 	}
-	b = binary.AppendUvarint(append(b, tagTimestamp), uint64(stamp))
-	b = binary.AppendUvarint(append(b, tagSequence), e.sequence)
-	b, event = openField(b, tagEvent, wide)
-	if b = append(b, tagType, byte(kind)); lane != e.defaultLane {
-		b = binary.AppendUvarint(append(b, tagTrack), laneUUID(lane))
-	}
-	return b, packet, event
-}
-
-func (e *perfettoEncoder) closePacket(b []byte, packet field) {
-	if len(e.interned) > 0 {
-		b = protowire.AppendBytes(append(b, tagInterned), e.interned)
-		e.interned = e.interned[:0]
-	}
-	e.packets = packet.close(b)
+	e.packets = packet.close(binary.AppendUvarint(append(b, tagTimestamp), uint64(stamp)))
 }
 
 // A pendingEnd waits for its turn, so that steps are small and forward.
@@ -136,8 +137,9 @@ const maxPendingEnds = 16
 
 func (e *perfettoEncoder) endUpTo(limit model.Time) {
 	for n := len(e.ends) - 1; n >= 0 && e.ends[n].at <= limit; n-- {
-		b, packet, event := e.openEvent(e.ends[n].at, pb.TrackEvent_TYPE_SLICE_END, e.ends[n].lane, false)
-		e.packets, e.ends = packet.close(event.close(b)), e.ends[:n]
+		b, packet, event := e.openEvent(pb.TrackEvent_TYPE_SLICE_END, e.ends[n].lane, false)
+		e.closePacket(event.close(b), packet, e.ends[n].at)
+		e.ends = e.ends[:n]
 	}
 }
 
@@ -151,15 +153,16 @@ func (e *perfettoEncoder) span(l *layout, at slot) {
 	if s.End == s.Start {
 		kind = pb.TrackEvent_TYPE_INSTANT
 	}
-	b, packet, event := e.openEvent(s.Start, kind, at.lane, len(s.Args)+len(s.Text)+len(s.Outputs) > 48)
+	b, packet, event := e.openEvent(kind, at.lane, len(s.Args)+len(s.Text)+len(s.Outputs) > 48)
 	b = append(b, tagCategory, byte(s.Category)+1, tagName)
 	b = binary.AppendUvarint(b, e.intern(&e.names, tagNames, s.Name))
 	b = appendArgs(e, b, &s, l.withFile)
 	for link := l.firstLink[at.span]; link != 0; link = l.links[link].next {
 		tag := [2]uint64{tagFlowOut, tagFlowIn}[link%2]
-		b = binary.LittleEndian.AppendUint64(binary.AppendUvarint(b, tag), uint64(link/2))
+		// Any unique id will do. Big-endian, its changing byte lies next to the time.
+		b = binary.BigEndian.AppendUint64(binary.AppendUvarint(b, tag), uint64(link/2))
 	}
-	e.closePacket(event.close(b), packet)
+	e.closePacket(event.close(b), packet, s.Start)
 	if s.End != s.Start && s.End != model.NoEnd {
 		e.ends = append(e.ends, pendingEnd{s.End, at.lane})
 		for i := len(e.ends) - 1; i > 0 && e.ends[i-1].at < s.End; i-- {

@@ -68,7 +68,7 @@ type Pool[T comparable] struct {
 	given int // bytes
 }
 
-const maxSlab = 16 << 20
+const maxSlab = 8 << 20
 
 // Take returns n zero elements.
 func (p *Pool[T]) Take(n int) []T {
