@@ -2,7 +2,6 @@ package model
 
 import (
 	"slices"
-	"strings"
 )
 
 // A Builder collects a trace. The zero value is empty and ready.
@@ -11,7 +10,6 @@ import (
 type Builder struct {
 	t      contents
 	lastID SpanID
-	damage int64 // bytes of damage text
 }
 
 // AddProcess adds a process and returns its id.
@@ -75,9 +73,7 @@ func (b *Builder) AddAllocation(a Allocation) { b.t.allocations.Append(a) }
 
 // AddDamage records a repair or a loss. It adds no span.
 func (b *Builder) AddDamage(d Damage) {
-	d.Text = strings.Clone(d.Text)
-	b.damage += int64(len(d.Text))
-	b.t.damage.Append(d)
+	b.t.damage.add(0, &Span{Name: string(d.Kind), Position: d.Position, Text: d.Text})
 }
 
 // Len returns the number of spans and counter samples added since the last Build.
@@ -86,8 +82,8 @@ func (b *Builder) Len() int { return b.t.spans.rows.Len() + b.t.counters.Len() }
 // Size returns about how many bytes of memory have been taken since the last Build.
 func (b *Builder) Size() int64 {
 	t := &b.t
-	entries := t.spans.rows.Len() + t.damage.Len() + t.allocations.Len() + (t.flows.Len()+t.counters.Len())/2
-	return t.spans.size + b.damage + 48*int64(entries)
+	entries := t.spans.rows.Len() + t.damage.rows.Len() + t.allocations.Len() + (t.flows.Len()+t.counters.Len())/2
+	return t.spans.size + t.damage.size + 48*int64(entries)
 }
 
 // Retime moves the spans and samples added since the last Build. clocks is
@@ -129,7 +125,6 @@ func (b *Builder) Build() *Trace {
 		t.widen(c.Track, c.Time, c.Time)
 	}
 	b.t = contents{processes: slices.Clone(t.processes), tracks: slices.Clone(t.tracks), inputs: t.inputs}
-	b.damage = 0
 	return t
 }
 

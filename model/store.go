@@ -98,7 +98,11 @@ type packer struct {
 	recent *[1 << recentBits]uint32
 }
 
-const recentBits = 12
+const (
+	recentBits = 11
+	// lookBack keeps comparisons within the processor's cache. Further back, copying is faster.
+	lookBack = 32 << 10
+)
 
 func (p *packer) uint(v uint64) {
 	b, at := p.b, p.at
@@ -119,7 +123,7 @@ func (p *packer) text(bit uint16, s string) {
 // results, streams and sizes, and many argument lists, repeat.
 func (p *packer) string(s string) {
 	slot := &p.recent[intern.Hash(s)>>(64-recentBits)]
-	if at := int(*slot); at+len(s) <= p.at && string(p.b[at:at+len(s)]) == s {
+	if at := int(*slot); at+len(s) <= p.at && p.at-at < lookBack && string(p.b[at:at+len(s)]) == s {
 		p.uint(uint64(len(s))<<1 | 1)
 		p.uint(uint64(at))
 		return

@@ -28,7 +28,7 @@ type contents struct {
 	spans       store
 	flows       chunked.List[Flow]
 	counters    chunked.List[Counter]
-	damage      chunked.List[Damage]
+	damage      store // each as a span named after its kind
 	allocations chunked.List[Allocation]
 	processes   []Process
 	tracks      []Track
@@ -198,7 +198,16 @@ func (t *Trace) Counters() iter.Seq[Counter] { return t.counters.All() }
 
 // Damage iterates over every repair and loss. The timeline shows only the first
 // hundred of each kind in a file as spans.
-func (t *Trace) Damage() iter.Seq[Damage] { return t.damage.All() }
+func (t *Trace) Damage() iter.Seq[Damage] {
+	return func(yield func(Damage) bool) {
+		for i := range t.damage.rows.Len() {
+			var s Span
+			if t.damage.load(i, &s); !yield(Damage{DamageKind(s.Name), s.Position, s.Text}) {
+				return
+			}
+		}
+	}
+}
 
 // Allocations iterates over allocations and releases in the order they were logged.
 func (t *Trace) Allocations() iter.Seq[Allocation] { return t.allocations.All() }

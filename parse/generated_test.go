@@ -82,6 +82,28 @@ func TestOutputBetweenBlocksGetsIntoNoArgument(t *testing.T) {
 	}
 }
 
+// In each of these healthy runs, a tear goes through the last exit of a writer, or through an exit's name.
+func TestTearingMakesNoHang(t *testing.T) {
+	for _, c := range []struct {
+		format loggen.Format
+		damage loggen.Damage
+		seeds  []uint64
+	}{
+		{loggen.HIP, loggen.Blocks, []uint64{11, 20, 33}},
+		{loggen.HIP, loggen.BlocksOutput, []uint64{69, 72}},
+		{loggen.HIPNoPID, loggen.Blocks, []uint64{1, 3, 4}},
+		{loggen.UR, loggen.Blocks, []uint64{1, 3, 4}},
+		{loggen.UR, loggen.GluedOutput, []uint64{39, 46}},
+	} {
+		for _, seed := range c.seeds {
+			mix := loggen.Interleave(loggen.Config{Format: c.format, Seed: seed, Calls: 1000}, 8, c.damage)
+			if f := model.Summarize(read(t, mix.Text)).MostUrgent(); f.Verdict != model.VerdictFine {
+				t.Errorf("%s, %s, seed %d: %s", c.format, c.damage, seed, f.Text)
+			}
+		}
+	}
+}
+
 func TestCoresChangeNothing(t *testing.T) {
 	text := loggen.Interleave(loggen.Config{Format: loggen.HIP, Seed: 13, Calls: 10_000}, 4, loggen.Blocks).Text
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))

@@ -201,8 +201,9 @@ func message(s string, i int, h *lines.Head) {
 	case '[', '^', 'E', 0xe2: // a colour code whose escape was spelled out or dropped
 		if at := strings.Index(s[i:min(i+7, len(s))], "[32m"); at >= 0 {
 			code := s[i : i+at]
-			i = lex.Spaces(s, i+at+4)
-			s = lex.TrimEnd(strings.TrimSuffix(s, code+"[0m"))
+			i += at + len("[32m")
+			s = s[:i+len(lex.TrimEnd(strings.TrimSuffix(s[i:], code+"[0m")))]
+			i = lex.Spaces(s, i)
 		}
 	}
 	name := lex.Name(s, i)

@@ -3,7 +3,6 @@
 package lex
 
 import (
-	"math/bits"
 	"strings"
 	"unsafe"
 
@@ -40,34 +39,32 @@ const MaxNumber = 1 << 62
 // after them. That is i itself if there are none, or the value exceeds MaxNumber.
 func Number(s string, i int) (v int64, end int) {
 	var n uint64
-	for end = i; ; {
-		var w uint64 // the next eight bytes, with zeros past the end
-		if from := min(end, len(s)-8); from >= 0 {
-			w = intern.Word(s[from:]) >> (8 * uint(end-from))
-		} else {
-			for k := len(s) - 1; k >= end; k-- {
-				w = w<<8 | uint64(s[k])
-			}
-		}
-		w -= ones * '0' // a borrow or carry spoils only the bytes after the first that is no digit
-		count := bits.TrailingZeros64((w|(w+ones*0x76))&high) / 8
-		w <<= 64 - 8*uint(count)
-		w = (w*10 + w>>8) & 0x00ff00ff00ff00ff
-		w = (w*100 + w>>16) & 0x0000ffff0000ffff
-		n = n*powersOfTen[count&15] + (w*10000+w>>32)&0xffffffff
-		if end += count; count < 8 {
+	end = i
+	for end+8 <= len(s) {
+		w := intern.Word(s[end:]) - 0x3030303030303030
+		if (w|(w+0x7676767676767676))&0x8080808080808080 != 0 {
 			break
 		}
+		w = (w*10 + w>>8) & 0x00ff00ff00ff00ff
+		w = (w*100 + w>>16) & 0x0000ffff0000ffff
+		n = n*1e8 + (w*10000+w>>32)&0xffffffff
+		end += 8
+	}
+	if end+4 <= len(s) {
+		t := s[end : end+4]
+		if w := (uint32(t[0]) | uint32(t[1])<<8 | uint32(t[2])<<16 | uint32(t[3])<<24) - 0x30303030; (w|(w+0x76767676))&0x80808080 == 0 {
+			w = (w*10 + w>>8) & 0x00ff00ff
+			n, end = n*1e4+uint64((w*100+w>>16)&0xffff), end+4
+		}
+	}
+	for ; end < len(s) && s[end]-'0' <= 9; end++ {
+		n = n*10 + uint64(s[end]-'0')
 	}
 	if end-i > 19 || n > MaxNumber {
 		return 0, i
 	}
 	return int64(n), end
 }
-
-const ones, high = 0x0101010101010101, 0x8080808080808080
-
-var powersOfTen = [16]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
 
 // Hex reads the hexadecimal digits at s[i:], like Number. It keeps the low 64 bits.
 func Hex(s string, i int) (v uint64, end int) {

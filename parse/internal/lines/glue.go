@@ -31,9 +31,9 @@ func (m *mender) match(h *head, text string, from, to int) (best match) {
 		for start := to; start >= from; start-- {
 			switch f, got := m.try(h, cut, text[start:]), &m.tried; {
 			case f > best.fit:
-				best = match{string(m.buf), f, cut, cut, start, start, true, true}
+				best = match{m.judged.chunk.keep(got.raw), f, cut, cut, start, start, true, true}
 				if first.Head = got.Head; h.from < len(h.text) || from < to {
-					first.Text = strings.Clone(got.Text)
+					first.Text = m.judged.chunk.keep(got.Text)
 				}
 			case f == best.fit && f > fitNone:
 				best.cut, best.from, best.to = cut, min(best.from, start), max(best.to, start)

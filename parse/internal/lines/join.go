@@ -17,14 +17,14 @@ type head struct {
 	pid    int64 // 0 if unknown
 	born   int64 // in lines read
 
-	marks    pointers // of the block it ends, where there are no pids
-	source   *Line    // the line it was just cut from
-	doubtful bool     // another head may have been given its tail
-	shaky    bool     // its cut may be wrong, so only a known shape completes it
-	unproven bool     // its cut probably is wrong, which a known shape cannot show inside a number
-	spent    bool     // passed on already; it stays so that its tail goes to no other head
-	shadow   bool     // it is a guess at what a spent head has grown to
-	wild     bool     // there were too many such guesses, so any tail could be its own
+	marks    *pointers // of the block it ends, where there are no pids
+	source   *Line     // the line it was just cut from
+	doubtful bool      // another head may have been given its tail
+	shaky    bool      // its cut may be wrong, so only a known shape completes it
+	unproven bool      // its cut probably is wrong, which a known shape cannot show inside a number
+	spent    bool      // passed on already; it stays so that its tail goes to no other head
+	shadow   bool      // it is a guess at what a spent head has grown to
+	wild     bool      // there were too many such guesses, so any tail could be its own
 }
 
 func (m *mender) newHead(l *Line) *head {
@@ -43,7 +43,7 @@ func (m *mender) hold(h *head) {
 		full := len(st.heads) >= maxHeads
 		m.giveUp(st, func(old *head) bool { return h.pid != 0 && old.pid == h.pid || full && old.born <= st.heads[0].born })
 	}
-	st.heads = append(st.heads, h)
+	st.heads, st.swept = append(st.heads, h), 0
 }
 
 func (st *stream) release(h *head) {
@@ -55,9 +55,15 @@ func (st *stream) confirmed() bool { return st.trust > 0 || st.pieceMode || st.u
 
 // lineOf makes a line of text that began with h.
 func (m *mender) lineOf(h *head, text string) *Line {
-	l := &Line{Writer: h.writer, Number: h.number, Count: h.count}
-	h.count = 0
-	m.judged.describe(l, text, plainPrefix(text) == len(text))
+	c := m.judged.chunk
+	l := c.newPart()
+	if m.tried.Verdict >= Open && m.tried.raw == text {
+		*l = m.tried.Line
+		l.raw, l.Text = text, c.keep(l.Text)
+	} else {
+		m.judged.describe(l, text, plainPrefix(text) == len(text))
+	}
+	l.Writer, l.Number, l.Count, h.count = h.writer, h.number, h.count, 0
 	return l
 }
 
@@ -69,8 +75,11 @@ func (m *mender) spend(h *head) {
 	h.spent = true
 	l := m.lineOf(h, h.text[:h.from])
 	switch {
-	case l.Kind == Record && l.Form != 0 && (h.pid != 0 || m.read+int64(m.at)-h.born < 2*nearby): // any later, it would be out of order
-		broken(l, 0)
+	case l.Kind == Record && l.Form != 0:
+		l.Stale = m.read+int64(m.at)-h.born >= 2*nearby
+		if broken(l, 0); l.Stale && h.pid == 0 {
+			l.Lost = 1
+		}
 	case l.Kind == Record || m.shapes.begins(l.raw) || h.from < len(h.text):
 		l.Text = lex.TrimEnd(strings.ToValidUTF8(h.text, "\ufffd"))
 		broken(l, 1)
@@ -81,15 +90,29 @@ func (m *mender) spend(h *head) {
 	m.out = append(m.out, l)
 }
 
-// try rates head[:cut]+tail, which stays in m.buf, and leaves its judgement in m.tried.
-func (m *mender) try(h *head, cut int, tail string) fit {
-	m.buf = append(append(m.buf[:0], h.text[:cut]...), tail...)
-	l := &m.tried
-	m.judged.trial(l, lex.View(m.buf))
-	if l.Verdict < Open || h.pid != 0 && l.PID != 0 && l.PID != h.pid {
-		return fitNone
+// An attempt is the latest trial join. The one that wins is often asked about again.
+type attempt struct {
+	Line
+	joined, cleaned []byte // behind raw and Text
+}
+
+// join judges start+tail, into m.tried.
+func (m *mender) join(start, tail string) {
+	a := &m.tried
+	if len(a.raw) == len(start)+len(tail) && a.raw[len(start):] == tail && a.raw[:len(start)] == start {
+		return
 	}
-	if m.judged.findGlued(l); l.glued > 0 && l.Len == 0 {
+	a.joined = append(append(a.joined[:0], start...), tail...)
+	if m.judged.trialWith(&a.Line, lex.View(a.joined), &a.cleaned); a.Verdict >= Open {
+		m.judged.findGlued(&a.Line)
+	}
+}
+
+// try rates h.text[:cut]+tail, and leaves its judgement in m.tried.
+func (m *mender) try(h *head, cut int, tail string) fit {
+	m.join(h.text[:cut], tail)
+	l := &m.tried.Line
+	if l.Verdict < Open || h.pid != 0 && l.PID != 0 && l.PID != h.pid || l.glued > 0 && l.Len == 0 {
 		return fitNone
 	}
 	return m.fitApartFrom(l, h.source)
@@ -169,7 +192,7 @@ func (m *mender) oddAtSeam(found match) bool {
 	if from, to := m.shapes.familiar(found.text); !m.shapes.isRich() || found.cut <= from || to <= found.cut {
 		return false
 	}
-	m.judged.trial(&m.tried, found.text)
+	m.join(found.text, "")
 	return m.tried.Verdict == Whole
 }
 
@@ -235,7 +258,7 @@ func (m *mender) choose(tail *Line) (best *head, found match, rivals []*head) {
 	inBlock := st.trust > 0 && owner != 0
 	if inBlock { // a block belongs to the writer of its first whole record
 		if i := slices.IndexFunc(st.heads, func(h *head) bool { return h.pid == owner }); i >= 0 {
-			if found = m.match(st.heads[i], tail.raw, 0, 0); found.fit > fitNone {
+			if found = m.match(st.heads[i], tail.raw, 0, 0); found.fit > fitGrammar || found.fit == fitGrammar && !m.undoesCut(tail) {
 				return st.heads[i], found, nil
 			}
 		}
@@ -246,7 +269,7 @@ func (m *mender) choose(tail *Line) (best *head, found match, rivals []*head) {
 	}
 	for _, h := range heads {
 		found = m.match(h, tail.raw, 0, 0)
-		if found.fit > fitNone && (!inBlock || h.pid == 0 || found.fit == fitExact && h.source == nil && m.endsBlock()) {
+		if found.fit > fitNone && (!inBlock || h.pid == 0 || found.fit == fitExact && m.endsBlock(h)) {
 			valid = append(valid, candidate{h, found})
 		}
 	}
@@ -262,10 +285,17 @@ func (m *mender) choose(tail *Line) (best *head, found match, rivals []*head) {
 	return valid[0].head, valid[0].match, rivals
 }
 
-// endsBlock reports whether the current line could be all of a writer's last, short block.
-func (m *mender) endsBlock() bool {
+// undoesCut reports whether tail is its own writer's last block, which came right after the one before.
+func (m *mender) undoesCut(tail *Line) bool {
+	heads := tail.Writer.stream.heads
+	h := heads[len(heads)-1]
+	return h.source != nil && m.endsBlock(h) && m.match(h, tail.raw, 0, 0).fit == fitExact
+}
+
+// endsBlock reports whether the rest of h could be all of its writer's last, short block.
+func (m *mender) endsBlock(h *head) bool {
 	next := m.next(m.at)
-	return next == nil || next.Kind != Record || next.PID != m.lines[m.at].Writer.stream.pid
+	return next == nil || next.Kind != Record || h.source == nil && next.PID != h.writer.stream.pid
 }
 
 // findsTail reports whether the rest of h can be seen in the look-ahead.

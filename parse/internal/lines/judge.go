@@ -20,10 +20,12 @@ type judge struct {
 	ahead    string // the text after it
 	scratch  []byte
 	mending  bool // pieces are being judged, and they are of formats seen already
+	torn     bool // lines without wrappers are known to tear, so stray text is no sign of a new format
 
 	chains     []chain // latest first
 	wrapped    bool    // the last record had a wrapper
 	hasPlain   bool    // some record had none
+	lastPlain  int64   // the line of the latest such record
 	news       int     // lines of the chunk before this index were judged with less knowledge
 	writers    map[string]*Writer
 	recent     *[64]recentWriter // by a hash of the tag
@@ -81,10 +83,16 @@ func (j *judge) add(s string, plain bool, count int32) {
 
 // unwrap fills l from s, whose outer wrappers have said t.
 func (j *judge) unwrap(l *Line, s string, plain bool, t tag) {
-	if !j.wrapped && !j.enveloped && j.scan(l, s, plain) {
-		j.hasPlain = true
-		j.findGlued(l)
-		return
+	if !j.wrapped && !j.enveloped {
+		if j.scan(l, s, plain) {
+			j.hasPlain, j.lastPlain = true, l.Number
+		}
+		// Right after a record of a torn log, other text is a piece. If it does begin a
+		// wrapped log, the lines after it will show that, and it is revisited.
+		if l.Kind == Record || j.torn && len(j.chains) == 0 && l.Number-j.lastPlain <= 4 {
+			j.findGlued(l)
+			return
+		}
 	}
 	if !j.enveloped && j.wrapped && j.tryChain(l, j.chains[0], s, plain, t) {
 		return

@@ -4,7 +4,8 @@
 //
 // Each chunk of input passes through these steps, one file each:
 //
-//	read.go    cuts the chunk at newlines and hands batches to the caller
+//	chunk.go   reads it, up to its last newline
+//	read.go    cuts it at newlines and hands batches to the caller
 //	judge.go   takes off wrappers (wrappers.go) and asks the grammars
 //	rewrap.go  joins lines that a terminal wrapped
 //	mend.go    joins torn lines (blocks.go, pieces.go, glue.go, join.go)
@@ -99,6 +100,8 @@ type Line struct {
 
 	// Suspect says that the record is unlike any other, and that output may have been written into it.
 	Suspect bool
+	// Stale says that the record waited in vain for its end, so later ones of its process may have come before it.
+	Stale bool
 
 	raw      string // as its writer wrote it
 	physical string // as it stands in the input

@@ -29,8 +29,7 @@ type mender struct {
 	studied   bool  // the window's shapes have been learned
 	credit    int64 // bytes that may still be learned
 	read      int64 // lines so far
-	buf       []byte
-	tried     Line
+	tried     attempt
 }
 
 // A stream is the mending state of one writer's bytes.
@@ -38,6 +37,7 @@ type stream struct {
 	size   int64
 	heads  []*head
 	pid    int64 // of the last record
+	swept  int64 // a pid that no head has
 	listed bool
 	grid
 	pieces
@@ -74,7 +74,7 @@ func (m *mender) mend(out []*Line, lines []Line, limit int, torn, ended bool) []
 		switch {
 		case l.taken:
 			m.blanks += int64(l.Count)
-		case l.good() && len(st.heads) == 0 && m.nextStray-m.at > nearby && !l.unended && !st.crosses(l):
+		case l.good() && (len(st.heads) == 0 && m.nextStray-m.at > nearby || m.withinBlock(l)) && !l.unended && !st.crosses(l):
 			m.emit(l)
 		default:
 			m.mendLine(l)
@@ -106,7 +106,8 @@ func (m *mender) findStray() {
 func (m *mender) emit(l *Line) {
 	st := &l.Writer.stream
 	if l.Kind == Record {
-		if l.PID != 0 && len(st.heads) > 0 {
+		if l.PID != 0 && l.PID != st.swept && len(st.heads) > 0 {
+			st.swept = l.PID
 			// A process writes in order, so a head it left behind will get no tail.
 			m.giveUp(st, func(h *head) bool { return h.pid == l.PID })
 		}
@@ -186,7 +187,8 @@ func (m *mender) splitGlued(l *Line) (rest *Line) {
 
 // part returns l.raw[from:to] as a line of its own.
 func (m *mender) part(l *Line, from, to int) *Line {
-	p := &Line{Writer: l.Writer, Number: l.Number, offset: l.offset + int64(from)}
+	p := m.judged.chunk.newPart()
+	p.Writer, p.Number, p.offset = l.Writer, l.Number, l.offset+int64(from)
 	if to == len(l.raw) {
 		p.Count, p.unended = l.Count, l.unended
 	}
@@ -279,7 +281,7 @@ func (m *mender) splitJunk(l *Line) {
 		if l.glued > 0 {
 			end = int(l.glued)
 		}
-		m.buf = odd.clean(m.buf[:0], l.raw[:end])
+		m.judged.scratch = odd.clean(m.judged.scratch[:0], l.raw[:end])
 		rest := l
 		if odd.last == 0 {
 			odd.first = end // the junk comes after another record's start

@@ -1,7 +1,5 @@
 package lines
 
-import "slices"
-
 // pieceSize is how much of a line glibc 2.39 writes at a time to an unbuffered
 // stream. Other writers' pieces land in between, so a line of the input is some
 // full pieces and one last piece that brought the newline.
@@ -35,6 +33,12 @@ func (m *mender) splitPieces(l *Line) bool {
 	for from := 0; from <= len(l.raw); from += pieceSize {
 		to := min(from+pieceSize, len(l.raw))
 		last := to-from < pieceSize
+		if from == 0 && !last && l.Kind == Record && l.Form != 0 && l.Body < pieceSize { // its start has been judged
+			h := m.newHead(l)
+			h.text, h.from, h.count = h.text[:to], to, 0
+			m.hold(h)
+			continue
+		}
 		p := m.part(l, from, to)
 		if !last {
 			p.Count = 0
@@ -80,9 +84,10 @@ func (m *mender) morePieces() bool {
 // It is joined only if one head waits, or exactly one can take it.
 func (m *mender) joinPiece(p *Line, last bool) bool {
 	st := &p.Writer.stream
-	var known, possible []*head // those it completes to a known shape, and those with nothing against them
-	var allowed []*head         // those that only their grammar allows
-	settled := false            // an exact fit needs no more learning
+	var room [3][8]*head
+	known, possible := room[0][:0], room[1][:0] // those it completes to a known shape, and those with nothing against them
+	allowed := room[2][:0]                      // those that only their grammar allows
+	settled := false                            // an exact fit needs no more learning
 	for _, h := range st.heads {
 		if h.wild || !last && len(st.heads) == 1 && len(h.text) < MaxLine {
 			possible = append(possible, h)
@@ -90,7 +95,7 @@ func (m *mender) joinPiece(p *Line, last bool) bool {
 		}
 		f := m.try(h, len(h.text), p.raw)
 		if !last && m.tried.Verdict != None && len(h.text) < MaxLine {
-			if f = fitGrammar; m.shapes.begins(string(m.buf)) {
+			if f = fitGrammar; m.shapes.begins(m.tried.raw) {
 				f = fitLoose
 			}
 		}
@@ -103,7 +108,7 @@ func (m *mender) joinPiece(p *Line, last bool) bool {
 			allowed = append(allowed, h)
 		}
 	}
-	heads := slices.Concat(known, possible)
+	heads := append(known, possible...)
 	if len(known) == 0 {
 		if heads = append(heads, allowed...); last && len(heads) == 1 && m.betterPiece(heads[0]) {
 			return false
@@ -116,7 +121,8 @@ func (m *mender) joinPiece(p *Line, last bool) bool {
 		m.dropPiece(p, heads, last)
 	case last:
 		st.release(heads[0])
-		l := m.lineOf(heads[0], heads[0].text+p.raw)
+		m.join(heads[0].text, p.raw)
+		l := m.lineOf(heads[0], m.judged.chunk.keep(m.tried.raw))
 		if l.Count += p.Count; l.Number != p.Number {
 			l.note = noteTorn
 		}
@@ -158,6 +164,7 @@ func (m *mender) dropPiece(p *Line, heads []*head, last bool) {
 		}
 		// It may have grown by this piece, or not.
 		if h.wild = len(st.heads) >= maxShadows; !h.wild {
+			st.swept = 0
 			st.heads = append(st.heads, &head{text: h.text + p.raw, writer: h.writer, pid: h.pid, born: h.born, spent: true, shadow: true})
 		}
 	}

@@ -30,6 +30,9 @@ func (p *pointers) add(s string) {
 }
 
 func (p *pointers) shared(q *pointers) (n int) {
+	if p == nil {
+		return 0
+	}
 	for i := range p {
 		n += bits.OnesCount64(p[i] & q[i])
 	}
@@ -51,7 +54,8 @@ func (m *mender) kindred(heads []*head, tail *Line) []*head {
 }
 
 // pointersBefore returns those of the block that ends with head.
-func (m *mender) pointersBefore(head *Line) (p pointers) {
+func (m *mender) pointersBefore(head *Line) *pointers {
+	p := new(pointers)
 	p.add(head.raw)
 	from := head.offset + int64(len(head.raw)) - blockSize
 	for i := m.at - 1; i >= max(m.at-8*nearby, 0); i-- {

@@ -1,26 +1,22 @@
 package lines
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"math/bits"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tracemend/tracemend/internal/intern"
-	"github.com/tracemend/tracemend/parse/internal/lex"
 )
 
 const (
-	chunkSize = 256 << 10 // read at a time
 	// The end of each chunk is mended only once the next has come: this many
 	// bytes where lines are torn, and this many lines elsewhere.
 	lookAhead  = 96 << 10
 	linesAhead = 256
-	inFlight   = 4 // chunks between the two goroutines
+	inFlight   = 3 // chunks between two goroutines
 
 	// MaxLine is the longest line that is read whole.
 	MaxLine = 1 << 20
@@ -40,32 +36,19 @@ type Stats struct {
 	Wrapper      int64 // lines that were not passed on, having no text of their own
 }
 
-// A chunk owns the memory behind a run of lines.
-type chunk struct {
-	data  []byte
-	arena []byte // text that had to be rewritten
-	lines []Line
-	out   []*Line
-}
-
-var chunks = sync.Pool{New: func() any { return &chunk{data: make([]byte, 0, chunkSize+8<<10)} }}
-
 // A reader holds the state of one input.
 type reader struct {
-	src io.Reader
 	judge
 	mender
 	stamps stamps
 	stats  Stats
 
-	rest    []byte // the start of a line whose end has not been read
 	carried []Line // judged, but kept as look-ahead; it is the end of the previous chunk
-	spare   chan *chunk
-	run     int64 // bytes of text since the last newline, when that is over MaxLine
+	run     int64  // bytes of text since the last newline, when that is over MaxLine
 	width   rewrapper
 	done    bool
 	wasTorn bool  // the previous chunk had torn lines
-	err     error // what ended src, other than io.EOF
+	err     error // what ended the input, other than io.EOF
 }
 
 // Read passes the lines of src to sink, in batches, on the calling goroutine.
@@ -73,26 +56,30 @@ type reader struct {
 //
 // If src fails, everything before the failure is still delivered.
 func Read(ctx context.Context, src io.Reader, grammars []Grammar, sink func([]*Line) error) (Stats, error) {
-	r := &reader{src: src}
+	r, in := new(reader), &source{src: src}
 	r.judge.init(grammars)
 	r.judged = &r.judge
-	first := r.next()
-	if r.done { // a small input needs no pipeline
+	first := in.next()
+	if r.process(first); r.done { // a small input needs no pipeline
 		defer chunks.Put(first)
-		if err := sink(first.out); err != nil {
-			return r.stats, err
-		}
-		return r.stats, r.err
+		return r.stats, cmp.Or(sink(first.out), r.err)
 	}
-	ctx, stop := context.WithCancel(ctx)
+	reading, stop := context.WithCancel(ctx)
 	defer stop()
-	ready := make(chan *chunk, inFlight)
-	r.spare = make(chan *chunk, inFlight+4)
+	in.spare = make(chan *chunk, 2*inFlight+6)
+	filled, ready := make(chan *chunk, inFlight), make(chan *chunk, inFlight)
 	ready <- first
+	go in.readAll(reading, filled)
 	go func() {
 		defer close(ready)
-		for !r.done && ctx.Err() == nil {
-			ready <- r.next()
+		for c := range filled {
+			if reading.Err() != nil {
+				continue
+			}
+			if r.process(c); r.done {
+				stop()
+			}
+			ready <- c
 		}
 	}()
 	var previous *chunk // a batch starts with lines that point into the chunk before
@@ -104,35 +91,27 @@ func Read(ctx context.Context, src io.Reader, grammars []Grammar, sink func([]*L
 			}
 		}
 		if previous != nil {
-			r.spare <- previous
+			in.spare <- previous
 		}
 		previous = c
 	}
-	for chunks.Put(previous); len(r.spare) > 0; {
-		chunks.Put(<-r.spare)
+	for chunks.Put(previous); len(in.spare) > 0; {
+		chunks.Put(<-in.spare)
 	}
 	if err == nil && !r.done {
 		err = ctx.Err()
 	}
-	if err == nil {
-		err = r.err
-	}
-	return r.stats, err
+	return r.stats, cmp.Or(err, r.err)
 }
 
-// next reads, judges and mends one chunk.
-func (r *reader) next() *chunk {
-	var c *chunk
-	select {
-	case c = <-r.spare:
-	default:
-		c = chunks.Get().(*chunk)
-	}
-	c.arena, c.lines = c.arena[:0], append(c.lines[:0], r.carried...)
-	r.judge.chunk = c
+// process judges and mends the lines of one chunk.
+func (r *reader) process(c *chunk) {
+	r.done, r.err = c.last, c.err
+	r.stats.Bytes += int64(c.read)
+	c.reset(r.carried)
+	r.judge.chunk, r.judge.torn = c, r.plain.stream.confirmed()
 	carried := len(c.lines)
-	text := r.fill(c)
-	limit := r.split(text)
+	limit := r.split(c.text)
 	if r.done {
 		r.flushContinued()
 	}
@@ -162,30 +141,6 @@ func (r *reader) next() *chunk {
 	if r.stats.Bytes >= chunkSize && len(r.seen) == 0 && r.noise > r.stats.Bytes/16 {
 		r.done, r.err = true, ErrBinary
 	}
-	return c
-}
-
-// fill reads into c and returns the text to be split, keeping back an unfinished line.
-func (r *reader) fill(c *chunk) string {
-	data := slices.Grow(append(c.data[:0], r.rest...), chunkSize)
-	for size := len(data) + chunkSize; len(data) < size && !r.done; {
-		n, err := r.src.Read(data[len(data):size])
-		data = data[:len(data)+n]
-		r.stats.Bytes += int64(n)
-		if r.done = err != nil; !errors.Is(err, io.EOF) {
-			r.err = err
-		}
-	}
-	c.data = data
-	end := bytes.LastIndexByte(data, '\n') + 1
-	if end == 0 && len(data) > 1 {
-		end = bytes.LastIndexByte(data[:len(data)-1], '\r') + 1
-	}
-	if r.done || end == 0 && len(data) >= MaxLine {
-		end = len(data)
-	}
-	r.rest = append(r.rest[:0], data[end:]...)
-	return lex.View(data[:end])
 }
 
 // split judges each line of text. It returns how many lines come before the look-ahead.

@@ -39,7 +39,7 @@ func (w *rewrapper) rewrap(j *judge, from int) {
 	for from > 0 && lines[from].taken {
 		from--
 	}
-	if lines = lines[from:]; w.width == 0 && !w.detect(j, lines) {
+	if lines = lines[from:]; w.width == 0 && (j.torn || !w.detect(j, lines)) {
 		return
 	}
 	for i := 0; i < len(lines); {
@@ -178,7 +178,7 @@ func (w *rewrapper) breaksManyKinds(lines []Line) bool {
 		switch l := &lines[i]; {
 		case l.Kind != Record || !w.full(w.row(l)):
 		case lines[i+1].stray():
-			_, loose := hashShape(l.raw)
+			_, loose := new(shapes).hash(l.raw)
 			kinds[loose] = true
 		default:
 			alone++

@@ -13,9 +13,7 @@ func (j *judge) scan(l *Line, raw string, plain bool) bool {
 		j.classify(l, raw, raw)
 	} else {
 		c := j.chunk
-		if cap(c.arena)-len(c.arena) < 3*len(raw) { // never move text that lines point to
-			c.arena = make([]byte, 0, max(3*len(raw), min(2*cap(c.arena), 2*chunkSize), 4<<10))
-		}
+		c.reserve(3 * len(raw))
 		var controls int
 		c.arena, controls = j.classifyCleaned(l, raw, c.arena)
 		j.noise += int64(controls)
@@ -85,11 +83,14 @@ func (j *judge) describe(l *Line, raw string, plain bool) {
 }
 
 // trial is describe for text that may be thrown away. l.Text is valid until the next trial.
-func (j *judge) trial(l *Line, raw string) {
+func (j *judge) trial(l *Line, raw string) { j.trialWith(l, raw, &j.scratch) }
+
+// trialWith is trial with the caller's own buffer for l.Text.
+func (j *judge) trialWith(l *Line, raw string, buf *[]byte) {
 	if plainPrefix(raw) == len(raw) {
 		j.classify(l, raw, raw)
 	} else {
-		j.scratch, _ = j.classifyCleaned(l, raw, j.scratch[:0])
+		*buf, _ = j.classifyCleaned(l, raw, (*buf)[:0])
 	}
 }
 
@@ -114,7 +115,7 @@ func (j *judge) findGlued(l *Line) {
 	for indent < len(l.raw) && l.raw[indent] == escape {
 		indent = lex.Spaces(l.raw, codeEnd(l.raw, indent+1))
 	}
-	if at := j.find(l.raw[indent:], l.Kind != Record && !j.mending); at > 0 {
+	if at := j.find(l.raw[indent:], l.Kind != Record && !j.mending && !j.torn); at > 0 {
 		l.glued = int32(indent + at)
 	}
 }

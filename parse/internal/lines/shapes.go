@@ -1,6 +1,8 @@
 package lines
 
 import (
+	"sort"
+
 	"github.com/tracemend/tracemend/internal/intern"
 	"github.com/tracemend/tracemend/parse/internal/lex"
 )
@@ -22,6 +24,16 @@ type shapes struct {
 	prefixes map[uint64]struct{} // loose hashes at each token's end
 	threads  map[[2]uint64]uint8 // by pid and thread
 	first    [256]bool           // the bytes that lines start with
+
+	// The latest text that was hashed, and the hashes at each of its tokens.
+	// Trial joins share their start, so the next goes on from where it differs.
+	text  []byte
+	steps []step
+}
+
+type step struct {
+	end          int
+	exact, loose uint64
 }
 
 // maxShapes bounds the tables; they start afresh when it is reached.
@@ -102,14 +114,52 @@ func inNumber(s string, at int) bool {
 	return false
 }
 
-func hashShape(s string) (exact, loose uint64) {
-	exact, loose = hashSeed+1, hashSeed
-	s = lex.TrimEnd(s)
-	for i := 0; i < len(s); {
-		end, value, width := token(s, i)
-		loose, exact, i = mix(loose, value), mix(exact, value+width<<48), end
+// walk returns the hashes before the first token of s and after each. They are valid until the next call.
+func (sh *shapes) walk(s string) []step {
+	same := commonPrefix(s, lex.View(sh.text))
+	if same == len(s) && same == len(sh.text) && sh.steps != nil {
+		return sh.steps
 	}
-	return exact, loose
+	steps := sh.steps
+	for len(steps) > 0 && steps[len(steps)-1].end >= same { // the byte after a token decides where it ends
+		steps = steps[:len(steps)-1]
+	}
+	if len(steps) == 0 {
+		steps = append(steps, step{0, hashSeed + 1, hashSeed})
+	}
+	for at := steps[len(steps)-1]; at.end < len(s); {
+		value, width := uint64(s[at.end]), uint64(0)
+		if value != ' ' && classes[value] == 0 { // most tokens are one mark
+			at.end++
+		} else {
+			at.end, value, width = token(s, at.end)
+		}
+		at.exact, at.loose = mix(at.exact, value+width<<48), mix(at.loose, value)
+		steps = append(steps, at)
+	}
+	sh.text, sh.steps = append(sh.text[:same], s[same:]...), steps
+	return steps
+}
+
+func commonPrefix(a, b string) (n int) {
+	most := min(len(a), len(b))
+	for n+8 <= most && intern.Word(a[n:]) == intern.Word(b[n:]) {
+		n += 8
+	}
+	for n < most && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
+// hash returns the shape of s without its trailing spaces.
+func (sh *shapes) hash(s string) (exact, loose uint64) {
+	steps, end := sh.walk(s), len(lex.TrimEnd(s))
+	i := len(steps) - 1
+	for steps[i].end > end {
+		i--
+	}
+	return steps[i].exact, steps[i].loose
 }
 
 func threadOf(h *Head) [2]uint64 { return [2]uint64{uint64(h.PID), h.TID} }
@@ -122,7 +172,7 @@ func (sh *shapes) learn(l *Line) {
 		sh.threads[threadOf(&l.Head)] = n + 1
 	}
 	s := l.raw
-	exact, loose := hashShape(s)
+	exact, loose := sh.hash(s)
 	if n := sh.count[exact]; n < 2 {
 		sh.count[exact] = n + 1
 	} else {
@@ -133,11 +183,8 @@ func (sh *shapes) learn(l *Line) {
 		return
 	}
 	sh.first[s[0]] = true
-	h := uint64(hashSeed)
-	for i := 0; i < len(s); {
-		end, value, _ := token(s, i)
-		h, i = mix(h, value), end
-		sh.prefixes[h] = struct{}{}
+	for _, at := range sh.walk(s)[1:] {
+		sh.prefixes[at.loose] = struct{}{}
 	}
 }
 
@@ -146,10 +193,10 @@ func (sh *shapes) isRich() bool { return len(sh.count) > 32 }
 
 // fit rates a valid record. own, if not "", is a counted line that must not vouch for s.
 func (sh *shapes) fit(s, own string) fit {
-	exact, loose := hashShape(s)
+	exact, loose := sh.hash(s)
 	exactCount, looseCount := sh.count[exact], sh.count[loose]
 	if own != "" && (exactCount == 1 || looseCount == 1) {
-		ownExact, ownLoose := hashShape(own)
+		ownExact, ownLoose := sh.hash(own)
 		if ownExact == exact && exactCount == 1 {
 			exactCount = 0
 		}
@@ -169,22 +216,26 @@ func (sh *shapes) fit(s, own string) fit {
 // familiar returns the bounds of the first token of s that no known line has at
 // that place, or len(s) twice. A line was cut at or before that token's end.
 func (sh *shapes) familiar(s string) (from, to int) {
-	h := uint64(hashSeed)
-	for i := 0; i < len(s); {
-		end, value, _ := token(s, i)
-		h = mix(h, value)
-		if _, ok := sh.prefixes[h]; !ok {
-			return i, end
-		}
-		i = end
-	}
-	return len(s), len(s)
+	steps := sh.walk(s)
+	i := sort.Search(len(steps)-1, func(i int) bool { return !sh.knows(steps[i+1]) })
+	return steps[i].end, steps[min(i+1, len(steps)-1)].end
+}
+
+func (sh *shapes) knows(at step) bool {
+	_, ok := sh.prefixes[at.loose]
+	return ok
 }
 
 // begins reports whether s could be a known line that was cut short.
 func (sh *shapes) begins(s string) bool {
-	from, to := sh.familiar(s)
-	return s != "" && to == len(s) && (from > 0 || sh.first[s[0]])
+	if s == "" || !sh.first[s[0]] && classes[s[0]] == 0 {
+		return false
+	}
+	steps := sh.walk(s)
+	if len(steps) == 2 {
+		return sh.first[s[0]] || sh.knows(steps[1])
+	}
+	return sh.knows(steps[len(steps)-2])
 }
 
 // cutShort reports whether s is what remains when whole loses its end, numbers apart.

@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tracemend/tracemend/internal/intern"
 	"github.com/tracemend/tracemend/model"
@@ -108,6 +109,9 @@ func (t *Timeline) Enter(r *Record) {
 	}
 	t.inside(th, "")
 	c := t.newCall(th, r)
+	if r.Stale {
+		c.flags |= Optional
+	}
 	if r.Pairing == EnterOnly {
 		t.emit(c, nil, t.now, model.TimingBounded)
 		return
@@ -297,6 +301,17 @@ func (t *Timeline) sawReturn(name string) {
 func (t *Timeline) hasReturned(name string) bool {
 	hash := intern.Hash(name)
 	return t.returns[hash>>56] == hash
+}
+
+// excuse keeps the calls whose exit may be in a fragment from looking hung.
+func (t *Timeline) excuse(line int64, fragment string) {
+	for _, p := range t.w.list[:min(len(t.w.list), maxLanes)] {
+		for _, th := range p.busy[:min(len(p.busy), maxLanes)] {
+			if c := th.top(); c.line < line && strings.Contains(fragment, lex.View(c.name)) {
+				c.flags |= Optional
+			}
+		}
+	}
 }
 
 // overflow ends a call because too many are open.

@@ -54,6 +54,11 @@ func (t *Timeline) matchLane(p *process, r *Record) *call {
 		}
 	}
 	if len(candidates) == 0 {
+		for _, th := range p.busy { // the name of a damaged exit may be that of an open call, spoilt
+			if c := th.top(); r.Flags&NoResult != 0 && lex.At(r.Name, 0, lex.View(c.name[:min(len(c.name), 4)])) {
+				c.flags |= Optional
+			}
+		}
 		return nil
 	}
 	if r.Clock == lines.Live && r.Flags&HasDuration != 0 {

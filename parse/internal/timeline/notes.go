@@ -92,7 +92,9 @@ func (t *Timeline) addNote(s *model.Span, w *writer, track *trackID, tick model.
 
 // Damage records a repair or a loss.
 func (t *Timeline) Damage(kind model.DamageKind, line int64, text string) {
-	text = clip(text, maxDamageText)
+	if text = clip(text, maxDamageText); kind == model.DamageFragment {
+		t.excuse(line, text)
+	}
 	t.b.AddDamage(model.Damage{Kind: kind, Position: model.Position{File: t.file, Line: line}, Text: text})
 	count := t.run.damage[kind]
 	if count == nil {

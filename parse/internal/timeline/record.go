@@ -35,11 +35,12 @@ type Source struct {
 	TID   uint64
 	Time  model.Time
 	Clock lines.Clock
+	Stale bool // see lines.Line
 }
 
 // SourceOf returns what a line's grammar learned.
 func SourceOf(l *lines.Line) Source {
-	return Source{l.Number, l.PID, l.TID, model.Time(l.Time), l.Clock}
+	return Source{l.Number, l.PID, l.TID, model.Time(l.Time), l.Clock, l.Stale}
 }
 
 // Pairing says how an enter finds its exit.
