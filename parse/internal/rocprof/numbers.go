@@ -9,13 +9,12 @@ import (
 // ungroup rewrites the whole numbers of the row in d.fields that a spreadsheet
 // or a data frame has formatted. The start time shows whether any is.
 func (d *decoder) ungroup() {
-	start := d.text(colStart)
-	if n := len(start); n < 4 || lex.IsDigit(start[n-2]) && lex.IsDigit(start[n-4]) {
+	if d.field(colStart).numeric {
 		return
 	}
 	for i, c := range d.table.columns {
 		if c != colCounter && c != colCounterValue && i != d.table.free {
-			d.fields[i] = wholeNumber(d.fields[i])
+			d.fields[i+1].set(wholeNumber(d.fields[i+1].text))
 		}
 	}
 }

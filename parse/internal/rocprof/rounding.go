@@ -51,8 +51,7 @@ func (d *decoder) Flush(end bool) {
 		d.t.Damage(model.DamageTime, d.held[0].line, "all stamps of this table are rounded to 15 digits, as a spreadsheet does: "+d.held[0].text)
 	}
 	for _, row := range d.held {
-		d.fields, _ = d.table.split(d.fields, row.text)
-		d.ungroup()
+		d.split(row.text)
 		d.row(row.line, row.text)
 	}
 	d.held = nil

@@ -15,7 +15,7 @@ import (
 type decoder struct {
 	t       *timeline.Timeline
 	table   *table
-	fields  []string
+	fields  []field // of the row in hand, after an empty one that stands for absent columns
 	effects symbol.Cache[*timeline.Effect]
 	kinds   symbol.Cache[rocm.Operation]
 	kernels symbol.Kernels
@@ -24,18 +24,26 @@ type decoder struct {
 	rounding
 }
 
-func (d *decoder) text(c column) string {
-	if i := d.table.at[c]; i >= 0 {
-		return d.fields[i]
-	}
-	return ""
-}
+func (d *decoder) field(c column) *field { return &d.fields[d.table.at[c]+1] }
+func (d *decoder) text(c column) string  { return d.field(c).text }
+func (d *decoder) number(c column) int64 { return d.field(c).number }
 
-func (d *decoder) number(c column) int64 { return lex.Int(d.text(c)) }
+// split reads a row into d.fields, and reports whether it has the table's columns.
+func (d *decoder) split(row string) bool {
+	ok := d.table.split(d.fields[1:], row)
+	if ok {
+		d.ungroup()
+	}
+	return ok
+}
 
 // id reads 4, "Agent 4" or "GPU 0". It returns -1 for anything else.
 func (d *decoder) id(c column) int64 {
-	s := d.text(c)
+	f := d.field(c)
+	if f.numeric && f.text != "" {
+		return f.number
+	}
+	s := f.text
 	s = s[strings.IndexByte(s, ' ')+1:]
 	if v, end := lex.Number(s, 0); end > 0 && end == len(s) {
 		return v
@@ -47,7 +55,9 @@ func (d *decoder) Decode(l *lines.Line) lines.Kind {
 	switch {
 	case l.Form == formHeader:
 		d.Flush(true)
-		if d.table, d.rounding = readHeader(l.Text), (rounding{}); d.table.has(colTotal) {
+		d.table, d.rounding = readHeader(l.Text), rounding{}
+		d.fields = make([]field, 1+len(d.table.columns))
+		if d.fields[0].set(""); d.table.has(colTotal) {
 			d.t.Explain("it holds rocprof's statistics, which have no events; convert the trace beside it, such as *_kernel_trace.csv or results.csv")
 		}
 		return lines.Record
@@ -56,11 +66,9 @@ func (d *decoder) Decode(l *lines.Line) lines.Kind {
 	case l.Form == formEmpty || d.table.has(colTotal):
 		return lines.Record
 	}
-	var ok bool
-	if d.fields, ok = d.table.split(d.fields, l.Text); !ok || l.Verdict == lines.Partial || !d.hasTimes() || d.isShifted() {
+	if l.Verdict == lines.Partial || !d.split(l.Text) || !d.hasTimes() || d.isShifted() {
 		return lines.Damaged
 	}
-	d.ungroup()
 	if !d.decided && d.holdRow(l) {
 		return lines.Record
 	}
@@ -77,28 +85,26 @@ func (d *decoder) hasTimes() bool {
 // isShifted reports whether the row has a number for a name or a word for an id,
 // or names neither its kernel nor its device, as a row of totals does.
 func (d *decoder) isShifted() bool {
-	starts := func(c column, test func(byte) bool) bool { s := d.text(c); return s != "" && test(s[0]) }
+	isNumber := func(c column) bool { s := d.text(c); return s != "" && lex.IsDigit(s[0]) }
+	isWord := func(c column) bool { f := d.field(c); return !f.numeric && lex.IsLetter(f.text[0]) }
 	nameless := d.table.has(colKernel) && d.table.has(colAgent) && d.text(colKernel) == "" && d.text(colAgent) == ""
-	return nameless || starts(colKind, lex.IsDigit) || starts(colKernel, lex.IsDigit) ||
-		starts(colCorrelation, lex.IsLetter) || starts(colDispatch, lex.IsLetter) || starts(colPID, lex.IsLetter) || starts(colTID, lex.IsLetter)
+	return nameless || isNumber(colKind) || isNumber(colKernel) || isWord(colCorrelation) || isWord(colDispatch) || isWord(colPID) || isWord(colTID)
 }
 
 // row passes on the row in d.fields.
 func (d *decoder) row(line int64, text string) {
 	t, r := d.table, &d.op.Record
-	d.op = timeline.Operation{}
+	*r = timeline.Record{}
 	r.Line, r.PID, r.TID, r.Key = line, d.number(colPID), uint64(d.number(colTID)), uint64(d.number(colCorrelation))
-	start, end := d.text(colStart), d.text(colEnd)
+	start, end := d.field(colStart), d.field(colEnd)
 	if t.has(colTime) && !t.has(colStart) {
-		start, end = d.text(colTime), d.text(colTime)
+		start, end = d.field(colTime), d.field(colTime)
 	}
-	first, m := lex.Number(start, 0)
-	last, n := lex.Number(end, 0)
 	switch {
-	case m < len(start) || n < len(end): // such as 8.1097E+14
+	case !start.numeric || !end.numeric: // such as 8.1097E+14
 		d.t.Damage(model.DamageTime, line, "rounded, as a spreadsheet does; only the order is drawn: "+text)
-	case last > 0:
-		if r.Time, r.End, r.Clock = model.Time(first), model.Time(last), lines.Late; d.rounded {
+	case end.number > 0:
+		if r.Time, r.End, r.Clock = model.Time(start.number), model.Time(end.number), lines.Late; d.rounded {
 			r.Flags = timeline.Rounded
 		}
 	}
@@ -157,6 +163,7 @@ func (d *decoder) operation() {
 	t, op := d.table, &d.op
 	agent := colAgent
 	op.Category, op.Name, op.TID = model.CategoryKernel, d.text(colKernel), 0
+	op.Direction, op.Generic, op.What = model.DirectionUnknown, false, ""
 	if name := d.text(colOperation); name != "" {
 		kind := d.kinds.Get(name, rocm.OperationOf)
 		if !kind.Generic && op.Name == "" {
@@ -188,7 +195,7 @@ func (d *decoder) operation() {
 	if t.has(colCounter) {
 		for i, c := range t.columns {
 			if c == colCounter {
-				d.counter(t.names[i], d.fields[i])
+				d.counter(t.names[i], d.fields[i+1].text)
 			}
 		}
 	}

@@ -121,7 +121,9 @@ func readHeader(s string) *table {
 	if t.has(colAgentType) { // an agent's Domain is a PCI number
 		t.at[colKind] = -1
 	}
-	t.free = max(t.at[colKernel], t.at[colFunction], t.at[colMessage])
+	if t.free = max(t.at[colKernel], t.at[colFunction], t.at[colMessage]); t.free < 0 {
+		t.free = len(t.columns) - 1
+	}
 	timed := t.has(colStart) && t.has(colEnd) && (t.has(colFunction) || t.has(colOperation)) || t.has(colTime) && t.has(colRange)
 	if timed || t.has(colKernel) && (t.has(colAgent) || t.has(colStart) || t.has(colDispatch)) || t.has(colTotal) || t.has(colAgentType) && t.has(colAgent) {
 		return t
@@ -130,71 +132,6 @@ func readHeader(s string) *table {
 }
 
 func (t *table) has(c column) bool { return t.at[c] >= 0 }
-
-// split appends the fields of a row. rocprof quotes names but does not escape the
-// quotes in them, so the fields on both sides are read first and the name is what remains.
-func (t *table) split(fields []string, s string) ([]string, bool) {
-	n, free := len(t.columns), t.free
-	if free < 0 {
-		free = n - 1
-	}
-	fields = append(fields[:0], t.names...)
-	for i := range free {
-		end := 0
-		if strings.HasPrefix(s, `"`) {
-			end = strings.IndexByte(s[1:], '"') + 1
-		}
-		for end < len(s) && s[end] != t.separator {
-			end++
-		}
-		if end == len(s) {
-			return fields, false
-		}
-		fields[i], s = unquote(s[:end]), s[end+1:]
-	}
-	for i := n - 1; i > free; i-- {
-		start := len(s) - 1
-		if strings.HasSuffix(s, `"`) {
-			start = strings.LastIndexByte(s[:start], '"')
-		}
-		for start >= 0 && s[start] != t.separator {
-			start--
-		}
-		if start < 0 {
-			return fields, false
-		}
-		fields[i], s = unquote(s[start+1:]), s[:start]
-	}
-	s = lex.Trim(s)
-	if fields[free] = unquote(s); len(fields[free]) < len(s) && strings.Contains(fields[free], `""`) {
-		fields[free] = strings.ReplaceAll(fields[free], `""`, `"`) // as a spreadsheet saves it
-	}
-	return fields, t.isOneField(s)
-}
-
-// isOneField reports whether s, which is what remains of a row, is not several fields.
-func (t *table) isOneField(s string) bool {
-	if len(s) < 2 || s[0] != '"' || s[len(s)-1] != '"' {
-		return strings.IndexByte(s, t.separator) < 0 && !strings.HasPrefix(s, `"`) && !strings.HasSuffix(s, `"`)
-	}
-	// Only a marker's text can hold anything.
-	return !t.has(colKernel) || strings.IndexByte(s[1:len(s)-1], '"') < 0 || !strings.Contains(s, `"`+string(t.separator)+`"`)
-}
-
-func unquote(s string) string {
-	s = trimmed(s)
-	if n := len(s); n >= 2 && s[0] == '"' && s[n-1] == '"' {
-		return trimmed(s[1 : n-1])
-	}
-	return s
-}
-
-func trimmed(s string) string {
-	if n := len(s); n > 0 && (s[0] == ' ' || s[n-1] == ' ') {
-		return lex.Trim(s)
-	}
-	return s
-}
 
 const (
 	formHeader = iota + 1

@@ -10,9 +10,11 @@ import (
 )
 
 func (t *Timeline) placeTrack(p *process, at Place) model.TrackID {
-	id := p.late.tracks[at]
-	if id != 0 {
-		return id.model()
+	if p.lastTrack == 0 || p.lastPlace != at {
+		p.lastPlace, p.lastTrack = at, p.late.tracks[at]
+	}
+	if p.lastTrack != 0 {
+		return p.lastTrack.model()
 	}
 	name := "GPU"
 	if at.Device >= 0 && at.IsAgent {
@@ -34,8 +36,8 @@ func (t *Timeline) placeTrack(p *process, at Place) model.TrackID {
 	if p.late.tracks == nil {
 		p.late.tracks = map[Place]trackID{}
 	}
-	track := t.processTrack(p, &id, model.TrackQueue, name, at.untimed)
-	p.late.tracks[at] = id
+	track := t.processTrack(p, &p.lastTrack, model.TrackQueue, name, at.untimed)
+	p.late.tracks[at] = p.lastTrack
 	return track
 }
 
@@ -67,8 +69,8 @@ func (t *Timeline) correlate(p *process) {
 // mergeDispatches counts once the kernels that the driver's layer and the runtime's both recorded.
 func (p *process) mergeDispatches() {
 	dispatches := map[[2]model.Time]*operation{}
-	for i := range p.operations.Len() {
-		if op := p.operations.At(i); op.layer == LayerDriver && op.category == model.CategoryKernel && !op.untimed && p.origins.Len() > 0 {
+	for i := 0; i < p.operations.Len() && p.hasDriverOps && p.origins.Len() > 0; i++ {
+		if op := p.operations.At(i); op.layer == LayerDriver && op.category == model.CategoryKernel && !op.untimed {
 			dispatches[[2]model.Time{op.start, op.end}] = op
 		}
 	}
@@ -132,23 +134,23 @@ func (t *Timeline) emitOperation(p *process, op *operation, names []string) {
 		}
 	}
 	if size != 0 {
-		t.setDims(s, &p.sizes[2*size-2], &p.sizes[2*size-1])
+		s.Grid, s.Workgroup, _ = strings.Cut(names[size], ";")
 	}
 	t.b.Add(s)
 }
 
 // byStart returns the indexes of the origins that pass keep, in the order their calls began.
-func (p *process) byStart(keep func(*origin) bool) (order []uint32) {
+func (p *process) byStart(keep func(*origin) bool) []uint32 {
+	order, sorted, last := make([]uint32, 0, p.origins.Len()), true, model.Time(0)
 	for i := range p.origins.Len() {
-		if keep(p.origins.At(i)) {
-			order = append(order, uint32(i))
+		if o := p.origins.At(i); keep(o) {
+			order, sorted, last = append(order, uint32(i)), sorted && o.start >= last, o.start
 		}
 	}
-	compare := func(a, b uint32) int {
-		return cmp.Or(cmp.Compare(p.origins.At(int(a)).start, p.origins.At(int(b)).start), cmp.Compare(a, b))
-	}
-	if !slices.IsSortedFunc(order, compare) {
-		slices.SortFunc(order, compare)
+	if !sorted {
+		slices.SortFunc(order, func(a, b uint32) int {
+			return cmp.Or(cmp.Compare(p.origins.At(int(a)).start, p.origins.At(int(b)).start), cmp.Compare(a, b))
+		})
 	}
 	return order
 }

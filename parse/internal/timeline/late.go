@@ -8,24 +8,28 @@ import (
 	"github.com/tracemend/tracemend/internal/chunked"
 	"github.com/tracemend/tracemend/internal/intern"
 	"github.com/tracemend/tracemend/model"
+	"github.com/tracemend/tracemend/parse/internal/lex"
 	"github.com/tracemend/tracemend/parse/internal/lines"
 )
 
 // late holds the records that a profiler printed from its buffers, with both
 // ends and in any order, until the run ends and they can be tied together.
 type late struct {
-	origins    chunked.List[origin]
-	byID       chunked.Index            // an origin's index, plus one
-	others     chunked.List[model.Time] // when the other Counted calls began
-	operations chunked.List[operation]
-	dispatches chunked.Index // an operation's index, plus one
-	names      *intern.Table
-	extras     [][]model.Arg
-	sizes      []Dims // pairs of grid and workgroup
-	sizeIndex  map[[2]Dims]uint32
-	tracks     map[Place]trackID
-	hasIDs     [2]bool // by space: its calls carry ids
-	twins      map[uint64]*twin
+	origins      chunked.List[origin]
+	byID         chunked.Index            // an origin's index, plus one
+	others       chunked.List[model.Time] // when the other Counted calls began
+	operations   chunked.List[operation]
+	dispatches   chunked.Index // an operation's index, plus one
+	names        *intern.Table
+	extras       [][]model.Arg
+	file         string // the latest, and its number in names
+	fileID       uint32
+	tracks       map[Place]trackID
+	lastPlace    Place
+	lastTrack    trackID
+	hasIDs       [2]bool // by space: its calls carry ids
+	hasDriverOps bool
+	twins        map[uint64]*twin
 }
 
 // An origin is a call that device work may point to.
@@ -113,20 +117,20 @@ func (l *late) intern(s string) uint32 {
 	return id
 }
 
-func (l *late) sizeOf(grid, workgroup Dims) uint32 {
+func (l *late) fileOf(name string) uint32 {
+	if name != l.file {
+		l.file, l.fileID = name, l.intern(name)
+	}
+	return l.fileID
+}
+
+// sizeOf returns the number of the text "GRID;WORKGROUP", or 0 if neither is known.
+func (t *Timeline) sizeOf(p *process, grid, workgroup *Dims) uint32 {
 	if grid[0] == 0 && workgroup[0] == 0 {
 		return 0
 	}
-	n, ok := l.sizeIndex[[2]Dims{grid, workgroup}]
-	if !ok {
-		if l.sizeIndex == nil {
-			l.sizeIndex = map[[2]Dims]uint32{}
-		}
-		l.sizes = append(l.sizes, grid, workgroup)
-		n = uint32(len(l.sizes) / 2)
-		l.sizeIndex[[2]Dims{grid, workgroup}] = n
-	}
-	return n
+	t.buf = appendDims(append(appendDims(t.buf[:0], grid), ';'), workgroup)
+	return p.intern(lex.View(t.buf))
 }
 
 // Call takes a call or a range whose record has both ends.
@@ -166,16 +170,13 @@ func (t *Timeline) Call(r *Record, extra ...model.Arg) {
 		s.CorrelationID = int64(s.ID)
 	}
 	t.b.Add(s)
-	o := origin{
-		id: s.ID, start: s.Start, end: s.End, key: r.Key, queue: e.Queue, bytes: e.Bytes, line: r.Line, track: s.Track,
-		file: p.intern(t.file), kernel: p.intern(e.Name), size: p.sizeOf(e.Grid, e.Workgroup), op: e.Op, direction: e.Direction,
-		blocking: e.Blocking, layer: r.Layer, counted: r.Flags&Counted != 0,
-	}
+	o := p.origins.Add()
+	o.id, o.start, o.end, o.key, o.queue, o.bytes, o.line, o.track = s.ID, s.Start, s.End, r.Key, e.Queue, e.Bytes, r.Line, s.Track
+	o.file, o.kernel, o.size = p.fileOf(t.file), p.intern(e.Name), t.sizeOf(p, &e.Grid, &e.Workgroup)
+	o.op, o.direction, o.blocking, o.layer, o.counted = e.Op, e.Direction, e.Blocking, r.Layer, r.Flags&Counted != 0
 	if r.Key != 0 {
-		o.earlier = p.byID.Get(r.Key)
-		p.byID.Set(r.Key, uint32(p.origins.Len()+1))
+		o.earlier = p.byID.Set(r.Key, uint32(p.origins.Len()))
 	}
-	p.origins.Append(o)
 	t.held += 128
 	switch e.Op {
 	case Allocate:
@@ -195,10 +196,10 @@ func (t *Timeline) Operation(r *Operation) {
 		r.Flags |= Rounded
 	}
 	p, _ := t.begin(&r.Source)
-	t.run.late = true
+	t.run.late, p.hasDriverOps = true, p.hasDriverOps || r.Layer == LayerDriver
 	op := operation{
 		start: r.Time, end: r.End, key: r.Key, bytes: r.Bytes, line: r.Line,
-		name: p.intern(r.Name), file: p.intern(t.file), stream: p.intern(r.Stream), size: p.sizeOf(r.Grid, r.Workgroup),
+		name: p.intern(r.Name), file: p.fileOf(t.file), stream: p.intern(r.Stream), size: t.sizeOf(p, &r.Grid, &r.Workgroup),
 		category: r.Category, direction: r.Direction, layer: r.Layer, generic: r.Generic, untimed: r.untimed,
 		rounded: r.Flags&Rounded != 0, fromZero: r.Flags&FromZero != 0,
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/tracemend/tracemend/internal/chunked"
 	"github.com/tracemend/tracemend/model"
 )
 
@@ -40,15 +41,25 @@ func (t *Timeline) sawTime(w *writer) {
 	}
 }
 
+// pin adds an anchor. There may be one for each call, so their room is doubled, which leaves less garbage than append.
+func (p *placer) pin(a anchor) {
+	if len(p.anchors) == cap(p.anchors) {
+		p.anchors = append(chunked.Make[anchor](2*len(p.anchors) + 4)[:0], p.anchors...)
+	}
+	p.anchors = append(p.anchors, a)
+}
+
 func (p *placer) sawTimed(a anchor) {
 	if p.latest = a; p.wanted {
-		p.anchors, p.latest, p.wanted = append(p.anchors, a), anchor{}, false
+		p.pin(a)
+		p.latest, p.wanted = anchor{}, false
 	}
 }
 
 func (p *placer) sawUntimed() {
 	if p.wanted = true; p.latest.tick != 0 {
-		p.anchors, p.latest = append(p.anchors, p.latest), anchor{}
+		p.pin(p.latest)
+		p.latest = anchor{}
 	}
 }
 
@@ -61,7 +72,9 @@ func (p *placer) sawLate(time model.Time) {
 // settle orders the anchors, keeps their times rising, and pins the present
 // tick, so that later parts continue where this one ends.
 func (p *placer) settle(now model.Time) {
-	slices.SortStableFunc(p.anchors, func(a, b anchor) int { return cmp.Compare(a.tick, b.tick) })
+	if byTick := func(a, b anchor) int { return cmp.Compare(a.tick, b.tick) }; !slices.IsSortedFunc(p.anchors, byTick) {
+		slices.SortStableFunc(p.anchors, byTick)
+	}
 	p.anchors = slices.CompactFunc(p.anchors, func(a, b anchor) bool { return a.tick == b.tick })
 	for i := 1; i < len(p.anchors); i++ {
 		a, before := &p.anchors[i], p.anchors[i-1]
@@ -79,7 +92,7 @@ func (p *placer) settle(now model.Time) {
 	}
 	p.cursor = 0
 	if n := len(p.anchors); p.wanted && n > 0 && p.anchors[n-1].tick < now {
-		p.anchors = append(p.anchors, anchor{now, p.place(now)})
+		p.pin(anchor{now, p.place(now)})
 	}
 	p.settled = len(p.anchors)
 }

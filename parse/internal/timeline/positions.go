@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/tracemend/tracemend/internal/chunked"
 	"github.com/tracemend/tracemend/model"
 )
 
@@ -37,7 +38,8 @@ func (t *Timeline) linkByPlace(p *process, layer Layer) {
 	}
 	var others []model.Time
 	if layer == LayerRuntime {
-		others = slices.Sorted(p.others.All())
+		others = slices.AppendSeq(chunked.Make[model.Time](p.others.Len())[:0], p.others.All())
+		slices.Sort(others)
 	}
 	s.places, s.total = make([]int64, len(s.calls)), int64(len(s.calls)+len(others))
 	before := 0
@@ -47,13 +49,16 @@ func (t *Timeline) linkByPlace(p *process, layer Layer) {
 		}
 		s.places[i] = int64(before + i + 1)
 	}
+	s.ops = make([]*operation, 0, p.operations.Len())
 	for i := range p.operations.Len() {
 		if op := p.operations.At(i); op.layer == layer && (op.key != 0 || op.fromZero) && !op.untimed {
 			op.key += uint64(index(op.fromZero))
 			s.ops = append(s.ops, op)
 		}
 	}
-	slices.SortStableFunc(s.ops, func(a, b *operation) int { return cmp.Compare(a.key, b.key) })
+	if byKey := func(a, b *operation) int { return cmp.Compare(a.key, b.key) }; !slices.IsSortedFunc(s.ops, byKey) {
+		slices.SortStableFunc(s.ops, byKey)
+	}
 	file := t.file
 	s.link(func(op *operation, text string) {
 		t.file = p.names.Texts()[op.file]

@@ -98,8 +98,8 @@ func (t *Timeline) joinTwin(p *process, s *model.Span, r *Record) *Effect {
 	s.Args, s.Outputs, s.Line = lex.View(c.args), lex.View(c.note), c.line
 	// Now the moment of those lines is known, which places the untimed ones around them.
 	if s.Timing == model.TimingMeasured {
-		if p.w.anchors = append(p.w.anchors, anchor{c.start.tick, s.Start}); tw.exited && tw.exit.tick > c.start.tick {
-			p.w.anchors = append(p.w.anchors, anchor{tw.exit.tick, s.End})
+		if p.w.pin(anchor{c.start.tick, s.Start}); tw.exited && tw.exit.tick > c.start.tick {
+			p.w.pin(anchor{tw.exit.tick, s.End})
 		}
 	}
 	if !c.hasEffect {

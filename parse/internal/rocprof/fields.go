@@ -1,0 +1,94 @@
+package rocprof
+
+import (
+	"strings"
+
+	"github.com/tracemend/tracemend/parse/internal/lex"
+)
+
+// A field is one cell of a row, without its quotes.
+type field struct {
+	text    string
+	number  int64 // that it starts with, or 0
+	numeric bool  // it holds nothing else
+}
+
+func (f *field) set(text string) {
+	v, end := lex.Number(text, 0)
+	f.text, f.number, f.numeric = text, v, end == len(text)
+}
+
+// split fills fields, which has one for each column, and reports whether the row has just as many.
+//
+// rocprof quotes names but does not escape the quotes in them. So a name ends at the
+// first quote after which the right number of fields is left.
+func (t *table) split(fields []field, s string) bool {
+	start := t.read(fields[:t.free], s, 0)
+	if start > len(s) {
+		return false
+	}
+	for start < len(s) && s[start] == ' ' {
+		start++
+	}
+	if !lex.At(s, start, `"`) {
+		name := &fields[t.free]
+		return t.read(fields[t.free:], s, start) == len(s)+1 && !strings.HasSuffix(name.text, `"`)
+	}
+	for end, inner := start+1, false; ; inner = true {
+		quote := strings.IndexByte(s[end:], '"')
+		if quote < 0 {
+			return false
+		}
+		quote += end
+		for end = quote + 1; end < len(s) && s[end] == ' '; {
+			end++
+		}
+		if end < len(s) && s[end] != t.separator {
+			continue
+		}
+		if t.read(fields[t.free+1:], s, end+1) == len(s)+1 {
+			name := lex.Trim(s[start+1 : quote])
+			if inner {
+				name = strings.ReplaceAll(name, `""`, `"`) // as a spreadsheet saves it
+			}
+			fields[t.free].set(name)
+			return true
+		}
+		if t.has(colKernel) && lex.At(s, end+1, `"`) { // only a marker's text can hold anything
+			return false
+		}
+	}
+}
+
+// read fills fields from s[at:], and returns where the next would start. That is
+// len(s)+1 if they end with the row, and more if it has too few.
+func (t *table) read(fields []field, s string, at int) int {
+	for i := range fields {
+		if at > len(s) {
+			return len(s) + 2
+		}
+		f := &fields[i]
+		v, end := lex.Number(s, at)
+		if end == len(s) || s[end] == t.separator {
+			f.text, f.number, f.numeric, at = s[at:end], v, true, end+1
+			continue
+		}
+		if s[at] == '"' {
+			end += strings.IndexByte(s[at+1:], '"') + 1
+		}
+		for end < len(s) && s[end] != t.separator {
+			end++
+		}
+		f.set(unquote(s[at:end]))
+		at = end + 1
+	}
+	return at
+}
+
+func unquote(s string) string {
+	s = lex.Trim(s)
+	if n := len(s); n >= 2 && s[0] == '"' && s[n-1] == '"' {
+		return lex.Trim(s[1 : n-1])
+	}
+	return s
+}
