@@ -25,7 +25,7 @@ func (l *layout) linkFlows(rank []int) (waves []uint8) {
 		n++
 	}
 	l.firstLink, l.links = chunked.Make[uint32](l.trace.Len()), chunked.Make[link](2 + 2*n)[:2]
-	var ties []tie
+	var ties chunked.List[tie]
 	for f := range l.trace.Flows() {
 		from, hasFrom := l.trace.Find(f.From)
 		to, hasTo := l.trace.Find(f.To)
@@ -39,22 +39,22 @@ func (l *layout) linkFlows(rank []int) (waves []uint8) {
 			l.link(uint32(from), uint32(to))
 		case source > target:
 		case rank[fromTrack] < rank[toTrack]:
-			ties = append(ties, tie{uint32(from), uint32(to), 0})
+			ties.Append(tie{uint32(from), uint32(to), 0})
 		default:
-			if ties = append(ties, tie{uint32(from), uint32(to), 1}); waves == nil {
+			if ties.Append(tie{uint32(from), uint32(to), 1}); waves == nil {
 				waves = make([]uint8, l.trace.Len())
 			}
 		}
 	}
 	for changed, round := waves != nil, 0; changed && round < maxWaves; round++ {
 		changed = false
-		for _, t := range ties {
+		for t := range ties.All() {
 			if wave := waves[t.from] + t.delay; wave > waves[t.to] && wave < maxWaves {
 				waves[t.to], changed = wave, true
 			}
 		}
 	}
-	for _, t := range ties {
+	for t := range ties.All() {
 		if waves == nil || waves[t.from]+t.delay <= waves[t.to] { // else it is part of a cycle
 			l.link(t.from, t.to)
 		}

@@ -68,7 +68,7 @@ func (e *perfettoEncoder) encode(l *layout, s segment) ([]byte, error) {
 	e.endUpTo(model.NoEnd)
 	for _, c := range s.counters {
 		b, packet, event := e.openEvent(pb.TrackEvent_TYPE_COUNTER, l.laneOf[c.Track], false)
-		e.closePacket(event.close(appendField(b, tagCounter, uint64(c.Value))), packet, c.Time)
+		e.closePacket(event.closeShort(appendField(b, tagCounter, uint64(c.Value))), packet, c.Time)
 	}
 	err := e.compress(1)
 	return e.out, err
@@ -138,7 +138,7 @@ const maxPendingEnds = 16
 func (e *perfettoEncoder) endUpTo(limit model.Time) {
 	for n := len(e.ends) - 1; n >= 0 && e.ends[n].at <= limit; n-- {
 		b, packet, event := e.openEvent(pb.TrackEvent_TYPE_SLICE_END, e.ends[n].lane, false)
-		e.closePacket(event.close(b), packet, e.ends[n].at)
+		e.closePacket(event.closeShort(b), packet, e.ends[n].at)
 		e.ends = e.ends[:n]
 	}
 }
@@ -182,12 +182,12 @@ func openArg(b []byte, key argKey, wide bool) ([]byte, field) {
 
 func (*perfettoEncoder) number(b []byte, key argKey, v int64) []byte {
 	b, arg := openArg(b, key, false)
-	return arg.close(binary.AppendUvarint(append(b, tagArgInt), uint64(v)))
+	return arg.closeShort(binary.AppendUvarint(append(b, tagArgInt), uint64(v)))
 }
 
 func (*perfettoEncoder) float(b []byte, key argKey, v float64) []byte {
 	b, arg := openArg(b, key, false)
-	return arg.close(protowire.AppendFixed64(append(b, tagArgDouble), math.Float64bits(v)))
+	return arg.closeShort(protowire.AppendFixed64(append(b, tagArgDouble), math.Float64bits(v)))
 }
 
 func (*perfettoEncoder) text(b []byte, key argKey, s string) []byte {
@@ -197,10 +197,10 @@ func (*perfettoEncoder) text(b []byte, key argKey, s string) []byte {
 
 func (e *perfettoEncoder) word(b []byte, key argKey, s string) []byte {
 	b, arg := openArg(b, key, false)
-	return arg.close(appendField(b, tagArgWord, e.intern(&e.words, tagWords, s)))
+	return arg.closeShort(appendField(b, tagArgWord, e.intern(&e.words, tagWords, s)))
 }
 
 func (*perfettoEncoder) flag(b []byte, key argKey) []byte {
 	b, arg := openArg(b, key, false)
-	return arg.close(append(b, tagArgBool, 1))
+	return arg.closeShort(append(b, tagArgBool, 1))
 }

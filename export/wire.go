@@ -69,22 +69,29 @@ func openField(b []byte, tag byte, wide bool) ([]byte, field) {
 	return b, field{len(b), wide}
 }
 
-func (f field) close(b []byte) []byte {
-	if n := len(b) - f.start; n < 1<<7 && !f.wide {
-		b[f.start-1] = byte(n)
-		return b
-	}
-	return f.closeLong(b)
+// closeShort is close for a field that is not wide and cannot hold text.
+func (f field) closeShort(b []byte) []byte {
+	b[f.start-1] = byte(len(b) - f.start)
+	return b
 }
 
-func (f field) closeLong(b []byte) []byte {
+func (f field) close(b []byte) []byte {
 	n, at := len(b)-f.start, f.start-1
+	if n < 1<<7 && !f.wide {
+		return f.closeShort(b)
+	}
 	if f.wide {
 		if at--; n < 1<<14 {
 			b[at], b[at+1] = byte(n)|0x80, byte(n>>7)
 			return b
 		}
 	}
+	return f.widen(b, at)
+}
+
+// widen makes room for a length that begins at b[at].
+func (f field) widen(b []byte, at int) []byte {
+	n := len(b) - f.start
 	more := at + protowire.SizeVarint(uint64(n)) - f.start
 	b = append(b, make([]byte, more)...)
 	copy(b[f.start+more:], b[f.start:])

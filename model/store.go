@@ -3,6 +3,7 @@ package model
 import (
 	"encoding/binary"
 	"math"
+	"math/bits"
 	"unsafe"
 
 	"github.com/tracemend/tracemend/internal/chunked"
@@ -23,7 +24,7 @@ type store struct {
 	size   int64 // bytes in blocks and names
 }
 
-// A row is the fixed part of a span. Its line, its file and the fields named
+// A row is the fixed part of a span. Its line and the fields named
 // in has follow each other in a block.
 type row struct {
 	start, end    Time
@@ -39,7 +40,8 @@ type row struct {
 }
 
 const (
-	hasArgs = 1 << iota
+	hasFile = 1 << iota // other than the first
+	hasArgs
 	hasResult
 	hasText
 	hasOutputs
@@ -70,11 +72,11 @@ func (st *store) intern(s string) uint32 {
 
 // room returns a packer for the last block, after starting a new one if s might not fit.
 func (st *store) room(s *Span) packer {
-	need := 24*binary.MaxVarintLen64 + len(s.Args) + len(s.Result) + len(s.Text) + len(s.Outputs) + len(s.Grid) + len(s.Workgroup) + len(s.Stream)
+	need := 24*maxUint + len(s.Args) + len(s.Result) + len(s.Text) + len(s.Outputs) + len(s.Grid) + len(s.Workgroup) + len(s.Stream)
 	for i := range s.Extra {
-		need += 4*binary.MaxVarintLen64 + len(s.Extra[i].Text)
+		need += 4*maxUint + len(s.Extra[i].Text)
 	}
-	need += 3 * binary.MaxVarintLen64 * len(s.Memory)
+	need += 3 * maxUint * len(s.Memory)
 	if n := len(st.blocks); n == 0 || len(st.blocks[n-1])-st.used < need {
 		st.addBlock(need)
 	}
@@ -101,16 +103,18 @@ type packer struct {
 const (
 	recentBits = 11
 	// lookBack keeps comparisons within the processor's cache. Further back, copying is faster.
-	lookBack = 32 << 10
+	lookBack = 1 << 16
 )
 
+// uint writes a count of bytes and then as many. Unlike a varint, that takes no loop.
 func (p *packer) uint(v uint64) {
-	b, at := p.b, p.at
-	for ; v >= 0x80; v, at = v>>7, at+1 {
-		b[at] = byte(v) | 0x80
-	}
-	b[at], p.at = byte(v), at+1
+	b, n := p.b[p.at:p.at+maxUint], (bits.Len64(v)+7)>>3
+	b[0] = byte(n)
+	binary.LittleEndian.PutUint64(b[1:], v)
+	p.at += 1 + n
 }
+
+const maxUint = 9
 
 func (p *packer) text(bit uint16, s string) {
 	if s != "" {
@@ -125,7 +129,8 @@ func (p *packer) string(s string) {
 	slot := &p.recent[intern.Hash(s)>>(64-recentBits)]
 	if at := int(*slot); at+len(s) <= p.at && p.at-at < lookBack && string(p.b[at:at+len(s)]) == s {
 		p.uint(uint64(len(s))<<1 | 1)
-		p.uint(uint64(at))
+		binary.LittleEndian.PutUint16(p.b[p.at:], uint16(p.at-at))
+		p.at += 2
 		return
 	}
 	p.uint(uint64(len(s)) << 1)
@@ -147,7 +152,7 @@ func (st *store) add(id SpanID, s *Span) {
 	}
 	p := st.room(s)
 	p.uint(uint64(s.Line))
-	p.uint(uint64(st.fileID))
+	p.number(hasFile, int64(st.fileID))
 	p.text(hasArgs, s.Args)
 	p.text(hasResult, s.Result)
 	p.text(hasText, s.Text)
@@ -199,21 +204,17 @@ type unpacker struct {
 	at int
 }
 
-func (u *unpacker) uint() (v uint64) {
-	for shift := uint(0); ; shift += 7 {
-		c := u.b[u.at]
-		u.at++
-		v |= uint64(c&0x7f) << (shift & 63)
-		if c < 0x80 {
-			return v
-		}
-	}
+func (u *unpacker) uint() uint64 {
+	b := u.b[u.at : u.at+maxUint]
+	u.at += 1 + int(b[0])
+	return binary.LittleEndian.Uint64(b[1:]) & (1<<(8*b[0]) - 1)
 }
 
 func (u *unpacker) string() string {
 	n, at := int(u.uint()), u.at
 	if n&1 != 0 {
-		at = int(u.uint())
+		at -= int(binary.LittleEndian.Uint16(u.b[at:]))
+		u.at += 2
 	} else {
 		u.at += n >> 1
 	}
@@ -228,7 +229,9 @@ func (st *store) load(i int, s *Span) {
 	s.Category, s.Timing, s.Status, s.Direction = r.category, r.timing, r.status, r.direction
 	u := unpacker{st.blocks[r.block], int(r.offset)}
 	s.Line = int64(u.uint())
-	s.File = names[u.uint()]
+	if s.File = names[0]; r.has&hasFile != 0 {
+		s.File = names[u.uint()]
+	}
 	if r.has&hasArgs != 0 {
 		s.Args = u.string()
 	}
@@ -238,23 +241,8 @@ func (st *store) load(i int, s *Span) {
 	if r.has&hasText != 0 {
 		s.Text = u.string()
 	}
-	if r.has < hasOutputs {
-		return
-	}
-	if r.has&hasOutputs != 0 {
-		s.Outputs = u.string()
-	}
-	if r.has&hasGrid != 0 {
-		s.Grid = u.string()
-	}
-	if r.has&hasWorkgroup != 0 {
-		s.Workgroup = u.string()
-	}
-	if r.has&hasStream != 0 {
-		s.Stream = u.string()
-	}
-	if r.has&hasKernel != 0 {
-		s.Kernel = names[u.uint()]
+	if r.has&(hasOutputs|hasGrid|hasWorkgroup|hasStream|hasKernel) != 0 {
+		loadRare(&u, r.has, names, s)
 	}
 	if r.has&hasBytes != 0 {
 		s.Bytes = int64(u.uint())
@@ -270,6 +258,24 @@ func (st *store) load(i int, s *Span) {
 	}
 	if r.has&hasLists != 0 {
 		loadLists(&u, names, s)
+	}
+}
+
+func loadRare(u *unpacker, has uint16, names []string, s *Span) {
+	if has&hasOutputs != 0 {
+		s.Outputs = u.string()
+	}
+	if has&hasGrid != 0 {
+		s.Grid = u.string()
+	}
+	if has&hasWorkgroup != 0 {
+		s.Workgroup = u.string()
+	}
+	if has&hasStream != 0 {
+		s.Stream = u.string()
+	}
+	if has&hasKernel != 0 {
+		s.Kernel = names[u.uint()]
 	}
 }
 

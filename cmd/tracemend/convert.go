@@ -113,6 +113,7 @@ func (c *converter) convert(ctx context.Context, logs []string, options []parse.
 		if err != nil {
 			return err
 		}
+		freeParser(trace)
 		return c.write(ctx, c.output, logs, trace)
 	}
 	for part, err := range parse.Parts(ctx, logs, c.split, options...) {

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"time"
@@ -35,7 +34,6 @@ type meter struct {
 	began, shown time.Time
 	terminal     bool
 	plain        bool
-	large        bool
 	drawn        int
 }
 
@@ -56,11 +54,6 @@ func (m *meter) show(text func(elapsed time.Duration) string) {
 }
 
 func (m *meter) lines(n int64) {
-	// A large trace holds no pointers, so collecting often is cheap, and keeps the peak near its size.
-	if !m.large && n > 200_000 && os.Getenv("GOGC") == "" {
-		m.large = true
-		debug.SetGCPercent(20)
-	}
 	m.show(func(elapsed time.Duration) string {
 		return fmt.Sprintf("reading: %d lines, %.0f a second", n, float64(n)/elapsed.Seconds())
 	})

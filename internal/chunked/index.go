@@ -17,34 +17,53 @@ const (
 	keysPerSet = 64
 )
 
+// slot returns the place of key in its page, or nil if it has none.
+func (x *Index) slot(key uint64) *uint32 {
+	if n := (key - x.base) / indexPage; n < uint64(len(x.pages)) && x.pages[n] != nil {
+		return &x.pages[n][key%indexPage]
+	}
+	return nil
+}
+
 // Get returns the value of key, or 0.
 func (x *Index) Get(key uint64) uint32 {
-	if n := (key - x.base) / indexPage; n < uint64(len(x.pages)) && x.pages[n] != nil {
-		if value := x.pages[n][key%indexPage]; value != 0 || x.others == nil {
-			return value
-		}
+	if slot := x.slot(key); slot != nil && (*slot != 0 || x.others == nil) {
+		return *slot
 	}
 	return x.others[key]
 }
 
 // Set stores the value of key, and returns the one it had.
 func (x *Index) Set(key uint64, value uint32) (old uint32) {
-	if x.sets++; x.sets == 1 {
+	x.sets++
+	slot := x.slot(key)
+	if slot == nil {
+		slot = x.addPage(key)
+	}
+	if slot != nil {
+		old, *slot = *slot, value
+	}
+	if old == 0 && x.others != nil {
+		if old = x.others[key]; slot == nil {
+			x.others[key] = value
+		}
+	}
+	return old
+}
+
+// addPage returns the new place of key, or nil if it goes among the others.
+func (x *Index) addPage(key uint64) *uint32 {
+	if x.sets == 1 {
 		x.base = key - key%indexPage - min(key/indexPage, 64)*indexPage
 	}
-	old = x.Get(key)
 	n := (key - x.base) / indexPage
-	if n >= uint64(len(x.pages)) || x.pages[n] == nil {
-		if n > uint64(x.sets+1024) || x.made > 16+x.sets*keysPerSet/indexPage {
-			if x.others == nil {
-				x.others = map[uint64]uint32{}
-			}
-			x.others[key] = value
-			return old
+	if n > uint64(x.sets+1024) || x.made > 16+x.sets*keysPerSet/indexPage {
+		if x.others == nil {
+			x.others = map[uint64]uint32{}
 		}
-		x.pages = append(x.pages, make([]*[indexPage]uint32, max(int(n)+1-len(x.pages), 0))...)
-		x.pages[n], x.made = &x.pool.Take(1)[0], x.made+1
+		return nil
 	}
-	x.pages[n][key%indexPage] = value
-	return old
+	x.pages = append(x.pages, make([]*[indexPage]uint32, max(int(n)+1-len(x.pages), 0))...)
+	x.pages[n], x.made = &x.pool.Take(1)[0], x.made+1
+	return x.slot(key)
 }

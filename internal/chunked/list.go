@@ -8,13 +8,13 @@ import (
 )
 
 const (
-	pageBits = 9
+	pageBits = 6
 	pageSize = 1 << pageBits
 )
 
 // A List is an append-only sequence. The zero value is empty.
 type List[T comparable] struct {
-	pages [][]T
+	pages []*[pageSize]T
 	pool  Pool[T]
 	n     int
 }
@@ -22,13 +22,13 @@ type List[T comparable] struct {
 // Len returns the number of elements.
 func (l *List[T]) Len() int { return l.n }
 
-// At returns element i. The pointer is valid until the next Add or Append.
+// At returns element i.
 func (l *List[T]) At(i int) *T { return &l.pages[i>>pageBits][i&(pageSize-1)] }
 
 // Add adds a zero element at the end, and returns it to be filled in place.
 func (l *List[T]) Add() *T {
-	if l.n&(l.n-1) == 0 || l.n&(pageSize-1) == 0 {
-		l.grow()
+	if l.n&(pageSize-1) == 0 {
+		l.pages = append(l.pages, (*[pageSize]T)(l.pool.Take(pageSize)))
 	}
 	l.n++
 	return l.At(l.n - 1)
@@ -36,18 +36,6 @@ func (l *List[T]) Add() *T {
 
 // Append adds v at the end.
 func (l *List[T]) Append(v T) { *l.Add() = v }
-
-// grow makes room for one more. The first page starts short, as most lists of a small log stay.
-func (l *List[T]) grow() {
-	switch {
-	case l.n == 0:
-		l.pages = [][]T{make([]T, 16)}
-	case l.n >= pageSize:
-		l.pages = append(l.pages, l.pool.Take(pageSize))
-	case l.n == len(l.pages[0]):
-		l.pages[0] = append(l.pages[0], make([]T, l.n)...)
-	}
-}
 
 // All iterates over the elements in order.
 func (l *List[T]) All() iter.Seq[T] {
@@ -68,17 +56,15 @@ type Pool[T comparable] struct {
 	given int // bytes
 }
 
-const maxSlab = 8 << 20
-
 // Take returns n zero elements.
 func (p *Pool[T]) Take(n int) []T {
 	var zero T
 	size := int(unsafe.Sizeof(zero))
 	if p.given += n * size; n > len(p.slab) {
-		if p.given < 2*hugePage {
+		if p.given < hugePage {
 			return make([]T, n)
 		}
-		p.slab = Make[T](n * max(min(p.given, maxSlab)/(n*size), 1))
+		p.slab = Make[T](n * max(hugePage/(n*size), 1))
 	}
 	taken := p.slab[:n:n]
 	p.slab = p.slab[n:]
@@ -88,11 +74,11 @@ func (p *Pool[T]) Take(n int) []T {
 const hugePage = 2 << 20
 
 // Make is make, for a slice that may be large and will be filled. Taking its
-// memory from the system in small pages would cost a tenth of a conversion.
+// memory from the system page by page, as it is filled, would cost a tenth of a conversion.
 func Make[T comparable](n int) []T {
 	s := make([]T, n)
-	if n > 0 && n*int(unsafe.Sizeof(s[0])) >= hugePage {
-		preferHugePages(unsafe.Slice((*byte)(unsafe.Pointer(&s[0])), n*int(unsafe.Sizeof(s[0]))))
+	if size := uintptr(n) * unsafe.Sizeof(s[0]); size >= hugePage/2 {
+		prepare(uintptr(unsafe.Pointer(&s[0])), size)
 	}
 	return s
 }

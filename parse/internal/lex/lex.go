@@ -3,6 +3,7 @@
 package lex
 
 import (
+	"math/bits"
 	"strings"
 	"unsafe"
 
@@ -39,31 +40,39 @@ const MaxNumber = 1 << 62
 // after them. That is i itself if there are none, or the value exceeds MaxNumber.
 func Number(s string, i int) (v int64, end int) {
 	var n uint64
-	end = i
-	for end+8 <= len(s) {
-		w := intern.Word(s[end:]) - 0x3030303030303030
-		if (w|(w+0x7676767676767676))&0x8080808080808080 != 0 {
-			break
+	for end = i; end+8 <= len(s); end += 8 {
+		w := intern.Word(s[end : end+8])
+		if others := nonDigits(w); others != 0 {
+			count := uint(bits.TrailingZeros64(others)) / 8
+			return bounded(n*powersOfTen[count%8]+eightDigits(w<<8<<((56-8*count)&63)), i, end+int(count))
 		}
-		w = (w*10 + w>>8) & 0x00ff00ff00ff00ff
-		w = (w*100 + w>>16) & 0x0000ffff0000ffff
-		n = n*1e8 + (w*10000+w>>32)&0xffffffff
-		end += 8
-	}
-	if end+4 <= len(s) {
-		t := s[end : end+4]
-		if w := (uint32(t[0]) | uint32(t[1])<<8 | uint32(t[2])<<16 | uint32(t[3])<<24) - 0x30303030; (w|(w+0x76767676))&0x80808080 == 0 {
-			w = (w*10 + w>>8) & 0x00ff00ff
-			n, end = n*1e4+uint64((w*100+w>>16)&0xffff), end+4
-		}
+		n = n*1e8 + eightDigits(w)
 	}
 	for ; end < len(s) && s[end]-'0' <= 9; end++ {
 		n = n*10 + uint64(s[end]-'0')
 	}
-	if end-i > 19 || n > MaxNumber {
-		return 0, i
+	return bounded(n, i, end)
+}
+
+func bounded(n uint64, from, to int) (v int64, end int) {
+	if to-from > 19 || n > MaxNumber {
+		return 0, from
 	}
-	return int64(n), end
+	return int64(n), to
+}
+
+var powersOfTen = [8]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7}
+
+const ones = 0x0101010101010101
+
+// nonDigits sets the high bit of the first byte of w that is no digit, and perhaps of later ones.
+func nonDigits(w uint64) uint64 { return ((w - ones*'0') | (w + ones*0x46)) & (ones * 0x80) }
+
+// eightDigits returns the number that the bytes of w spell. A zero byte counts as a digit 0.
+func eightDigits(w uint64) uint64 {
+	w = (w & (ones * 15)) * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	w = w * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return w * (10000<<32 + 1) >> 32
 }
 
 // Hex reads the hexadecimal digits at s[i:], like Number. It keeps the low 64 bits.

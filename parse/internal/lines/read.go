@@ -221,7 +221,7 @@ func plainPrefix(s string) int {
 	for i+16 <= len(s) {
 		// The lowest high bit is exact: a borrow only spoils the bytes after it.
 		t := s[i : i+16]
-		a, b := intern.Word(t), intern.Word(t[8:])
+		a, b := intern.Word(t[:8]), intern.Word(t[8:16])
 		a, b = (a|(a-spaces))&high, (b|(b-spaces))&high
 		if a|b == 0 {
 			i += 16

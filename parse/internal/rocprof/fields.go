@@ -14,8 +14,10 @@ type field struct {
 }
 
 func (f *field) set(text string) {
-	v, end := lex.Number(text, 0)
-	f.text, f.number, f.numeric = text, v, end == len(text)
+	if f.text, f.number, f.numeric = text, 0, text == ""; !f.numeric && lex.IsDigit(text[0]) {
+		v, end := lex.Number(text, 0)
+		f.number, f.numeric = v, end == len(text)
+	}
 }
 
 // split fills fields, which has one for each column, and reports whether the row has just as many.
@@ -67,14 +69,12 @@ func (t *table) read(fields []field, s string, at int) int {
 		if at > len(s) {
 			return len(s) + 2
 		}
-		f := &fields[i]
-		v, end := lex.Number(s, at)
-		if end == len(s) || s[end] == t.separator {
-			f.text, f.number, f.numeric, at = s[at:end], v, true, end+1
-			continue
-		}
-		if s[at] == '"' {
+		f, end := &fields[i], at
+		if at < len(s) && s[at] == '"' {
 			end += strings.IndexByte(s[at+1:], '"') + 1
+		} else if f.number, end = lex.Number(s, at); end == len(s) || s[end] == t.separator {
+			f.text, f.numeric, at = s[at:end], true, end+1
+			continue
 		}
 		for end < len(s) && s[end] != t.separator {
 			end++
@@ -86,6 +86,9 @@ func (t *table) read(fields []field, s string, at int) int {
 }
 
 func unquote(s string) string {
+	if n := len(s); n > 2 && s[0] == '"' && s[n-1] == '"' && s[1] > ' ' && s[n-2] > ' ' { // as rocprof writes it
+		return s[1 : n-1]
+	}
 	s = lex.Trim(s)
 	if n := len(s); n >= 2 && s[0] == '"' && s[n-1] == '"' {
 		return lex.Trim(s[1 : n-1])

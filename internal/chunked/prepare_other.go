@@ -2,4 +2,4 @@
 
 package chunked
 
-func preferHugePages([]byte) {}
+func prepare(uintptr, uintptr) {}
