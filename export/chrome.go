@@ -66,7 +66,7 @@ func (e *chromeEncoder) encode(l *layout, s segment) ([]byte, error) {
 	}
 	for _, c := range s.counters {
 		// Perfetto names a counter "NAME KEY", so the key is the name's last word.
-		name, key := l.trace.Track(c.Track).Name, "value"
+		name, key := l.tracks[c.Track].Name, "value"
 		if i := strings.LastIndexByte(name, ' '); i > 0 {
 			name, key = name[:i], name[i+1:]
 		}
@@ -92,8 +92,8 @@ func (e *chromeEncoder) describe(l *layout) {
 		name("process", p.pid, p.pid, p.Name, i)
 	}
 	for _, ln := range l.lanes {
-		if ln.Kind < model.TrackBytes {
-			name("thread", l.processes[ln.process].pid, ln.tid, ln.Name, int(l.laneOf[ln.ID]))
+		if track := &l.tracks[ln.track]; track.Kind < model.TrackBytes {
+			name("thread", l.processes[ln.process].pid, ln.tid, track.Name, int(l.laneOf[ln.track]))
 		}
 	}
 	if len(l.processes) > 0 {

@@ -1,6 +1,9 @@
 package export
 
 import (
+	"cmp"
+
+	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tracemend/tracemend/model"
@@ -9,13 +12,15 @@ import (
 
 func laneUUID(lane uint32) uint64 { return uint64(lane) + 1 }
 
-func (l *layout) processUUID(process int) uint64 { return uint64(len(l.lanes)+process) + 1 }
+func (l *layout) processUUID(process uint32) uint64 {
+	return uint64(len(l.lanes)) + uint64(process) + 1
+}
 
 // describe writes a Perfetto track descriptor for each process and lane.
 func (e *perfettoEncoder) describe(l *layout) error {
 	for i, p := range l.processes {
 		err := e.packet(&pb.TracePacket{TrackDescriptor: &pb.TrackDescriptor{
-			Uuid:          new(l.processUUID(i)),
+			Uuid:          new(l.processUUID(uint32(i))),
 			Process:       &pb.ProcessDescriptor{Pid: &p.pid, ProcessName: &p.Name},
 			ChildOrdering: pb.TrackDescriptor_EXPLICIT.Enum(),
 		}})
@@ -23,25 +28,34 @@ func (e *perfettoEncoder) describe(l *layout) error {
 			return err
 		}
 	}
-	for i := range l.lanes {
-		if err := e.packet(&pb.TracePacket{TrackDescriptor: l.laneDescriptor(uint32(i))}); err != nil {
+	var shared []byte // a track may have a million lanes, which differ only in their uuid
+	for i, ln := range l.lanes {
+		var err error
+		if i == 0 || ln.track != l.lanes[i-1].track || l.laneOf[ln.track] == uint32(i-1) {
+			shared, err = proto.MarshalOptions{}.MarshalAppend(shared[:0], l.laneDescriptor(uint32(i)))
+		}
+		b, packet := openField(e.packets, tagPacket, false)
+		uuid := laneUUID(uint32(i))
+		b = appendField(b, tagDescriptor, uint64(1+protowire.SizeVarint(uuid)+len(shared)))
+		e.packets = packet.close(append(appendField(b, tagUUID, uuid), shared...))
+		if err = cmp.Or(err, e.compress(packetBatch)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// laneDescriptor gives all lanes of a track one name and parent, which makes
-// the UI draw them as one row.
+// laneDescriptor returns all of a lane's descriptor but its uuid. The lanes of a
+// track get one name and parent, which makes the UI draw them as one row.
 func (l *layout) laneDescriptor(i uint32) *pb.TrackDescriptor {
-	ln := &l.lanes[i]
-	d := &pb.TrackDescriptor{Uuid: new(laneUUID(i))}
-	if ln.Kind == model.TrackThread && ln.thread == i {
-		d.Thread = &pb.ThreadDescriptor{Pid: &l.processes[ln.process].pid, Tid: new(int64(ln.tid)), ThreadName: &ln.Name}
+	ln, d := &l.lanes[i], new(pb.TrackDescriptor)
+	track := &l.tracks[ln.track]
+	if track.Kind == model.TrackThread && ln.thread == i {
+		d.Thread = &pb.ThreadDescriptor{Pid: &l.processes[ln.process].pid, Tid: new(int64(ln.tid)), ThreadName: &track.Name}
 		return d
 	}
-	d.Name, d.ParentUuid, d.SiblingOrderRank = &ln.Name, new(l.processUUID(ln.process)), new(int32(l.laneOf[ln.ID]))
-	switch ln.Kind {
+	d.Name, d.ParentUuid, d.SiblingOrderRank = &track.Name, new(l.processUUID(ln.process)), new(int32(l.laneOf[ln.track]))
+	switch track.Kind {
 	case model.TrackThread:
 		d.ParentUuid = new(laneUUID(ln.thread))
 	case model.TrackBytes:

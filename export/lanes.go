@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tracemend/tracemend/internal/chunked"
 	"github.com/tracemend/tracemend/model"
 )
 
@@ -27,14 +28,14 @@ type opening struct {
 // it nests or is alone. Device work never nests: one piece is not part of another.
 func (l *layout) arrange(b *bucket) {
 	slots := l.slots[b.from:b.to]
-	sortNearlySorted(slots, l.compare)
-	nests := l.trace.Track(b.track).Kind != model.TrackQueue
+	l.sort(slots)
+	nests := l.tracks[b.track].Kind != model.TrackQueue
 	var stacks [nestingLanes][]opening
 	var spare spareLanes
 	for i := range slots {
 		s := &slots[i]
-		_, _, _, end := l.trace.Extent(int(s.span))
-		span := opening{s.start, end, end == model.NoEnd || l.firstLink[s.span] != 0}
+		_, _, start, end := l.trace.Extent(int(s.span))
+		span := opening{start, end, end == model.NoEnd || l.firstLink[s.span] != 0}
 		for s.lane < nestingLanes && !push(&stacks[s.lane], span, nests) {
 			s.lane++
 		}
@@ -46,36 +47,44 @@ func (l *layout) arrange(b *bucket) {
 }
 
 func (l *layout) compare(a, b slot) int {
-	if a.start != b.start {
-		return cmp.Compare(a.start, b.start)
+	idA, _, startA, endA := l.trace.Extent(int(a.span))
+	idB, _, startB, endB := l.trace.Extent(int(b.span))
+	if startA != startB {
+		return cmp.Compare(startA, startB)
 	}
-	idA, _, _, endA := l.trace.Extent(int(a.span))
-	idB, _, _, endB := l.trace.Extent(int(b.span))
 	return cmp.Or(cmp.Compare(endB, endA), cmp.Compare(idA, idB))
 }
 
-// sortNearlySorted is linear when most slots lie near their place. Spans arrive as
+func (l *layout) start(s slot) model.Time {
+	_, _, start, _ := l.trace.Extent(int(s.span))
+	return start
+}
+
+// sort is linear when most slots lie near their place. Spans arrive as
 // they close, so most only have to pass their own children. The others are set
 // aside, sorted and merged back in.
-func sortNearlySorted(slots []slot, compare func(a, b slot) int) {
+func (l *layout) sort(slots []slot) {
 	const near = 32
 	var far []slot
-	n := 0
+	n, latest := 0, model.Time(-1)
 	for _, s := range slots {
-		if n >= near && s.start <= slots[n-near].start && compare(s, slots[n-near]) < 0 {
+		j := n
+		if start := l.start(s); start > latest {
+			latest = start
+		} else if n >= near && l.compare(s, slots[n-near]) < 0 {
 			far = append(far, s)
 			continue
-		}
-		j := n
-		for ; j > 0 && s.start <= slots[j-1].start && compare(s, slots[j-1]) < 0; j-- {
-			slots[j] = slots[j-1]
+		} else {
+			for ; j > 0 && l.compare(s, slots[j-1]) < 0; j-- {
+				slots[j] = slots[j-1]
+			}
 		}
 		slots[j] = s
 		n++
 	}
-	slices.SortFunc(far, compare)
+	slices.SortFunc(far, l.compare)
 	for to := len(slots) - 1; len(far) > 0; to-- {
-		if last := far[len(far)-1]; n > 0 && compare(slots[n-1], last) > 0 {
+		if last := far[len(far)-1]; n > 0 && l.compare(slots[n-1], last) > 0 {
 			slots[to] = slots[n-1]
 			n--
 		} else {
@@ -107,28 +116,28 @@ func push(lane *[]opening, span opening, nests bool) bool {
 type spareLanes []spareLane
 
 type spareLane struct {
-	last   opening
+	free   model.Time // the earliest start that fits on it
 	number uint32
 }
 
 // take puts span on the lane that was free first, or on a new one.
 func (lanes *spareLanes) take(span opening) uint32 {
 	h, i := *lanes, 0
-	lane := spareLane{span, uint32(len(h))}
-	if len(h) > 0 && h[0].last.end <= span.start && h[0].last.start < span.start {
+	lane := spareLane{max(span.end, span.start+1), uint32(len(h))}
+	if len(h) > 0 && h[0].free <= span.start {
 		lane.number = h[0].number
 		for child := 1; child < len(h); i, child = child, 2*child+1 {
-			if child+1 < len(h) && h[child+1].last.end < h[child].last.end {
+			if child+1 < len(h) && h[child+1].free < h[child].free {
 				child++
 			}
-			if h[child].last.end >= span.end {
+			if h[child].free >= lane.free {
 				break
 			}
 			h[i] = h[child]
 		}
 	} else {
-		i, h = len(h), append(h, lane)
-		for ; i > 0 && h[(i-1)/2].last.end > span.end; i = (i - 1) / 2 {
+		i, h = len(h), chunked.Append(h, lane)
+		for ; i > 0 && h[(i-1)/2].free > lane.free; i = (i - 1) / 2 {
 			h[i] = h[(i-1)/2]
 		}
 	}

@@ -23,10 +23,10 @@ import (
 // so the order matters to nesting and to flows.
 type layout struct {
 	trace     *model.Trace
+	tracks    []model.Track // by id
 	processes []process
 	lanes     []lane
 	slots     []slot
-	counters  []model.Counter
 	laneOf    []uint32 // the first lane of each track
 	firstLink []uint32 // by span: an index into links, or 0
 	links     []link
@@ -40,18 +40,14 @@ type process struct {
 
 // A lane is a row on which spans nest properly. A track has one or more.
 type lane struct {
-	model.Track
-	process int // in layout.processes
+	track   model.TrackID
+	process uint32 // in layout.processes
 	tid     int32
-	first   bool
 	thread  uint32 // of a thread's lane: the lane that stands for the thread
 }
 
 // A slot puts a span on a lane.
-type slot struct {
-	start      model.Time
-	span, lane uint32
-}
+type slot struct{ span, lane uint32 }
 
 // A bucket is the slots of one track that are written in one wave.
 type bucket struct {
@@ -64,13 +60,15 @@ func newLayout(t *model.Trace) (*layout, error) {
 	if err := t.Check(); err != nil {
 		return nil, err
 	}
-	l := &layout{trace: t, withFile: len(t.Inputs()) > 1}
+	l := &layout{trace: t, tracks: t.Tracks(), withFile: len(t.Inputs()) > 1}
 	tracks, rank := rankTracks(t)
 	var waves []uint8
 	var flows sync.WaitGroup
 	flows.Go(func() { waves = l.linkFlows(rank) })
 	buckets := l.fillBuckets(tracks, rank)
-	l.listCounters(buckets, rank)
+	for c := range t.Counters() {
+		buckets[rank[c.Track]].lanes = 1
+	}
 	flows.Wait()
 	buckets = l.putOff(buckets, waves)
 	var work errgroup.Group
@@ -84,7 +82,8 @@ func newLayout(t *model.Trace) (*layout, error) {
 		}
 	}
 	err := work.Wait()
-	l.numberLanes(buckets)
+	l.listLanes(buckets)
+	l.giveIDs()
 	return l, err
 }
 
@@ -124,22 +123,12 @@ func (l *layout) fillBuckets(tracks []model.Track, rank []int) []bucket {
 	}
 	l.slots = chunked.Make[slot](at)
 	for i := range l.trace.Len() {
-		_, track, start, _ := l.trace.Extent(i)
+		_, track, _, _ := l.trace.Extent(i)
 		b := &buckets[rank[track]]
-		s := &l.slots[b.to]
-		s.start, s.span = start, uint32(i)
+		l.slots[b.to].span = uint32(i)
 		b.to++
 	}
 	return buckets
-}
-
-func (l *layout) listCounters(buckets []bucket, rank []int) {
-	n := 0
-	for c := range l.trace.Counters() {
-		buckets[rank[c.Track]].lanes = 1
-		n++
-	}
-	l.counters = slices.AppendSeq(chunked.Make[model.Counter](n)[:0], l.trace.Counters())
 }
 
 // putOff moves the spans of later waves to buckets of their own, after all others.
@@ -173,71 +162,4 @@ func (l *layout) putOff(buckets []bucket, waves []uint8) []bucket {
 		}
 	}
 	return buckets
-}
-
-// maxRealID is the largest pid or tid that is shown as it is. Perfetto splits or
-// merges larger ones, and the room above is for the ids we make up.
-const maxRealID = 1 << 30
-
-// numberLanes lists the lanes and processes in use and gives each an id that
-// is unique in the file: its real one where possible.
-func (l *layout) numberLanes(buckets []bucket) {
-	l.laneOf = make([]uint32, len(l.trace.Tracks()))
-	started := make([]bool, len(l.laneOf))
-	place := map[model.ProcessID]int{}
-	for _, b := range buckets {
-		track, base := l.trace.Track(b.track), uint32(len(l.lanes))
-		for range b.lanes {
-			if _, ok := place[track.Process]; !ok {
-				place[track.Process] = len(l.processes)
-				l.processes = append(l.processes, process{Process: l.trace.Process(track.Process)})
-			}
-			l.lanes = append(l.lanes, lane{Track: track, process: place[track.Process], first: !started[b.track]})
-			if !started[b.track] {
-				started[b.track], l.laneOf[b.track] = true, base
-			}
-		}
-		for i := b.from; i < b.to; i++ {
-			l.slots[i].lane += base
-		}
-	}
-	owner, last := map[int32]int{}, int32(0)
-	claim := func(id uint64, process int, isThread bool) int32 {
-		held, taken := owner[int32(id)]
-		if id == 0 || id > maxRealID || taken && (!isThread || held != process) {
-			return 0
-		}
-		if owner[int32(id)] = process; isThread {
-			owner[int32(id)] = -1
-		}
-		last = max(last, int32(id))
-		return int32(id)
-	}
-	for i := range l.processes {
-		l.processes[i].pid = claim(uint64(l.processes[i].PID), i, false)
-	}
-	for i := range l.lanes {
-		ln := &l.lanes[i]
-		switch ln.thread = uint32(i); {
-		case ln.Kind != model.TrackThread:
-		case !ln.first:
-			ln.thread = l.lanes[l.laneOf[ln.ID]].thread
-		case i > 0 && ln.TID != 0 && l.lanes[i-1].TID == ln.TID && l.lanes[i-1].process == ln.process && l.lanes[i-1].Kind == ln.Kind:
-			ln.thread = l.lanes[i-1].thread
-		default:
-			ln.tid = claim(ln.TID, ln.process, true)
-		}
-	}
-	makeUp := func(id *int32) {
-		if *id == 0 {
-			last++
-			*id = last
-		}
-	}
-	for i := range l.processes {
-		makeUp(&l.processes[i].pid)
-	}
-	for i := range l.lanes {
-		makeUp(&l.lanes[i].tid)
-	}
 }

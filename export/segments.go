@@ -1,10 +1,12 @@
 package export
 
 import (
+	"context"
 	"io"
 	"runtime"
 	"sync"
-	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/tracemend/tracemend/model"
 )
@@ -20,14 +22,24 @@ type segment struct {
 	counters []model.Counter
 }
 
-func (l *layout) segment(n int) segment {
-	from, to, spans := n*segmentEvents, (n+1)*segmentEvents, len(l.slots)
-	clamp := func(i, size int) int { return min(max(i, 0), size) }
-	return segment{
-		n,
-		l.slots[clamp(from, spans):clamp(to, spans)],
-		l.counters[clamp(from-spans, len(l.counters)):clamp(to-spans, len(l.counters))],
+// segments cuts the spans, and then the counters, into segments. There is always one.
+func (l *layout) segments(yield func(segment) bool) {
+	s := segment{slots: l.slots}
+	for ; len(s.slots) > segmentEvents; s.number, s.slots = s.number+1, s.slots[segmentEvents:] {
+		if !yield(segment{number: s.number, slots: s.slots[:segmentEvents]}) {
+			return
+		}
 	}
+	for c := range l.trace.Counters() {
+		if len(s.slots)+len(s.counters) == segmentEvents {
+			if !yield(s) {
+				return
+			}
+			s = segment{number: s.number + 1, counters: make([]model.Counter, 0, len(s.counters))}
+		}
+		s.counters = append(s.counters, c)
+	}
+	yield(s)
 }
 
 // An encoder turns a segment into bytes that stay valid until its next use.
@@ -35,40 +47,35 @@ type encoder interface {
 	encode(l *layout, s segment) ([]byte, error)
 }
 
-// writeSegments encodes the segments on all cores, with encoders from pool,
-// and writes them in order. There is always a segment 0.
+// writeSegments encodes the segments on all cores, with encoders from pool, and writes them in order.
 func (l *layout) writeSegments(w io.Writer, pool *sync.Pool) error {
-	count := (len(l.slots)+len(l.counters))/segmentEvents + 1
-	turns := make([]chan error, count+1) // turns[n] carries the outcome of all before n
-	for n := range turns {
-		turns[n] = make(chan error, 1)
-	}
-	turns[0] <- nil
-	var next atomic.Int64
-	var failed atomic.Bool
-	work := func() {
-		e := pool.Get().(encoder)
-		defer pool.Put(e)
-		for n := int(next.Add(1)) - 1; n < count; n = int(next.Add(1)) - 1 {
-			var data []byte
-			var err error
-			if !failed.Load() {
-				data, err = e.encode(l, l.segment(n))
-			}
-			if earlier := <-turns[n]; earlier != nil {
-				err = earlier
-			}
-			if err == nil {
-				_, err = w.Write(data)
-			}
-			failed.Store(err != nil)
-			turns[n+1] <- err
+	work, failed := errgroup.WithContext(context.Background())
+	work.SetLimit(runtime.GOMAXPROCS(0) + 1) // one more fills the gaps while others wait their turn
+	written := make(chan struct{})
+	close(written)
+	for s := range l.segments {
+		if failed.Err() != nil {
+			break
 		}
+		turn, done := written, make(chan struct{})
+		written = done
+		work.Go(func() error {
+			e := pool.Get().(encoder)
+			defer pool.Put(e)
+			data, err := e.encode(l, s)
+			if err != nil {
+				return err
+			}
+			select {
+			case <-failed.Done():
+				return nil
+			case <-turn:
+			}
+			if _, err = w.Write(data); err == nil {
+				close(done)
+			}
+			return err
+		})
 	}
-	// One worker more than there are cores fills the gaps while others wait their turn.
-	for range min(runtime.GOMAXPROCS(0), count-1) {
-		go work()
-	}
-	work()
-	return <-turns[count]
+	return work.Wait()
 }

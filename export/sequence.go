@@ -25,7 +25,7 @@ func (e *perfettoEncoder) startSequence(l *layout, s segment) error {
 	e.sequence, e.defaultLane, e.now, e.unit = uint64(s.number+1), 0, 0, 1000
 	var sample []model.Time
 	for i := 0; i < len(s.slots); i += len(s.slots)/8 + 1 {
-		sample = append(sample, s.slots[i].start)
+		sample = append(sample, l.start(s.slots[i]))
 	}
 	switch {
 	case len(s.slots) > 0:

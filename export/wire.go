@@ -20,6 +20,9 @@ const (
 	tagEvent      = 11<<3 | nested
 	tagInterned   = 12<<3 | nested
 	tagCompressed = 50<<3 | nested
+	tagDescriptor = 60<<3 | nested
+
+	tagUUID = 1<<3 | varint
 
 	tagCategory   = 3<<3 | varint
 	tagAnnotation = 4<<3 | nested

@@ -83,7 +83,7 @@ func (b *Builder) Len() int { return b.t.spans.rows.Len() + b.t.counters.Len() }
 func (b *Builder) Size() int64 {
 	t := &b.t
 	entries := t.spans.rows.Len() + t.damage.rows.Len() + t.allocations.Len() + (t.flows.Len()+t.counters.Len())/2
-	return t.spans.size + t.damage.size + 48*int64(entries)
+	return t.spans.size + t.damage.size + 40*int64(entries)
 }
 
 // Retime moves the spans and samples added since the last Build. clocks is
@@ -98,7 +98,7 @@ func (b *Builder) Retime(clocks []func(Time) Time) {
 		start := clocks[r.track](r.start)
 		switch {
 		case r.end == NoEnd:
-		case r.timing == TimingDuration || r.end == r.start:
+		case r.timing() == TimingDuration || r.end == r.start:
 			r.end += start - r.start
 		default:
 			r.end = clocks[r.track](r.end)

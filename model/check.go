@@ -51,6 +51,8 @@ func (t *Trace) check() {
 
 func (t *Trace) spanProblem(r *row) string {
 	switch {
+	case r.category() == badKind:
+		return "has an unknown category, timing, status or direction"
 	case int(r.track) >= len(t.tracks):
 		return "is on an unknown track"
 	case t.tracks[r.track].Kind >= TrackBytes:
@@ -59,10 +61,8 @@ func (t *Trace) spanProblem(r *row) string {
 		return "starts outside the clock's range"
 	case r.end < r.start:
 		return "ends before it starts"
-	case r.end == NoEnd && r.status != StatusUnfinished:
+	case r.end == NoEnd && r.status() != StatusUnfinished:
 		return "has no end but is not unfinished"
-	case r.category >= categoryCount || r.timing > TimingOrder || r.status > StatusUnfinished || r.direction >= directionCount:
-		return "has an unknown category, timing, status or direction"
 	}
 	return ""
 }

@@ -69,32 +69,32 @@ func (a *sighting) before(b *sighting) bool {
 }
 
 func (e *evidence) add(t *Trace, i int, r *row) {
-	switch r.category {
+	switch r.category() {
 	case CategoryAPI:
 		if e.lastCall = max(e.lastCall, r.id); len(e.calls) <= lastCalls {
 			e.calls = append(e.calls, r.start)
 		} else {
 			e.calls[e.callCount%(lastCalls+1)] = r.start
 		}
-		if e.callCount++; r.status == StatusFailed {
+		if e.callCount++; r.status() == StatusFailed {
 			e.fail(t, i, r)
-		} else if r.status == StatusUnfinished {
+		} else if r.status() == StatusUnfinished {
 			if e.openCount++; len(e.open) < maxListed {
 				e.open = append(e.open, sightingOf(t, i))
 			}
 		}
 	case CategoryKernel, CategoryCopy:
-		if r.category == CategoryKernel {
+		if r.category() == CategoryKernel {
 			e.lastKernel = max(e.lastKernel, r.start)
 		}
-		if r.status == StatusUnfinished {
+		if r.status() == StatusUnfinished {
 			if e.workCount++; len(e.work) == 3*maxTracked {
 				e.work = slices.Delete(e.work, maxTracked, 2*maxTracked)
 			}
 			e.work = append(e.work, sightingOf(t, i))
 		}
 	case CategoryLog:
-		if r.status == StatusFailed {
+		if r.status() == StatusFailed {
 			e.addError(t.At(i))
 		}
 	case CategoryFault:

@@ -59,6 +59,37 @@ func TestBuilderKeepsEveryField(t *testing.T) {
 	}
 }
 
+func TestBuilderKeepsTextThatRepeatsAtAnyDistance(t *testing.T) {
+	b := started()
+	var want []string
+	for gap := 65_400; gap < 65_600; gap++ {
+		want = append(want, "again", strings.Repeat("x", gap), "again")
+	}
+	want = append(want, strings.Repeat("y", 3<<20), "again", "again")
+	for _, text := range want {
+		b.Add(&model.Span{Text: text})
+	}
+	trace := b.Build()
+	for i, text := range want {
+		if got := trace.At(i).Text; got != text {
+			t.Fatalf("span %d has %.20q, want %.20q", i, got, text)
+		}
+	}
+}
+
+func TestFindGivesTheEndsOfAFlow(t *testing.T) {
+	b := started()
+	b.AddFlow(model.Flow{From: b.Add(&model.Span{Name: "launch"}), To: b.Add(&model.Span{ID: 1 << 50, Name: "kernel"})})
+	trace := b.Build()
+	for f := range trace.Flows() {
+		from, hasFrom := trace.Find(f.From)
+		to, hasTo := trace.Find(f.To)
+		if _, hasOther := trace.Find(2); !hasFrom || !hasTo || hasOther || trace.At(from).Name != "launch" || trace.At(to).Name != "kernel" {
+			t.Errorf("found %d (%t), %d (%t), and an id that is not there: %t", from, hasFrom, to, hasTo, hasOther)
+		}
+	}
+}
+
 func TestPartsShareIDsAndProcesses(t *testing.T) {
 	b := started()
 	first := b.Build()

@@ -2,19 +2,19 @@ package model
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
+
+	"github.com/tracemend/tracemend/internal/chunked"
+	"github.com/tracemend/tracemend/internal/intern"
 )
 
 type statistics struct {
-	all   map[statKey]*stat
-	cache []*stat // by the part's own name numbers
-}
-
-type statKey struct {
-	category Category
-	name     string
+	all    chunked.List[stat]
+	names  intern.Table
+	byName [][CategoryMarker + 1]uint32 // by a number of names: an index into all, plus one
+	cache  []*stat                      // by the part's own name numbers
+	copies [directionCount]CopyTotal
 }
 
 type stat struct {
@@ -24,7 +24,7 @@ type stat struct {
 	squares  float64 // of the differences from first
 	product  float64 // of the lengths, times 2 to the exponent
 	exponent int
-	slowest  SlowCall
+	slowest  *SlowCall // of a call
 }
 
 const (
@@ -33,36 +33,47 @@ const (
 	slowestShown  = 10
 )
 
-func (s *statistics) beginPart(t *Trace) {
-	if s.all == nil {
-		s.all = map[statKey]*stat{}
-	}
+func (s *statistics) addPart(t *Trace) {
 	if t.Len() > 0 {
-		s.cache = make([]*stat, len(t.spans.names.Texts()))
+		s.cache = make([]*stat, t.spans.names.Len())
+	}
+	for i := range t.Len() {
+		r := t.spans.rows.At(i)
+		if r.category() <= CategoryMarker {
+			s.add(t, i, r)
+		}
+		if r.category() == CategoryCopy {
+			s.copies[r.direction()].Count++
+			s.copies[r.direction()].Bytes += t.At(i).Bytes
+		}
 	}
 }
 
 func (s *statistics) find(t *Trace, i int, r *row) *stat {
-	key := statKey{r.category, t.spans.names.Texts()[r.name]}
-	st := s.all[key]
-	if st == nil && len(s.all) >= maxStatistics {
-		key.name = otherNames
-		st = s.all[key]
+	name := t.spans.names.Text(r.name)
+	if len(s.byName) >= maxStatistics && !s.names.Has(name) {
+		name = otherNames
 	}
-	if st == nil {
-		st = &stat{Statistic: Statistic{Category: r.category.String(), Name: key.name, Position: t.At(i).Position}, category: r.category, product: 1}
-		s.all[key] = st
+	id, added := s.names.ID(name)
+	if added {
+		s.byName = append(s.byName, [CategoryMarker + 1]uint32{})
 	}
-	s.cache[r.name] = st
-	return st
+	at := &s.byName[id][r.category()]
+	if *at == 0 {
+		st := s.all.Add()
+		st.Category, st.Name, st.Position = r.category().String(), s.names.Text(id), t.At(i).Position
+		st.category, st.product, *at = r.category(), 1, uint32(s.all.Len())
+	}
+	s.cache[r.name] = s.all.At(int(*at - 1))
+	return s.cache[r.name]
 }
 
 func (s *statistics) add(t *Trace, i int, r *row) {
 	st := s.cache[r.name]
-	if st == nil || st.category != r.category {
+	if st == nil || st.category != r.category() {
 		st = s.find(t, i, r)
 	}
-	if st.Count++; r.timing > TimingDuration || r.end == NoEnd {
+	if st.Count++; r.timing() > TimingDuration || r.end == NoEnd {
 		return
 	}
 	length := r.end - r.start
@@ -71,8 +82,8 @@ func (s *statistics) add(t *Trace, i int, r *row) {
 	}
 	if length > st.Max {
 		span := t.At(i)
-		if st.Max, st.Position = length, span.Position; r.category == CategoryAPI {
-			st.slowest = SlowCall{Event: eventOf(&span), Duration: length, Bytes: span.Bytes}
+		if st.Max, st.Position = length, span.Position; r.category() == CategoryAPI {
+			st.slowest = &SlowCall{Event: eventOf(&span), Duration: length, Bytes: span.Bytes}
 		}
 	}
 	off := float64(length - st.first)
@@ -84,7 +95,11 @@ func (s *statistics) add(t *Trace, i int, r *row) {
 }
 
 func (s *statistics) results() ([]Statistic, []SlowCall) {
-	all := slices.SortedFunc(maps.Values(s.all), func(a, b *stat) int {
+	all := make([]*stat, s.all.Len())
+	for i := range all {
+		all[i] = s.all.At(i)
+	}
+	slices.SortFunc(all, func(a, b *stat) int {
 		if order := cmp.Or(cmp.Compare(a.category, b.category), cmp.Compare(b.Total, a.Total), cmp.Compare(b.Count, a.Count)); order != 0 {
 			return order
 		}
@@ -92,15 +107,17 @@ func (s *statistics) results() ([]Statistic, []SlowCall) {
 	})
 	statistics, slowest := make([]Statistic, len(all)), []SlowCall{}
 	for i, st := range all {
-		statistics[i], st.slowest.Usual = st.Statistic, -1
+		usual := Time(-1)
+		statistics[i] = st.Statistic
 		if n := float64(st.Measured); n > 1 {
 			off := float64(st.Total - st.first*Time(st.Measured))
 			statistics[i].StdDev = math.Sqrt(max(st.squares-off*off/n, 0) / (n - 1))
 			logs := math.Log2(st.product) + float64(st.exponent) - math.Log2(float64(max(st.Max, 1)))
-			st.slowest.Usual = Time(math.Round(math.Exp2(logs / (n - 1))))
+			usual = Time(math.Round(math.Exp2(logs / (n - 1))))
 		}
-		if n := len(slowest); st.slowest.Duration > 0 && (n < slowestShown || st.Max > slowest[n-1].Duration) {
-			slowest = append(slowest, st.slowest)
+		if n := len(slowest); st.slowest != nil && st.Max > 0 && (n < slowestShown || st.Max > slowest[n-1].Duration) {
+			st.slowest.Usual = usual
+			slowest = append(slowest, *st.slowest)
 			slices.SortStableFunc(slowest, func(a, b SlowCall) int { return cmp.Compare(b.Duration, a.Duration) })
 			slowest = slowest[:min(n+1, slowestShown)]
 		}

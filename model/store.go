@@ -13,30 +13,47 @@ import (
 // A store keeps spans without pointers, so the collector never scans them.
 // Bytes in blocks are written once, which lets loaded strings point into them.
 type store struct {
-	rows   chunked.List[row]
-	blocks [][]byte
-	used   int // bytes of the last block
-	pool   chunked.Pool[byte]
-	names  *intern.Table            // span names, kernel names and files
-	recent *[1 << recentBits]uint32 // by hash: where a text was last written
-	file   string                   // the last one, and its number
-	fileID uint32
-	size   int64 // bytes in blocks and names
+	rows      chunked.List[row]
+	blocks    [][]byte
+	used      int // bytes of the last block
+	pool      chunked.Pool[byte]
+	names     *intern.Table            // span names, kernel names and files
+	recent    *[1 << recentBits]uint32 // by hash: where a text was last written
+	file      string                   // the last one, and its number
+	fileID    uint32
+	firstFile string
+	size      int64 // bytes in blocks and names
 }
 
 // A row is the fixed part of a span. Its line and the fields named
 // in has follow each other in a block.
 type row struct {
-	start, end    Time
-	id            SpanID
-	block, offset uint32
-	name          uint32
-	track         TrackID
-	has           uint16
-	category      Category
-	timing        Timing
-	status        Status
-	direction     Direction
+	start, end Time
+	id         SpanID
+	name       uint32
+	track      TrackID
+	bits       uint64 // from the top: block, offset, has, direction, status, timing and category
+}
+
+const (
+	offsetBits = 20
+	badKind    = 1<<4 - 1 // as a category: one of the four kinds was out of range
+)
+
+func (r *row) category() Category   { return Category(r.bits & 15) }
+func (r *row) timing() Timing       { return Timing(r.bits >> 4 & 3) }
+func (r *row) status() Status       { return Status(r.bits >> 6 & 3) }
+func (r *row) direction() Direction { return Direction(r.bits >> 8 & 7) }
+func (r *row) has() uint16          { return uint16(r.bits >> 11 & (hasLists<<1 - 1)) }
+func (r *row) offset() int          { return int(r.bits >> 25 & (1<<offsetBits - 1)) }
+func (r *row) block() int           { return int(r.bits >> (25 + offsetBits)) }
+
+func (r *row) pack(s *Span, has uint16, block, offset int) {
+	kinds := uint64(s.Category) | uint64(s.Timing)<<4 | uint64(s.Status)<<6 | uint64(s.Direction)<<8
+	if s.Category >= categoryCount || s.Timing > TimingOrder || s.Status > StatusUnfinished || s.Direction >= directionCount {
+		kinds = badKind
+	}
+	r.bits = kinds | uint64(has)<<11 | uint64(offset)<<25 | uint64(block)<<(25+offsetBits)
 }
 
 const (
@@ -77,7 +94,7 @@ func (st *store) room(s *Span) packer {
 		need += 4*maxUint + len(s.Extra[i].Text)
 	}
 	need += 3 * maxUint * len(s.Memory)
-	if n := len(st.blocks); n == 0 || len(st.blocks[n-1])-st.used < need {
+	if n := len(st.blocks); n == 0 || len(st.blocks[n-1])-st.used < need || st.used >= 1<<offsetBits {
 		st.addBlock(need)
 	}
 	return packer{b: st.blocks[len(st.blocks)-1], at: st.used, recent: st.recent}
@@ -102,8 +119,8 @@ type packer struct {
 
 const (
 	recentBits = 11
-	// lookBack keeps comparisons within the processor's cache. Further back, copying is faster.
-	lookBack = 1 << 16
+	// lookBack keeps the distance to an earlier copy within two bytes, and the comparison within the processor's cache.
+	lookBack = 1<<16 - maxUint
 )
 
 // uint writes a count of bytes and then as many. Unlike a varint, that takes no loop.
@@ -148,7 +165,7 @@ func (p *packer) number(bit uint16, v int64) {
 func (st *store) add(id SpanID, s *Span) {
 	if st.names == nil || s.File != st.file {
 		st.fileID = st.intern(s.File)
-		st.file = st.names.Texts()[st.fileID]
+		st.file, st.firstFile = st.names.Text(st.fileID), st.names.Text(0)
 	}
 	p := st.room(s)
 	p.uint(uint64(s.Line))
@@ -172,9 +189,8 @@ func (st *store) add(id SpanID, s *Span) {
 		st.addLists(&p, s)
 	}
 	r := st.rows.Add()
-	r.start, r.end, r.id, r.block, r.offset = s.Start, s.End, id, uint32(len(st.blocks)-1), uint32(st.used)
-	r.name, r.track, r.has = st.intern(s.Name), s.Track, p.has
-	r.category, r.timing, r.status, r.direction = s.Category, s.Timing, s.Status, s.Direction
+	r.start, r.end, r.id, r.name, r.track = s.Start, s.End, id, st.intern(s.Name), s.Track
+	r.pack(s, p.has, len(st.blocks)-1, st.used)
 	st.used = p.at
 }
 
@@ -224,44 +240,44 @@ func (u *unpacker) string() string {
 // load fills s, which must be zero.
 func (st *store) load(i int, s *Span) {
 	r := st.rows.At(i)
-	names := st.names.Texts()
-	s.ID, s.Track, s.Name, s.Start, s.End = r.id, r.track, names[r.name], r.start, r.end
-	s.Category, s.Timing, s.Status, s.Direction = r.category, r.timing, r.status, r.direction
-	u := unpacker{st.blocks[r.block], int(r.offset)}
+	names := st.names
+	s.ID, s.Track, s.Name, s.Start, s.End = r.id, r.track, names.Text(r.name), r.start, r.end
+	s.Category, s.Timing, s.Status, s.Direction = r.category(), r.timing(), r.status(), r.direction()
+	u, has := unpacker{st.blocks[r.block()], r.offset()}, r.has()
 	s.Line = int64(u.uint())
-	if s.File = names[0]; r.has&hasFile != 0 {
-		s.File = names[u.uint()]
+	if s.File = st.firstFile; has&hasFile != 0 {
+		s.File = names.Text(uint32(u.uint()))
 	}
-	if r.has&hasArgs != 0 {
+	if has&hasArgs != 0 {
 		s.Args = u.string()
 	}
-	if r.has&hasResult != 0 {
+	if has&hasResult != 0 {
 		s.Result = u.string()
 	}
-	if r.has&hasText != 0 {
+	if has&hasText != 0 {
 		s.Text = u.string()
 	}
-	if r.has&(hasOutputs|hasGrid|hasWorkgroup|hasStream|hasKernel) != 0 {
-		loadRare(&u, r.has, names, s)
+	if has&(hasOutputs|hasGrid|hasWorkgroup|hasStream|hasKernel) != 0 {
+		loadRare(&u, has, names, s)
 	}
-	if r.has&hasBytes != 0 {
+	if has&hasBytes != 0 {
 		s.Bytes = int64(u.uint())
 	}
-	if r.has&hasCorrelation != 0 {
+	if has&hasCorrelation != 0 {
 		s.CorrelationID = int64(u.uint())
 	}
-	if r.has&hasExternal != 0 {
+	if has&hasExternal != 0 {
 		s.ExternalID = int64(u.uint())
 	}
-	if r.has&hasDoneBy != 0 {
+	if has&hasDoneBy != 0 {
 		s.DoneBy = int64(u.uint())
 	}
-	if r.has&hasLists != 0 {
+	if has&hasLists != 0 {
 		loadLists(&u, names, s)
 	}
 }
 
-func loadRare(u *unpacker, has uint16, names []string, s *Span) {
+func loadRare(u *unpacker, has uint16, names *intern.Table, s *Span) {
 	if has&hasOutputs != 0 {
 		s.Outputs = u.string()
 	}
@@ -275,17 +291,17 @@ func loadRare(u *unpacker, has uint16, names []string, s *Span) {
 		s.Stream = u.string()
 	}
 	if has&hasKernel != 0 {
-		s.Kernel = names[u.uint()]
+		s.Kernel = names.Text(uint32(u.uint()))
 	}
 }
 
-func loadLists(u *unpacker, names []string, s *Span) {
+func loadLists(u *unpacker, names *intern.Table, s *Span) {
 	if n := u.uint(); n > 0 {
 		s.Extra = make([]Arg, n)
 	}
 	for i := range s.Extra {
 		a := &s.Extra[i]
-		if a.Name = names[u.uint()]; u.uint() != 0 {
+		if a.Name = names.Text(uint32(u.uint())); u.uint() != 0 {
 			a.Text = u.string()
 		} else {
 			a.Number = math.Float64frombits(binary.LittleEndian.Uint64(u.b[u.at:]))
@@ -293,6 +309,6 @@ func loadLists(u *unpacker, names []string, s *Span) {
 		}
 	}
 	for range u.uint() {
-		s.Memory = append(s.Memory, Region{names[u.uint()], u.uint(), u.uint()})
+		s.Memory = append(s.Memory, Region{names.Text(uint32(u.uint())), u.uint(), u.uint()})
 	}
 }

@@ -8,10 +8,12 @@ import (
 // A Summarizer adds up the parts of a trace, in order, in bounded memory.
 // The zero value is ready.
 type Summarizer struct {
+	// Brief leaves out Statistics, Slowest and Copies, which are most of the work.
+	Brief bool
+
 	last      *Trace
 	evidence  []*evidence // by process
 	stats     statistics
-	copies    [directionCount]CopyTotal
 	damage    []DamageSummary
 	events    int64
 	processOf []*evidence // by track, for the part in hand
@@ -27,17 +29,12 @@ func (s *Summarizer) Add(t *Trace) {
 	for _, track := range t.tracks {
 		s.processOf = append(s.processOf, s.evidence[track.Process])
 	}
-	s.stats.beginPart(t)
 	for i := range t.Len() {
 		r := t.spans.rows.At(i)
-		if r.category <= CategoryMarker {
-			s.stats.add(t, i, r)
-		}
-		if r.category == CategoryCopy {
-			s.copies[r.direction].Count++
-			s.copies[r.direction].Bytes += t.At(i).Bytes
-		}
 		s.processOf[r.track].add(t, i, r)
+	}
+	if !s.Brief {
+		s.stats.addPart(t)
 	}
 	for a := range t.Allocations() {
 		s.evidence[a.Process].allocate(a)
@@ -61,7 +58,7 @@ func (s *Summarizer) Summary() *Summary {
 		Damage: list(s.damage), Events: s.events,
 	}
 	sum.Statistics, sum.Slowest = s.stats.results()
-	for direction, total := range s.copies {
+	for direction, total := range s.stats.copies {
 		if total.Direction = Direction(direction).String(); total.Count > 0 {
 			sum.Copies = append(sum.Copies, total)
 		}

@@ -97,7 +97,7 @@ func Summarize(ctx context.Context, paths []string, options ...Option) (*model.S
 		}
 		return add
 	}
-	var whole, selected model.Summarizer
+	whole, selected := model.Summarizer{Brief: c.drops()}, model.Summarizer{}
 	all := *c
 	all.from, all.to, all.exclude = nil, nil, 0
 	addWhole, addSelected := into(&whole, all), into(&selected, *c)

@@ -30,7 +30,7 @@ type converter struct {
 }
 
 func convertCommand() *cobra.Command {
-	var c converter
+	c := converter{Summarizer: model.Summarizer{Brief: true}}
 	cmd := &cobra.Command{
 		Use:   "convert LOG... [-o OUT]",
 		Short: "Write one trace from logs, folders or archives",

@@ -48,6 +48,19 @@ func (l *List[T]) All() iter.Seq[T] {
 	}
 }
 
+// Drain iterates over the elements and empties the list, letting go of its memory on the way.
+func (l *List[T]) Drain() iter.Seq[*T] {
+	return func(yield func(*T) bool) {
+		all := *l
+		*l = List[T]{}
+		for i := 0; i < all.n && yield(all.At(i)); i++ {
+			if i&(pageSize-1) == pageSize-1 {
+				all.pages[i>>pageBits] = nil
+			}
+		}
+	}
+}
+
 // A Pool hands out zeroed slices that will be dropped together. Once it has
 // given much, it cuts them from slabs large enough for [Make] to speed up.
 // The zero value is ready.
@@ -81,4 +94,12 @@ func Make[T comparable](n int) []T {
 		prepare(uintptr(unsafe.Pointer(&s[0])), size)
 	}
 	return s
+}
+
+// Append is append for a slice that may grow large. It doubles the room, which leaves less garbage.
+func Append[T comparable](s []T, v T) []T {
+	if len(s) == cap(s) {
+		s = append(Make[T](2*len(s) + 4)[:0], s...)
+	}
+	return append(s, v)
 }

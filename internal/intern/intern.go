@@ -14,14 +14,17 @@ import (
 //
 // It is no map, because a million names would be a million objects to collect.
 type Table struct {
-	slots []slot // open addressing, by the high bits of a hash
-	texts []string
-	arena []byte
+	slots  []slot // open addressing, by the high bits of a hash
+	texts  []text
+	blocks [][]byte
 }
+
+// A text is the place of a string in the blocks.
+type text struct{ block, offset, size uint32 }
 
 type slot struct{ hash, number uint32 } // the number is plus one
 
-const maxArena = 64 << 10
+const maxBlock = 64 << 10
 
 var seed = maphash.MakeSeed()
 
@@ -30,21 +33,38 @@ func (t *Table) ID(s string) (id uint32, added bool) {
 	if 2*len(t.texts) >= len(t.slots) {
 		t.grow()
 	}
-	hash := uint32(maphash.String(seed, s))
-	i := t.home(hash)
-	for ; t.slots[i].number != 0; i = (i + 1) & (len(t.slots) - 1) {
-		if at := t.slots[i]; at.hash == hash && t.texts[at.number-1] == s {
-			return at.number - 1, false
-		}
+	i, hash := t.search(s)
+	if number := t.slots[i].number; number != 0 {
+		return number - 1, false
 	}
-	if len(s) > cap(t.arena)-len(t.arena) {
-		t.arena = make([]byte, 0, max(len(s), min(2*cap(t.arena), maxArena), 512))
+	last := len(t.blocks) - 1
+	if last < 0 || len(s) > cap(t.blocks[last])-len(t.blocks[last]) {
+		last++
+		t.blocks = append(t.blocks, make([]byte, 0, max(len(s), min(512<<min(last, 16), maxBlock))))
 	}
-	start := len(t.arena)
-	t.arena = append(t.arena, s...)
-	t.texts = append(t.texts, unsafe.String(unsafe.SliceData(t.arena[start:]), len(s)))
+	t.texts = chunked.Append(t.texts, text{uint32(last), uint32(len(t.blocks[last])), uint32(len(s))})
+	t.blocks[last] = append(t.blocks[last], s...)
 	t.slots[i] = slot{hash, uint32(len(t.texts))}
 	return uint32(len(t.texts) - 1), true
+}
+
+// Has reports whether s has a number.
+func (t *Table) Has(s string) bool {
+	if len(t.texts) == 0 {
+		return false
+	}
+	i, _ := t.search(s)
+	return t.slots[i].number != 0
+}
+
+// search returns the slot that holds s, or the empty one that would.
+func (t *Table) search(s string) (i int, hash uint32) {
+	hash = uint32(maphash.String(seed, s))
+	for i = t.home(hash); ; i = (i + 1) & (len(t.slots) - 1) {
+		if at := t.slots[i]; at.number == 0 || at.hash == hash && t.Text(at.number-1) == s {
+			return i, hash
+		}
+	}
 }
 
 func (t *Table) home(hash uint32) int { return int(uint64(hash) * uint64(len(t.slots)) >> 32) }
@@ -52,7 +72,6 @@ func (t *Table) home(hash uint32) int { return int(uint64(hash) * uint64(len(t.s
 func (t *Table) grow() {
 	old := t.slots
 	t.slots = chunked.Make[slot](max(2*len(old), 64))
-	t.texts = append(chunked.Make[string](len(t.slots) / 2)[:0], t.texts...)
 	for _, at := range old {
 		if at.number != 0 {
 			i := t.home(at.hash)
@@ -67,16 +86,23 @@ func (t *Table) grow() {
 // Keep returns the table's own copy of s.
 func (t *Table) Keep(s string) string {
 	id, _ := t.ID(s)
-	return t.texts[id]
+	return t.Text(id)
 }
 
-// Texts returns the strings by number.
-func (t *Table) Texts() []string { return t.texts }
+// Len returns the number of strings.
+func (t *Table) Len() int { return len(t.texts) }
 
-// Reset empties the table for reuse. The slice from Texts becomes invalid.
+// Text returns the string with a number. It stays valid after a Reset.
+func (t *Table) Text(id uint32) string {
+	at := t.texts[id]
+	b := t.blocks[at.block][at.offset:][:at.size]
+	return unsafe.String(unsafe.SliceData(b), len(b))
+}
+
+// Reset empties the table for reuse.
 func (t *Table) Reset() {
 	clear(t.slots)
-	t.texts = t.texts[:0]
+	t.texts, t.blocks = t.texts[:0], nil
 }
 
 // Hash mixes the length of s with its first, middle and last bytes, in

@@ -34,7 +34,10 @@ var chunks = sync.Pool{New: func() any { return &chunk{data: make([]byte, 0, chu
 // reset prepares c for its lines, which follow those carried over.
 func (c *chunk) reset(carried []Line) {
 	c.arena, c.parts = c.arena[:0], c.parts[:0]
-	c.lines = append(slices.Grow(c.lines[:0], len(carried)+c.newlines+1), carried...)
+	if n := len(carried) + c.newlines + 1; n > cap(c.lines) {
+		c.lines = make([]Line, 0, n+n/4)
+	}
+	c.lines = append(c.lines[:0], carried...)
 }
 
 // reserve makes room for n more bytes in the arena. It never moves text that lines point to.

@@ -18,6 +18,9 @@ const (
 	linesAhead = 256
 	inFlight   = 3 // chunks between two goroutines
 
+	// After a larger input, memory is worth more than chunks kept for the next.
+	pooledInput = 32 << 20
+
 	// MaxLine is the longest line that is read whole.
 	MaxLine = 1 << 20
 	// MaxRun is the most text without a newline that is searched for records.
@@ -95,7 +98,7 @@ func Read(ctx context.Context, src io.Reader, grammars []Grammar, sink func([]*L
 		}
 		previous = c
 	}
-	for chunks.Put(previous); len(in.spare) > 0; {
+	for chunks.Put(previous); len(in.spare) > 0 && r.stats.Bytes < pooledInput; {
 		chunks.Put(<-in.spare)
 	}
 	if err == nil && !r.done {

@@ -4,6 +4,7 @@ package rocm
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse/internal/lex"
@@ -143,9 +144,10 @@ func OperationOf(name string) Operation {
 	case "Copy", "COPY", "FillBuffer", "FillImage", "SvmMemcpy", "SvmMemFill", "CopyImage", "ReadImage", "WriteImage", "CopyBufferToImage", "CopyImageToBuffer":
 		return Operation{model.CategoryCopy, direction(name), true}
 	}
-	if d := direction(name); d != 0 && d != model.DirectionFill && lex.Name(name, 0) == len(name) &&
-		(strings.HasPrefix(name, "Copy") || strings.HasPrefix(name, "hcMemcpy") || strings.ToUpper(name) == name) {
-		return Operation{model.CategoryCopy, d, true}
+	if lex.Name(name, 0) == len(name) && (strings.HasPrefix(name, "Copy") || strings.HasPrefix(name, "hcMemcpy") || !strings.ContainsFunc(name, unicode.IsLower)) {
+		if d := direction(name); d != 0 && d != model.DirectionFill {
+			return Operation{model.CategoryCopy, d, true}
+		}
 	}
 	return Operation{Category: model.CategoryKernel}
 }

@@ -17,7 +17,6 @@ import (
 type shared struct {
 	t       *timeline.Timeline
 	effects symbol.Cache[*timeline.Effect]
-	kinds   symbol.Cache[rocm.Operation]
 	kernels symbol.Kernels
 	effect  timeline.Effect
 	op      timeline.Operation // its Record serves for calls too
@@ -138,7 +137,7 @@ func dims(s string) (d timeline.Dims) {
 
 // operation passes on device work, whose Record is in d.op already.
 func (d *shared) operation(name string, at timeline.Place, bytes int64) {
-	kind := d.kinds.Get(name, rocm.OperationOf)
+	kind := rocm.OperationOf(name)
 	if !kind.Generic {
 		name = d.kernels.Name(name)
 	}

@@ -11,20 +11,21 @@ import (
 
 // A Cache remembers a value for each name, up to a bound. The zero value is ready.
 type Cache[T comparable] struct {
-	names  *intern.Table
+	names  intern.Table
 	values []T
 }
 
-const maxNames = 1 << 15
+const maxNames = 1 << 14
 
 // Get returns the value of name, calling compute with a lasting copy of it the first time.
 func (c *Cache[T]) Get(name string, compute func(string) T) T {
-	if c.names == nil || len(c.values) >= maxNames {
-		c.names, c.values = new(intern.Table), nil
+	if len(c.values) >= maxNames {
+		c.names.Reset()
+		c.values = c.values[:0]
 	}
 	id, added := c.names.ID(name)
 	if added {
-		c.values = append(c.values, compute(c.names.Texts()[id]))
+		c.values = append(c.values, compute(c.names.Text(id)))
 	}
 	return c.values[id]
 }

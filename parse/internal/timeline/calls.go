@@ -266,7 +266,7 @@ func (t *Timeline) pop(c *call) {
 	if len(th.stack) > 0 {
 		return
 	}
-	if th.event.open {
+	if th.overflowed = false; th.event.open {
 		now := t.now
 		t.now = c.last
 		t.closeWait(th, &th.event, model.TimingBounded)
@@ -314,9 +314,12 @@ func (t *Timeline) excuse(line int64, fragment string) {
 	}
 }
 
-// overflow ends a call because too many are open.
+// overflow ends a call because too many are open. That is reported once until its thread has left them all.
 func (t *Timeline) overflow(c *call) {
-	t.Damage(model.DamageOverflow, c.line, string(c.name))
+	if !c.th.overflowed {
+		c.th.overflowed = true
+		t.Damage(model.DamageOverflow, c.line, string(c.name))
+	}
 	c.flags |= Quiet
 	t.loseExit(c)
 }

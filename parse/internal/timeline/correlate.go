@@ -52,16 +52,14 @@ func (t *Timeline) correlate(p *process) {
 		}
 	}
 	p.mergeDispatches()
-	names := p.names.Texts()
-	for i := range p.operations.Len() {
-		op := p.operations.At(i)
+	for op := range p.operations.Drain() {
 		if op.merged {
 			continue
 		}
 		if op.key != 0 && p.hasIDs[space(op.layer)] {
 			op.origin = p.findOrigin(op)
 		}
-		t.emitOperation(p, op, names)
+		t.emitOperation(p, op)
 	}
 	t.linkWaits(p)
 }
@@ -97,10 +95,10 @@ func (p *process) findOrigin(op *operation) uint32 {
 	return 0
 }
 
-func (t *Timeline) emitOperation(p *process, op *operation, names []string) {
-	s := t.newSpan(op.category, names[op.name], op.line)
-	s.ID, s.File, s.Track, s.Start, s.End = t.b.NewID(), names[op.file], op.track, op.start, op.end
-	s.Direction, s.Bytes, s.Stream, s.CorrelationID = op.direction, op.bytes, names[op.stream], int64(op.key)
+func (t *Timeline) emitOperation(p *process, op *operation) {
+	s := t.newSpan(op.category, p.names.Text(op.name), op.line)
+	s.ID, s.File, s.Track, s.Start, s.End = t.b.NewID(), p.names.Text(op.file), op.track, op.start, op.end
+	s.Direction, s.Bytes, s.Stream, s.CorrelationID = op.direction, op.bytes, p.names.Text(op.stream), int64(op.key)
 	if op.untimed {
 		s.Timing = model.TimingOrder
 	} else if op.rounded {
@@ -125,8 +123,8 @@ func (t *Timeline) emitOperation(p *process, op *operation, names []string) {
 		switch {
 		case op.category == model.CategoryKernel && o.op == Launch:
 			// An operation may have only the bare name, without scope, template arguments or parameters.
-			if size = cmp.Or(size, o.size); o.kernel != 0 && (op.generic || op.name != o.kernel && strings.Contains(names[o.kernel], s.Name)) {
-				s.Name = names[o.kernel]
+			if size = cmp.Or(size, o.size); o.kernel != 0 && (op.generic || op.name != o.kernel && strings.Contains(p.names.Text(o.kernel), s.Name)) {
+				s.Name = p.names.Text(o.kernel)
 			}
 		case op.category == model.CategoryCopy && o.op == Copy:
 			// A call's size is counted once, however many pieces it took.
@@ -134,7 +132,7 @@ func (t *Timeline) emitOperation(p *process, op *operation, names []string) {
 		}
 	}
 	if size != 0 {
-		s.Grid, s.Workgroup, _ = strings.Cut(names[size], ";")
+		s.Grid, s.Workgroup, _ = strings.Cut(p.names.Text(size), ";")
 	}
 	t.b.Add(s)
 }
@@ -166,7 +164,7 @@ func (t *Timeline) linkWaits(p *process) {
 		}
 		if cause := last[o.queue]; cause != nil && cause.workEnd <= o.end {
 			s := t.newSpan(model.CategoryLog, waitEnded, o.line)
-			s.File, s.Track, s.Start, s.End, s.CorrelationID = p.names.Texts()[o.file], o.track, o.end, o.end, int64(cause.key)
+			s.File, s.Track, s.Start, s.End, s.CorrelationID = p.names.Text(o.file), o.track, o.end, o.end, int64(cause.key)
 			if t.Correlate && cause.key == 0 {
 				s.CorrelationID = int64(cause.id)
 			}

@@ -41,13 +41,7 @@ func (t *Timeline) sawTime(w *writer) {
 	}
 }
 
-// pin adds an anchor. There may be one for each call, so their room is doubled, which leaves less garbage than append.
-func (p *placer) pin(a anchor) {
-	if len(p.anchors) == cap(p.anchors) {
-		p.anchors = append(chunked.Make[anchor](2*len(p.anchors) + 4)[:0], p.anchors...)
-	}
-	p.anchors = append(p.anchors, a)
-}
+func (p *placer) pin(a anchor) { p.anchors = chunked.Append(p.anchors, a) }
 
 func (p *placer) sawTimed(a anchor) {
 	if p.latest = a; p.wanted {

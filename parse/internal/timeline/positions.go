@@ -61,7 +61,7 @@ func (t *Timeline) linkByPlace(p *process, layer Layer) {
 	}
 	file := t.file
 	s.link(func(op *operation, text string) {
-		t.file = p.names.Texts()[op.file]
+		t.file = p.names.Text(op.file)
 		t.Damage(model.DamageHole, op.line, text)
 	})
 	t.file = file

@@ -66,6 +66,7 @@ type thread struct {
 	spin, event hostWait
 	gpu         int
 	knowsGPU    bool
+	overflowed  bool
 	current     workRef // what it is submitting
 	args        []byte  // kernel arguments that have no kernel yet
 	argsLine    int64

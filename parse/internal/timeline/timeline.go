@@ -27,7 +27,7 @@ type Timeline struct {
 	w       *writer
 	all     []*process // of every run
 	placed  []*placer  // by track; nil where times are clock readings
-	texts   *intern.Table
+	texts   intern.Table
 	threads [64]*thread // the latest, by a hash of their ids
 
 	now  moment // of the record in hand
@@ -211,8 +211,8 @@ func (t *Timeline) keep(s string) string {
 	if s == "" {
 		return ""
 	}
-	if t.texts == nil || len(t.texts.Texts()) >= maxTexts {
-		t.texts = new(intern.Table)
+	if t.texts.Len() >= maxTexts {
+		t.texts.Reset()
 	}
 	return t.texts.Keep(s)
 }
