@@ -71,7 +71,7 @@ func TestBuilderKeepsTextThatRepeatsAtAnyDistance(t *testing.T) {
 	}
 	trace := b.Build()
 	for i, text := range want {
-		if got := trace.At(i).Text; got != text {
+		if got := trace.At(i + 1).Text; got != text {
 			t.Fatalf("span %d has %.20q, want %.20q", i, got, text)
 		}
 	}
@@ -84,7 +84,7 @@ func TestFindGivesTheEndsOfAFlow(t *testing.T) {
 	for f := range trace.Flows() {
 		from, hasFrom := trace.Find(f.From)
 		to, hasTo := trace.Find(f.To)
-		if _, hasOther := trace.Find(2); !hasFrom || !hasTo || hasOther || trace.At(from).Name != "launch" || trace.At(to).Name != "kernel" {
+		if _, hasOther := trace.Find(7); !hasFrom || !hasTo || hasOther || trace.At(from).Name != "launch" || trace.At(to).Name != "kernel" {
 			t.Errorf("found %d (%t), %d (%t), and an id that is not there: %t", from, hasFrom, to, hasTo, hasOther)
 		}
 	}
