@@ -17,6 +17,13 @@ type Table struct {
 	slots  []slot // open addressing, by the high bits of a hash
 	texts  []text
 	blocks [][]byte
+	recent *[1 << recentBits]entry // by Hash; it spares most searches
+	asked  int
+}
+
+type entry struct {
+	text string
+	id   uint32
 }
 
 // A text is the place of a string in the blocks.
@@ -24,12 +31,31 @@ type text struct{ block, offset, size uint32 }
 
 type slot struct{ hash, number uint32 } // the number is plus one
 
-const maxBlock = 64 << 10
+const (
+	maxBlock     = 64 << 10
+	recentBits   = 10
+	worthCaching = 1 << 10 // look-ups
+)
 
 var seed = maphash.MakeSeed()
 
 // ID returns the number of s, and whether this call added it.
 func (t *Table) ID(s string) (id uint32, added bool) {
+	if t.recent == nil {
+		if t.asked++; t.asked < worthCaching {
+			return t.find(s)
+		}
+		t.recent = new([1 << recentBits]entry)
+	}
+	last := &t.recent[Hash(s)>>(64-recentBits)]
+	if last.text != s || s == "" {
+		last.id, added = t.find(s)
+		last.text = t.Text(last.id)
+	}
+	return last.id, added
+}
+
+func (t *Table) find(s string) (id uint32, added bool) {
 	if 2*len(t.texts) >= len(t.slots) {
 		t.grow()
 	}
@@ -102,7 +128,7 @@ func (t *Table) Text(id uint32) string {
 // Reset empties the table for reuse.
 func (t *Table) Reset() {
 	clear(t.slots)
-	t.texts, t.blocks = t.texts[:0], nil
+	t.texts, t.blocks, t.recent, t.asked = t.texts[:0], nil, nil, 0
 }
 
 // Hash mixes the length of s with its first, middle and last bytes, in

@@ -86,11 +86,12 @@ var headerNames = [columnCount]string{
 
 // A table is the layout that a header line gives.
 type table struct {
-	separator byte
-	names     []string
-	columns   []column
-	at        [columnCount]int // the field of each column, or -1
-	free      int              // the field that may hold quotes and separators
+	separator  byte
+	separators string // the same, as text
+	names      []string
+	columns    []column
+	at         [columnCount]int // the field of each column, or -1
+	free       int              // the field that may hold quotes and separators
 }
 
 // readHeader returns the table that s heads, or nil.
@@ -102,7 +103,7 @@ func readHeader(s string) *table {
 	if at < 0 || strings.ContainsAny(strings.Trim(s[:at], `" `), `":|[`) { // a wrapper is still in front
 		return nil
 	}
-	t := &table{separator: s[at]}
+	t := &table{separator: s[at], separators: string(s[at])}
 	for c := range t.at {
 		t.at[c] = -1
 	}
@@ -162,14 +163,16 @@ func (g *grammar) Scan(s string, h *lines.Head) {
 	if t == nil {
 		return
 	}
-	end := lex.Name(s, 0)
-	if lex.At(s, end, ".0") {
-		end += 2
+	if s[0] != '"' && t.free != 0 && !t.has(colTotal) {
+		end := lex.Name(s, 0)
+		if lex.At(s, end, ".0") {
+			end += 2
+		}
+		if end == len(s) || s[end] != t.separator {
+			return
+		}
 	}
-	if s[0] != '"' && (end == len(s) || s[end] != t.separator) && t.free != 0 && !t.has(colTotal) {
-		return
-	}
-	switch count := strings.Count(s, string(t.separator)); {
+	switch count := strings.Count(s, t.separators); {
 	case !lex.IsLetter(first) && !lex.IsDigit(first) && strings.Trim(s, `",; `) == "":
 		h.Verdict, h.Form = lines.Whole, formEmpty
 	case count >= len(t.columns)-1:
@@ -183,5 +186,5 @@ func (*grammar) Find(string) int { return -1 }
 
 func (g *grammar) IsFragment(s string) bool {
 	s = strings.TrimSuffix(s, `"`)
-	return g.table != nil && strings.Count(s, string(g.table.separator)) >= 2 && lex.IsDigit(s[len(s)-1])
+	return g.table != nil && strings.Count(s, g.table.separators) >= 2 && lex.IsDigit(s[len(s)-1])
 }
