@@ -126,7 +126,7 @@ func (g *grammar) location(s string) (end int, ok bool) {
 		return i, false
 	}
 	number := lex.Spaces(s, i+1)
-	_, i = lex.Number(s, number)
+	i = lex.NumberEnd(s, number)
 	if end = lex.Spaces(s, i); i == number || i-number > 5 || !lex.At(s, end, ":") {
 		return i, false
 	}
@@ -385,7 +385,7 @@ func (g *grammar) startBefore(s string, at int) int {
 			break
 		}
 		if next, ok := g.location(s[end-2:]); ok && s[end-2] == ':' {
-			if _, last := lex.Number(s, end-2+next); last-(end-2+next) >= 5 || last == len(s) {
+			if last := lex.NumberEnd(s, end-2+next); last-(end-2+next) >= 5 || last == len(s) {
 				return end - 2
 			}
 		}

@@ -54,6 +54,23 @@ func Number(s string, i int) (v int64, end int) {
 	return bounded(n, i, end)
 }
 
+// NumberEnd is Number for callers that need no value.
+func NumberEnd(s string, i int) (end int) {
+	for end = i; end+8 <= len(s); end += 8 {
+		if others := nonDigits(intern.Word(s[end : end+8])); others != 0 {
+			end += bits.TrailingZeros64(others) / 8
+			break
+		}
+	}
+	for end < len(s) && IsDigit(s[end]) {
+		end++
+	}
+	if end-i >= 19 { // it may be too large
+		_, end = Number(s, i)
+	}
+	return end
+}
+
 func bounded(n uint64, from, to int) (v int64, end int) {
 	if to-from > 19 || n > MaxNumber {
 		return 0, from

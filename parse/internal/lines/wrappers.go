@@ -120,7 +120,7 @@ func field(kind byte, s string, i int, stop byte) int {
 			end++
 		}
 	case 'd', 'r', 'p':
-		_, end = lex.Number(s, i)
+		end = lex.NumberEnd(s, i)
 	case 'a':
 		for end < len(s) && lex.IsLetter(s[end]) {
 			end++

@@ -23,7 +23,7 @@ func (d *decoder) ungroup() {
 func wholeNumber(s string) string {
 	groups := strings.FieldsFunc(strings.TrimSuffix(s, ".0"), func(r rune) bool { return strings.ContainsRune(",.' \u00a0\u202f", r) })
 	for i, group := range groups {
-		if _, end := lex.Number(group, 0); end < len(group) || i > 0 && end != 3 {
+		if end := lex.NumberEnd(group, 0); end < len(group) || i > 0 && end != 3 {
 			return s
 		}
 	}

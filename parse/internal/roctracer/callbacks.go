@@ -100,12 +100,12 @@ func scanCallback(s string, h *lines.Head) (end int) {
 		return 0
 	}
 	h.Verdict = lines.Partial
-	_, i := lex.Number(s, min(name+4, len(s)))
+	i := lex.NumberEnd(s, min(name+4, len(s)))
 	if i = lex.Spaces(s, min(i+1, len(s))); !lex.At(s, i, idKey) {
 		return 0
 	}
 	h.Mid, h.Body = int32(name), int32(i+len(idKey))
-	_, i = lex.Number(s, int(h.Body))
+	i = lex.NumberEnd(s, int(h.Body))
 	form := uint8(formCallEnter)
 	switch {
 	case lex.At(s, i, ") on-enter"):
@@ -135,11 +135,11 @@ func scanActivity(s string, h *lines.Head) (end int) {
 		return 0
 	}
 	h.Verdict, h.Mid, h.Body = lines.Partial, int32(name), int32(i+len(idKey))
-	_, i = lex.Number(s, int(h.Body))
+	i = lex.NumberEnd(s, int(h.Body))
 	if !lex.At(s, i, ") time_ns(") {
 		return 0
 	}
-	_, colon := lex.Number(s, i+len(") time_ns("))
+	colon := lex.NumberEnd(s, i+len(") time_ns("))
 	last, i := lex.Number(s, min(colon+1, len(s)))
 	if !lex.At(s, colon, ":") || i == colon+1 || !lex.At(s, i, ")") {
 		return 0

@@ -48,7 +48,7 @@ func (d *shared) effectOf(name, args string) *timeline.Effect {
 	}
 	var blocks timeline.Dims
 	var width int64
-	for i := 0; i < len(args); i++ {
+	for i := 0; i < len(args); i += len(lex.Before(args[i:], ' ')) + 1 {
 		end := lex.Name(args, i)
 		if end == i || end == len(args) || args[end] != '=' && args[end] != '(' {
 			i = end
@@ -170,8 +170,8 @@ func (d *toolDecoder) Decode(l *lines.Line) lines.Kind {
 		if l.Verdict == lines.Partial {
 			return lines.Damaged
 		}
-		_, colon := lex.Number(s, 0)
-		_, end := lex.Number(s, colon+1)
+		colon := lex.NumberEnd(s, 0)
+		end := lex.NumberEnd(s, colon+1)
 		device, queue, _ := pair(s, lex.Spaces(s, end))
 		d.interval(l, lex.Int(s)).Key = uint64(lex.Int(s[l.End+1:]))
 		d.operation(s[l.Body:l.End], timeline.Place{Device: device, Queue: queue}, 0)

@@ -46,7 +46,7 @@ func (g *toolGrammar) Scan(s string, h *lines.Head) {
 		g.scanWords(s, h)
 		return
 	}
-	first, i := lex.Number(s, 0)
+	i := lex.NumberEnd(s, 0)
 	switch {
 	case i < minStamp:
 		if strings.HasPrefix(s, "0x") && (strings.HasSuffix(s, " agent cpu") || strings.HasSuffix(s, " agent gpu")) {
@@ -68,7 +68,7 @@ func (g *toolGrammar) Scan(s string, h *lines.Head) {
 			h.Verdict = lines.None
 		}
 	case s[i] == ' ':
-		h.Time = first
+		h.Time = lex.Int(s)
 		scanRange(s, lex.Spaces(s, i), h)
 	}
 	if h.Form != 0 && h.Form < formHeader {
@@ -167,7 +167,7 @@ func scanRange(s string, i int, h *lines.Head) {
 	if body == 0 || !lex.At(s, body+1, ":") || s[body]-'0' > 4 {
 		return
 	}
-	_, quote := lex.Number(s, body+2)
+	quote := lex.NumberEnd(s, body+2)
 	if quote > body+2 && lex.At(s, quote, ":") {
 		quote++
 	}
@@ -217,7 +217,7 @@ func (g *toolGrammar) scanWords(s string, h *lines.Head) {
 // Find looks for a colon between two times, or between a pid and a thread after one.
 func (g *toolGrammar) Find(s string) int {
 	from := 0
-	if _, first := lex.Number(s, 0); first >= minStamp { // its own
+	if first := lex.NumberEnd(s, 0); first >= minStamp { // its own
 		from = min(first+1, len(s))
 	}
 	for at := from; ; at++ {
@@ -229,7 +229,7 @@ func (g *toolGrammar) Find(s string) int {
 			continue
 		}
 		start := lex.Back(s, at, lex.IsDigit)
-		_, end := lex.Number(s, at+1)
+		end := lex.NumberEnd(s, at+1)
 		switch width := end - at - 1; {
 		case width >= minStamp && at-start >= width:
 			start = at - width // digits before it belong to the cut line
@@ -255,8 +255,8 @@ func (g *toolGrammar) Find(s string) int {
 }
 
 func (*toolGrammar) IsFragment(s string) bool {
-	if _, colon := lex.Number(s, 0); lex.At(s, colon, ":") || colon > 0 && lex.At(s, colon, " ") {
-		if _, end := lex.Number(s, colon+1); end-colon > minStamp && lex.At(s, end, " ") || strings.Contains(s[:min(len(s), 64)], " hip") && strings.Contains(s, "(") {
+	if colon := lex.NumberEnd(s, 0); lex.At(s, colon, ":") || colon > 0 && lex.At(s, colon, " ") {
+		if end := lex.NumberEnd(s, colon+1); end-colon > minStamp && lex.At(s, end, " ") || strings.Contains(s[:min(len(s), 64)], " hip") && strings.Contains(s, "(") {
 			return true
 		}
 	}

@@ -53,7 +53,7 @@ func (piGrammar) Scan(s string, h *lines.Head) {
 				code := s[i+len("pi_result : "):]
 				if h.Body = int32(len(s) - len(code)); code == "PI_SUCCESS" {
 					h.Verdict = lines.Whole
-				} else if _, end := lex.Number(code, 1); end == len(code) && end > 1 && code[0] != 'P' {
+				} else if end := lex.NumberEnd(code, 1); end == len(code) && end > 1 && code[0] != 'P' {
 					h.Verdict = lines.Open
 				}
 			}
