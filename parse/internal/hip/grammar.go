@@ -4,7 +4,6 @@ package hip
 import (
 	"strings"
 
-	"github.com/tracemend/tracemend/internal/intern"
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse/internal/lex"
 	"github.com/tracemend/tracemend/parse/internal/lines"
@@ -36,17 +35,8 @@ const (
 
 type grammar struct {
 	noFiles bool // the log's mask leaves out source files
-	sites   *[256]site
+	known   *prefixes
 }
-
-// A site is the start of a line, up to its time. A log has few, so they are remembered.
-type site struct {
-	size uint8
-	text [47]byte
-}
-
-// usualSite is the length of ":3:hip_memory.cpp           :566 : ".
-const usualSite = 35
 
 // Scan reads the prefix, in the form of any release:
 //
@@ -76,29 +66,11 @@ func (g *grammar) Scan(s string, h *lines.Head) {
 		return
 	}
 	if i = stamp(s, i, h); i > 0 {
-		if i = identity(s, lex.Spaces(s, i), h); i > 0 {
+		if i = g.thread(s, lex.Spaces(s, i), h); i > 0 {
 			h.Clock = lines.Live
 			message(s, lex.Spaces(s, i), h)
 		}
 	}
-}
-
-// site is location, answered from memory where it can be.
-func (g *grammar) site(s string) (end int, ok bool) {
-	if len(s) < usualSite {
-		return g.location(s)
-	}
-	if g.sites == nil {
-		g.sites = new([256]site)
-	}
-	known := &g.sites[intern.Hash(s[:usualSite])>>56]
-	if known.size > 0 && strings.HasPrefix(s, lex.View(known.text[:known.size])) {
-		return lex.Spaces(s, int(known.size)), true
-	}
-	if end, ok = g.location(s); ok && end <= len(known.text) {
-		known.size = uint8(copy(known.text[:], s[:end]))
-	}
-	return end, ok
 }
 
 // location reads ":3:file :566 : ". It returns 0 if s does not start like that.

@@ -173,12 +173,13 @@ func (w *rewrapper) fits(j *judge, lines []Line) bool {
 // records share the greatest length, and text that is no record follows nearly all of them.
 func (w *rewrapper) breaksManyKinds(lines []Line) bool {
 	const enough = 4
+	var sh shapes
 	kinds, alone := map[uint64]bool{}, 0
 	for i := range lines[:len(lines)-1] {
 		switch l := &lines[i]; {
 		case l.Kind != Record || !w.full(w.row(l)):
 		case lines[i+1].stray():
-			_, loose := new(shapes).hash(l.raw)
+			_, loose := sh.hash(l.raw)
 			kinds[loose] = true
 		default:
 			alone++

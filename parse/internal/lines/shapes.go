@@ -1,6 +1,7 @@
 package lines
 
 import (
+	"math/bits"
 	"sort"
 
 	"github.com/tracemend/tracemend/internal/intern"
@@ -25,29 +26,36 @@ type shapes struct {
 	threads  map[[2]uint64]uint8 // by pid and thread
 	first    [256]bool           // the bytes that lines start with
 
-	// The latest text that was hashed, and the hashes at each of its tokens.
-	// Trial joins share their start, so the next goes on from where it differs.
+	walks [16]walk // the latest, by a hash of their start
+	// stale counts, by a hash of their form and length, the lines in a row that taught nothing.
+	stale [1 << 12]uint8
+}
+
+// A walk is a text and the hashes at each of its tokens. Trial joins share
+// their start, so the next goes on from where it differs.
+type walk struct {
 	text  []byte
 	steps []step
 }
 
 type step struct {
-	end          int
-	exact, loose uint64
+	end    int32
+	widths uint32 // a hash of those that are steady
+	loose  uint64
 }
 
 // maxShapes bounds the tables; they start afresh when it is reached.
 const maxShapes = 1 << 19
+
+// maxStale is how many lines alike must teach nothing before most of them are skipped.
+const maxStale = 64
 
 const (
 	hashSeed  = 0xcbf29ce484222325
 	hashPrime = 0x9e3779b97f4a7c15
 )
 
-func mix(h, v uint64) uint64 {
-	h = (h ^ v) * hashPrime
-	return h ^ h>>29
-}
+func mix(h, v uint64) uint64 { return bits.RotateLeft64((h^v)*hashPrime, 29) }
 
 // The classes of a byte within a token.
 const (
@@ -76,30 +84,26 @@ var classes = func() (class [256]uint8) {
 // token returns the end of the token at s[i:], its masked value, and its width
 // where that is steady from line to line.
 func token(s string, i int) (end int, value, width uint64) {
-	has := classes[s[i]]
-	if has == 0 {
-		if s[i] != ' ' {
-			return i + 1, uint64(s[i]), 0
-		}
+	if s[i] == ' ' {
 		end = lex.Spaces(s, i)
 		return end, ' ', uint64(end - i)
 	}
-	for end = i + 1; end < len(s) && classes[s[end]] != 0; end++ {
-		has |= classes[s[end]]
+	var has uint8
+	for end = i; end < len(s) && classes[s[end]] != 0; end++ {
+		has, value = has|classes[s[end]], (value+uint64(s[end]))*hashPrime
 	}
-	word := s[i:end]
-	switch pointer := has&isOtherLetter == 0 && lex.At(word, 0, "0x"); {
-	case !pointer && has != isDigit && (has != isDigit|isHexLetter || len(word) < 8):
-		for ; len(word) > 16; word = word[16:] {
-			value = mix(mix(value, intern.Word(word)), intern.Word(word[8:]))
-		}
-		return end, value + intern.Hash(word), 0
-	case len(word) >= 8:
-		return end, '0', uint64(len(word))
-	case pointer:
+	switch n := end - i; {
+	case n == 0:
+		return i + 1, uint64(s[i]), 0
+	case has&isOtherLetter != 0:
+	case n >= 2 && s[i] == '0' && s[i+1] == 'x' && n < 8:
 		return end, '0', 1
+	case n >= 8 && (has == isDigit || has == isDigit|isHexLetter || s[i] == '0' && s[i+1] == 'x'):
+		return end, '0', uint64(n)
+	case has == isDigit:
+		return end, '0', 0
 	}
-	return end, '0', 0
+	return end, value, 0
 }
 
 // inNumber reports whether a masked token touches s[at].
@@ -116,34 +120,37 @@ func inNumber(s string, at int) bool {
 
 // walk returns the hashes before the first token of s and after each. They are valid until the next call.
 func (sh *shapes) walk(s string) []step {
-	same := commonPrefix(s, lex.View(sh.text))
-	if same == len(s) && same == len(sh.text) && sh.steps != nil {
-		return sh.steps
+	w := &sh.walks[intern.Hash(s[:min(len(s), 48)])>>60]
+	same := commonPrefix(s, lex.View(w.text))
+	if same == len(s) && same == len(w.text) && w.steps != nil {
+		return w.steps
 	}
-	steps := sh.steps
-	for len(steps) > 0 && steps[len(steps)-1].end >= same { // the byte after a token decides where it ends
+	steps := w.steps
+	for len(steps) > 0 && int(steps[len(steps)-1].end) >= same { // the byte after a token decides where it ends
 		steps = steps[:len(steps)-1]
 	}
 	if len(steps) == 0 {
-		steps = append(steps, step{0, hashSeed + 1, hashSeed})
+		steps = append(steps, step{loose: hashSeed})
 	}
-	for at := steps[len(steps)-1]; at.end < len(s); {
-		value, width := uint64(s[at.end]), uint64(0)
-		if value != ' ' && classes[value] == 0 { // most tokens are one mark
-			at.end++
+	last := steps[len(steps)-1]
+	for i, widths, loose := int(last.end), last.widths, last.loose; i < len(s); {
+		value, width := uint64(s[i]), uint64(0)
+		if value != ' ' && classes[byte(value)] == 0 { // most tokens are one mark
+			i++
 		} else {
-			at.end, value, width = token(s, at.end)
+			i, value, width = token(s, i)
+			widths = (widths + uint32(width)) * (hashPrime >> 32)
 		}
-		at.exact, at.loose = mix(at.exact, value+width<<48), mix(at.loose, value)
-		steps = append(steps, at)
+		loose = mix(loose, value)
+		steps = append(steps, step{int32(i), widths, loose})
 	}
-	sh.text, sh.steps = append(sh.text[:same], s[same:]...), steps
+	w.text, w.steps = append(w.text[:same], s[same:]...), steps
 	return steps
 }
 
 func commonPrefix(a, b string) (n int) {
 	most := min(len(a), len(b))
-	for n+8 <= most && intern.Word(a[n:]) == intern.Word(b[n:]) {
+	for n+8 <= most && intern.Word(a[n:n+8]) == intern.Word(b[n:n+8]) {
 		n += 8
 	}
 	for n < most && a[n] == b[n] {
@@ -156,28 +163,34 @@ func commonPrefix(a, b string) (n int) {
 func (sh *shapes) hash(s string) (exact, loose uint64) {
 	steps, end := sh.walk(s), len(lex.TrimEnd(s))
 	i := len(steps) - 1
-	for steps[i].end > end {
+	for int(steps[i].end) > end {
 		i--
 	}
-	return steps[i].exact, steps[i].loose
+	return mix(steps[i].loose, uint64(steps[i].widths)), steps[i].loose
 }
 
 func threadOf(h *Head) [2]uint64 { return [2]uint64{uint64(h.PID), h.TID} }
 
 func (sh *shapes) learn(l *Line) {
 	if sh.count == nil || len(sh.count)+len(sh.prefixes)+len(sh.threads) > maxShapes {
+		clear(sh.stale[:])
 		sh.count, sh.prefixes, sh.threads = map[uint64]uint8{}, map[uint64]struct{}{}, map[[2]uint64]uint8{}
 	}
 	if n := sh.threads[threadOf(&l.Head)]; n < 2 {
 		sh.threads[threadOf(&l.Head)] = n + 1
 	}
 	s := l.raw
-	exact, loose := sh.hash(s)
-	if n := sh.count[exact]; n < 2 {
-		sh.count[exact] = n + 1
-	} else {
+	stale := &sh.stale[mix(mix(uint64(len(s))<<16|uint64(l.Grammar)<<8|uint64(l.Form), uint64(l.Mid)), intern.Hash(s[:min(len(s), 16)]))%uint64(len(sh.stale))]
+	if *stale++; *stale > maxStale && *stale%8 != 0 { // a sample still shows whether such lines have changed
 		return
 	}
+	*stale = min(*stale, maxStale)
+	exact, loose := sh.hash(s)
+	seen := sh.count[exact]
+	if seen == 2 {
+		return
+	}
+	sh.count[exact], *stale = seen+1, 0
 	n := sh.count[loose]
 	if sh.count[loose] = min(n+1, 2); n > 0 {
 		return
@@ -218,7 +231,7 @@ func (sh *shapes) fit(s, own string) fit {
 func (sh *shapes) familiar(s string) (from, to int) {
 	steps := sh.walk(s)
 	i := sort.Search(len(steps)-1, func(i int) bool { return !sh.knows(steps[i+1]) })
-	return steps[i].end, steps[min(i+1, len(steps)-1)].end
+	return int(steps[i].end), int(steps[min(i+1, len(steps)-1)].end)
 }
 
 func (sh *shapes) knows(at step) bool {
