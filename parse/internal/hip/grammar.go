@@ -335,8 +335,8 @@ func (g *grammar) Find(s string) int {
 	if strings.HasPrefix(s, ":") {
 		return -1
 	}
-	if i := strings.Index(s, " by GPU node-"); i > 0 {
-		for _, kind := range [...]string{"Memory access fault", "HW Exception"} {
+	if i := strings.Index(s, "GPU node-"); i > 0 {
+		for _, kind := range [...]string{"Memory access fault by ", "HW Exception by "} {
 			if strings.HasSuffix(s[:i], kind) && i > len(kind) {
 				return i - len(kind)
 			}

@@ -70,16 +70,6 @@ func (g *grid) crosses(l *Line) bool {
 	return g.trust > 0 && slices.ContainsFunc(g.starts, func(start int64) bool { return cutIn(l, start) >= 0 })
 }
 
-// withinBlock reports whether l is followed by a record of its own writer, on a grid that can be trusted.
-func (m *mender) withinBlock(l *Line) bool {
-	st := &l.Writer.stream
-	if st.trust < 2 || st.pieceMode || st.uneven || l.offset == st.lastCut || m.at+1 == len(m.lines) {
-		return false
-	}
-	next := &m.lines[m.at+1]
-	return next.Kind == Record && next.Writer == l.Writer && next.PID == l.PID && l.PID == st.pid && !next.junk
-}
-
 func (g *grid) onGrid(offset int64) bool { return offset == g.lastCut || g.trust > 0 }
 
 // blockCut returns where a block ends inside l, or 0.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/tracemend/tracemend/parse/internal/lex"
@@ -16,12 +17,12 @@ const chunkSize = 256 << 10
 
 // A chunk owns the memory behind a run of lines.
 type chunk struct {
-	data     []byte
-	text     string // the whole lines of data
-	read     int    // bytes taken from the input
-	newlines int
-	last     bool
-	err      error // what ended the input, other than io.EOF
+	data []byte
+	text string // the whole lines of data
+	read int    // bytes taken from the input
+	rows []row
+	last bool
+	err  error // what ended the input, other than io.EOF
 
 	arena []byte // text that had to be rewritten
 	lines []Line
@@ -29,12 +30,19 @@ type chunk struct {
 	out   []*Line
 }
 
+// A row is one line of a chunk's text, as it stands in the input.
+type row struct {
+	end   int32 // before any CR
+	next  int32 // after its newline, or past the text if it has none
+	plain bool  // it is all printable ASCII
+}
+
 var chunks = sync.Pool{New: func() any { return &chunk{data: make([]byte, 0, chunkSize+8<<10)} }}
 
 // reset prepares c for its lines, which follow those carried over.
 func (c *chunk) reset(carried []Line) {
 	c.arena, c.parts = c.arena[:0], c.parts[:0]
-	if n := len(carried) + c.newlines + 1; n > cap(c.lines) {
+	if n := len(carried) + len(c.rows); n > cap(c.lines) {
 		c.lines = make([]Line, 0, n+n/4)
 	}
 	c.lines = append(c.lines[:0], carried...)
@@ -65,9 +73,11 @@ func (c *chunk) newPart() *Line {
 
 // A source cuts an input into chunks.
 type source struct {
-	src   io.Reader
-	rest  []byte // the start of a line whose end has not been read
-	spare chan *chunk
+	src    io.Reader
+	rest   []byte // the start of a line whose end has not been read
+	spare  chan *chunk
+	begun  bool
+	bareCR bool // lines end in CR alone
 }
 
 // readAll sends the remaining chunks, until ctx ends.
@@ -102,6 +112,36 @@ func (in *source) next() (c *chunk) {
 		end = len(data)
 	}
 	in.rest = append(in.rest[:0], data[end:]...)
-	c.text, c.newlines = lex.View(data[:end]), bytes.Count(data, []byte{'\n'})
+	c.text = lex.View(data[:end])
+	c.rows = in.cut(c.rows[:0], c.text)
 	return c
+}
+
+// cut appends the rows of text.
+func (in *source) cut(rows []row, text string) []row {
+	newline := byte('\n')
+	if (!in.begun || in.bareCR) && strings.IndexByte(text, '\n') < 0 {
+		if in.bareCR = in.bareCR || strings.IndexByte(text, '\r') >= 0; in.bareCR {
+			newline = '\r'
+		}
+	}
+	in.begun = in.begun || text != ""
+	for from := 0; from < len(text); {
+		rest := text[from:]
+		n := plainPrefix(rest)
+		end, plain := n, true
+		if n < len(rest) && rest[n] != newline {
+			if more := strings.IndexByte(rest[n:], newline); more >= 0 {
+				n += more
+			} else {
+				n = len(rest)
+			}
+			if plain = n == end+1 && rest[end] == '\r'; !plain {
+				end = len(strings.TrimRight(rest[:n], "\r"))
+			}
+		}
+		rows = append(rows, row{int32(from + end), int32(from + n + 1), plain})
+		from += n + 1
+	}
+	return rows
 }

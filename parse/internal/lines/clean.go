@@ -1,9 +1,11 @@
 package lines
 
 import (
+	"math/bits"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tracemend/tracemend/internal/intern"
 	"github.com/tracemend/tracemend/parse/internal/lex"
 )
 
@@ -93,4 +95,31 @@ const spelledEscape = "^["
 // realEscapes turns spelled colour codes back into real ones. It allocates if there are any.
 func realEscapes(s string) string {
 	return strings.ReplaceAll(s, spelledEscape+"[", "\x1b[")
+}
+
+// plainPrefix returns how many bytes of s are printable ASCII or tabs.
+func plainPrefix(s string) int {
+	const spaces, high = 0x2020202020202020, 0x8080808080808080
+	i := 0
+	for i+16 <= len(s) {
+		// The lowest high bit is exact: a borrow only spoils the bytes after it.
+		t := s[i : i+16]
+		a, b := intern.Word(t[:8]), intern.Word(t[8:16])
+		a, b = (a|(a-spaces))&high, (b|(b-spaces))&high
+		if a|b == 0 {
+			i += 16
+			continue
+		}
+		if a == 0 {
+			a, i = b, i+8
+		}
+		if i += bits.TrailingZeros64(a) / 8; s[i] != '\t' {
+			return i
+		}
+		i++
+	}
+	for i < len(s) && (s[i]-' ' < 0x60 || s[i] == '\t') {
+		i++
+	}
+	return i
 }

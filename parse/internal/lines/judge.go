@@ -34,7 +34,6 @@ type judge struct {
 	rankWord   string
 	enveloped  bool
 	unfinished []continuation
-	bareCR     bool  // lines end in CR alone
 	furniture  int64 // lines with no text of their own
 	noise      int64 // control bytes seen
 }

@@ -4,8 +4,8 @@
 //
 // Each chunk of input passes through these steps, one file each:
 //
-//	chunk.go   reads it, up to its last newline
-//	read.go    cuts it at newlines and hands batches to the caller
+//	chunk.go   reads it and cuts it at newlines
+//	read.go    runs the steps below, and hands batches to the caller
 //	judge.go   takes off wrappers (wrappers.go) and asks the grammars
 //	rewrap.go  joins lines that a terminal wrapped
 //	mend.go    joins torn lines (blocks.go, pieces.go, glue.go, join.go)

@@ -74,7 +74,7 @@ func (m *mender) mend(out []*Line, lines []Line, limit int, torn, ended bool) []
 		switch {
 		case l.taken:
 			m.blanks += int64(l.Count)
-		case l.good() && (len(st.heads) == 0 && m.nextStray-m.at > nearby || m.withinBlock(l)) && !l.unended && !st.crosses(l):
+		case l.good() && (len(st.heads) == 0 && m.nextStray-m.at > nearby || m.tearsElsewhere(l)) && !l.unended && !st.crosses(l):
 			m.emit(l)
 		default:
 			m.mendLine(l)
@@ -85,6 +85,20 @@ func (m *mender) mend(out []*Line, lines []Line, limit int, torn, ended bool) []
 		m.giveUp(&w.stream, func(h *head) bool { return ended || m.read-h.born > maxWait })
 	}
 	return m.out
+}
+
+// tearsElsewhere reports whether the way its stream is known to tear leaves l whole:
+// it is shorter than a piece, or the next line is in the same block.
+func (m *mender) tearsElsewhere(l *Line) bool {
+	st := &l.Writer.stream
+	if st.uneven || l.offset == st.lastCut || m.at+1 == len(m.lines) || m.lines[m.at+1].junk {
+		return false
+	}
+	if st.pieceMode {
+		return st.trust == 0 && (len(st.heads) == 0 || len(l.raw) < pieceSize)
+	}
+	next := &m.lines[m.at+1]
+	return st.trust > 1 && next.Kind == Record && next.Writer == l.Writer && next.PID == l.PID && l.PID == st.pid
 }
 
 // findStray looks for the next line that is no record, or holds junk.

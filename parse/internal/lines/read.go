@@ -5,10 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
-	"math/bits"
 	"strings"
-
-	"github.com/tracemend/tracemend/internal/intern"
 )
 
 const (
@@ -114,7 +111,7 @@ func (r *reader) process(c *chunk) {
 	c.reset(r.carried)
 	r.judge.chunk, r.judge.torn = c, r.plain.stream.confirmed()
 	carried := len(c.lines)
-	limit := r.split(c.text)
+	limit := r.split(c)
 	if r.done {
 		r.flushContinued()
 	}
@@ -146,40 +143,21 @@ func (r *reader) process(c *chunk) {
 	}
 }
 
-// split judges each line of text. It returns how many lines come before the look-ahead.
-func (r *reader) split(text string) (limit int) {
-	c := r.judge.chunk
+// split judges each row of c. It returns how many lines come before the look-ahead.
+func (r *reader) split(c *chunk) (limit int) {
 	limit = len(c.lines)
-	newline := byte('\n')
-	if r.run == 0 && r.stats.Lines == 0 && strings.IndexByte(text, '\n') < 0 || r.bareCR {
-		if r.bareCR = r.bareCR || strings.IndexByte(text, '\r') >= 0; r.bareCR && strings.IndexByte(text, '\n') < 0 {
-			newline = '\r'
-		}
-	}
-	for len(text) > 0 {
-		n := plainPrefix(text)
-		line, plain := text[:n], true
-		if n < len(text) && text[n] != newline {
-			if more := strings.IndexByte(text[n:], newline); more >= 0 {
-				n += more
-			} else {
-				n = len(text)
-			}
-			plain = n == len(line)+1 && text[n-1] == '\r'
-			if !plain {
-				line = strings.TrimRight(text[:n], "\r")
-			}
-		}
-		ended := n < len(text)
-		text = text[min(n+1, len(text)):]
-		r.number, r.ahead = r.stats.Lines+1, text
-		if ended && r.run == 0 && n <= MaxLine {
+	from := 0
+	for _, row := range c.rows {
+		line, next := c.text[from:row.end], int(row.next)
+		ended := next <= len(c.text)
+		r.number, r.ahead = r.stats.Lines+1, c.text[min(next, len(c.text)):]
+		if ended && r.run == 0 && next-from <= MaxLine+1 {
 			r.stats.Lines++
-			r.add(line, plain, 1)
+			r.add(line, row.plain, 1)
 		} else {
-			r.addUnended(line, plain, ended)
+			r.addUnended(line, row.plain, ended)
 		}
-		if len(text) >= lookAhead {
+		if from = next; len(r.ahead) >= lookAhead {
 			limit = len(c.lines)
 		}
 	}
@@ -215,31 +193,4 @@ func (r *reader) addUnended(line string, plain, ended bool) {
 	} else if r.run > MaxRun {
 		r.done, r.err = true, ErrEndlessLine
 	}
-}
-
-// plainPrefix returns how many bytes of s are printable ASCII or tabs.
-func plainPrefix(s string) int {
-	const spaces, high = 0x2020202020202020, 0x8080808080808080
-	i := 0
-	for i+16 <= len(s) {
-		// The lowest high bit is exact: a borrow only spoils the bytes after it.
-		t := s[i : i+16]
-		a, b := intern.Word(t[:8]), intern.Word(t[8:16])
-		a, b = (a|(a-spaces))&high, (b|(b-spaces))&high
-		if a|b == 0 {
-			i += 16
-			continue
-		}
-		if a == 0 {
-			a, i = b, i+8
-		}
-		if i += bits.TrailingZeros64(a) / 8; s[i] != '\t' {
-			return i
-		}
-		i++
-	}
-	for i < len(s) && (s[i]-' ' < 0x60 || s[i] == '\t') {
-		i++
-	}
-	return i
 }

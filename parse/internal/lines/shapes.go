@@ -26,7 +26,7 @@ type shapes struct {
 	threads  map[[2]uint64]uint8 // by pid and thread
 	first    [256]bool           // the bytes that lines start with
 
-	walks [16]walk // the latest, by a hash of their start
+	walks [128]walk // the latest, by a hash of their start
 	// stale counts, by a hash of their form and length, the lines in a row that taught nothing.
 	stale [1 << 12]uint8
 }
@@ -120,7 +120,7 @@ func inNumber(s string, at int) bool {
 
 // walk returns the hashes before the first token of s and after each. They are valid until the next call.
 func (sh *shapes) walk(s string) []step {
-	w := &sh.walks[intern.Hash(s[:min(len(s), 48)])>>60]
+	w := &sh.walks[intern.Hash(s[:min(len(s), 32)])>>57]
 	same := commonPrefix(s, lex.View(w.text))
 	if same == len(s) && same == len(w.text) && w.steps != nil {
 		return w.steps

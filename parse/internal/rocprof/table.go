@@ -96,11 +96,11 @@ type table struct {
 
 // readHeader returns the table that s heads, or nil.
 func readHeader(s string) *table {
-	if !lex.HasAny(s, "Timestamp", "KernelName", "Kernel_Name", "TotalDurationNs", "Agent_Type", "TIMESTAMP", "timestamp", "KERNELNAME", "kernelname") {
+	at := strings.IndexAny(s, ",;\t(=")                                                                    // the last two are in no name, but soon in most other lines
+	if at < 0 || s[at] == '(' || s[at] == '=' || strings.ContainsAny(strings.Trim(s[:at], `" `), `":|[`) { // a wrapper is still in front
 		return nil
 	}
-	at := strings.IndexAny(s, ",;\t")
-	if at < 0 || strings.ContainsAny(strings.Trim(s[:at], `" `), `":|[`) { // a wrapper is still in front
+	if !lex.HasAny(s, "Timestamp", "KernelName", "Kernel_Name", "TotalDurationNs", "Agent_Type", "TIMESTAMP", "timestamp", "KERNELNAME", "kernelname") {
 		return nil
 	}
 	t := &table{separator: s[at], separators: string(s[at])}
