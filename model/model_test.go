@@ -102,20 +102,3 @@ func TestPartsShareIDsAndProcesses(t *testing.T) {
 		t.Errorf("%+v, %+v", p, second.At(0))
 	}
 }
-
-func TestClockGroups(t *testing.T) {
-	got := model.ClockGroups([]model.Process{
-		{ID: 0, Clock: 0, Start: 500, End: 600},
-		{ID: 1, Clock: 1, Start: 10, End: 20},
-		{ID: 2, Clock: 2, Start: 15, End: 30},   // overlaps 1
-		{ID: 3, Clock: 0, Start: 900, End: 950}, // on the clock of 0
-		{ID: 4, Clock: 4},                       // no events
-	})
-	want := []model.ClockGroup{
-		{Processes: []model.ProcessID{1, 2}, Start: 10, End: 30},
-		{Processes: []model.ProcessID{0, 3}, Start: 500, End: 950},
-	}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Error(diff)
-	}
-}

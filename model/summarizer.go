@@ -3,6 +3,8 @@ package model
 import (
 	"slices"
 	"strings"
+
+	"github.com/tracemend/tracemend/internal/clock"
 )
 
 // A Summarizer adds up the parts of a trace, in order, in bounded memory.
@@ -66,12 +68,14 @@ func (s *Summarizer) Summary() *Summary {
 	if s.last == nil {
 		return sum
 	}
-	sum.Inputs, sum.ClockGroups = list(s.last.inputs), len(ClockGroups(s.last.processes))
+	var clocks []clock.Process
 	for _, p := range s.last.Processes() {
 		if p.End > 0 {
 			sum.Processes = append(sum.Processes, s.evidence[p.ID].summary(p))
+			clocks = append(clocks, clock.Process{Clock: p.Clock, Start: int64(p.Start), End: int64(p.End)})
 		}
 	}
+	sum.Inputs, sum.ClockGroups = list(s.last.inputs), len(clock.Groups(clocks))
 	// A signal with no owner is no finding of its own beside a fault that explains it.
 	if slices.ContainsFunc(sum.Processes, func(p ProcessSummary) bool { return p.Verdict == VerdictFaulted }) {
 		for i := range sum.Processes {

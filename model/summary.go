@@ -1,7 +1,5 @@
 package model
 
-import "slices"
-
 // A Summary says what went wrong in a trace, and where the time went.
 // Its JSON keys are stable. Times are in nanoseconds.
 type Summary struct {
@@ -182,18 +180,4 @@ func (s *Summary) MostUrgent() (most Finding) {
 		}
 	}
 	return most
-}
-
-// Read returns the formats and the lines of all inputs together.
-func (s *Summary) Read() (formats []string, n Lines) {
-	for _, in := range s.Inputs {
-		for _, format := range in.Formats {
-			if !slices.Contains(formats, format) {
-				formats = append(formats, format)
-			}
-		}
-		n.Total, n.Records, n.Output = n.Total+in.Lines.Total, n.Records+in.Lines.Records, n.Output+in.Lines.Output
-		n.Damaged, n.Wrapper = n.Damaged+in.Lines.Damaged, n.Wrapper+in.Lines.Wrapper
-	}
-	return formats, n
 }

@@ -1,9 +1,17 @@
 package parse
 
 import (
+	"bufio"
+	"context"
 	"errors"
+	"fmt"
+	"io"
 	"slices"
 	"strings"
+	"sync"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse/internal/input"
@@ -36,6 +44,47 @@ type writer struct {
 	*lines.Writer
 	decoders [len(formats)]timeline.Decoder
 	last     int // the format of its previous line, or -1
+}
+
+// read returns nil only if the file has records.
+func (d *dispatcher) read(ctx context.Context) error {
+	raw, release, err := d.file.Open()
+	if err != nil {
+		return err
+	}
+	defer release()
+	buffered := readers.Get().(*bufio.Reader)
+	defer readers.Put(buffered)
+	buffered.Reset(raw)
+	head, headErr := buffered.Peek(input.HeadSize)
+	if what := input.Identify(head); what != "" {
+		return &noRecords{"it is " + what, what == input.PerfettoTrace || what == input.ChromeTrace, true}
+	}
+	src := io.Reader(buffered)
+	if headErr != nil {
+		src = input.Ending(head, headErr)
+	}
+	grammars := make([]lines.Grammar, len(formats))
+	for i, format := range formats {
+		grammars[i] = format.Grammar()
+	}
+	stats, err := lines.Read(ctx, transform.NewReader(src, unicode.BOMOverride(transform.Nop)), grammars, d.batch)
+	d.finish(stats, err)
+	switch hasEvents := d.started && d.t.Records > 0; {
+	case errors.Is(err, lines.ErrEndlessLine):
+		return fmt.Errorf("%w: %w", ErrLimit, err)
+	case errors.Is(err, lines.ErrBinary):
+		return &noRecords{cause: err.Error(), telling: true}
+	case err != nil && (!hasEvents || !errors.Is(err, input.ErrCorrupt)):
+		return err
+	case hasEvents:
+		return nil
+	case d.started && d.t.Reason != "":
+		return &noRecords{cause: d.t.Reason, telling: true}
+	case stats.Bytes == 0:
+		return &noRecords{cause: "the file is empty"}
+	}
+	return &noRecords{cause: knownLogs}
 }
 
 func (d *dispatcher) batch(batch []*lines.Line) error {
@@ -156,3 +205,5 @@ func (d *dispatcher) finish(stats lines.Stats, err error) {
 	}
 	d.t.EndFile()
 }
+
+var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 128<<10) }}

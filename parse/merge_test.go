@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/tracemend/tracemend/internal/display"
 	"github.com/tracemend/tracemend/internal/tracetest"
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse"
@@ -90,7 +91,7 @@ func TestMergeDropsOnlyRealCopiesOfRocprofFiles(t *testing.T) {
 	} {
 		inFolder(t, map[string]string{"700_hip_api_trace.txt": test.first, "701_hip_api_trace.txt": test.second, "hip_api_trace.txt": test.plain})
 		for _, paths := range [][]string{{"."}, {"hip_api_trace.txt", "701_hip_api_trace.txt", "700_hip_api_trace.txt"}} {
-			if _, n := model.Summarize(files(t, paths...)).Read(); n.Records != int64(test.calls) {
+			if _, n := display.Totals(model.Summarize(files(t, paths...))); n.Records != int64(test.calls) {
 				t.Errorf("%s, %s: %d records, want %d", name, paths, n.Records, test.calls)
 			}
 		}

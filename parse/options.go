@@ -82,8 +82,9 @@ func Exclude(categories ...model.Category) Option {
 	}
 }
 
-// AlignStart moves each of the trace's [model.ClockGroups] to the start of the
-// first, and shows the shift in its processes' names. It holds the whole trace in memory.
+// AlignStart starts the processes together whose clocks may be unrelated: those that are not
+// known to share a clock, and whose times do not overlap. The shift shows in their names.
+// It holds the whole trace in memory.
 func AlignStart() Option { return func(c *config) { c.align = true } }
 
 // Name sets what positions call the stream given to [Read], or standard input.

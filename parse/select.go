@@ -3,9 +3,11 @@ package parse
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
+	"github.com/tracemend/tracemend/internal/clock"
 	"github.com/tracemend/tracemend/model"
 )
 
@@ -65,21 +67,23 @@ func (s *selector) add(part *model.Trace, last bool) error {
 func (s *selector) describe(part *model.Trace) {
 	processes := part.Processes()
 	s.windows = make([]window, len(processes))
-	byRun := map[int][]model.Process{}
+	var all []clock.Process
+	byRun := map[int][]clock.Process{}
 	for _, p := range processes {
-		byRun[s.runOf(p.ID)] = append(byRun[s.runOf(p.ID)], p)
+		c := clock.Process{ID: uint32(p.ID), Clock: p.Clock, Start: int64(p.Start), End: int64(p.End)}
+		all, byRun[s.runOf(p.ID)] = append(all, c), append(byRun[s.runOf(p.ID)], c)
 	}
 	for _, run := range byRun {
-		for _, g := range model.ClockGroups(run) {
+		for _, g := range clock.Groups(run) {
 			for _, id := range g.Processes {
 				s.windows[id] = window{from: edge(g, s.from, 0), to: edge(g, s.to, model.NoEnd)}
 			}
 		}
 	}
-	if groups := model.ClockGroups(processes); s.align {
+	if groups := clock.Groups(all); s.align {
 		for _, g := range groups {
 			for _, id := range g.Processes {
-				s.windows[id].shift = groups[0].Start - g.Start
+				s.windows[id].shift = model.Time(groups[0].Start - g.Start)
 			}
 		}
 	}
@@ -96,14 +100,14 @@ func (s *selector) describe(part *model.Trace) {
 	s.b.SetInputs(part.Inputs())
 }
 
-func edge(g model.ClockGroup, d *time.Duration, open model.Time) model.Time {
+func edge(g clock.Group, d *time.Duration, open model.Time) model.Time {
 	switch {
 	case d == nil:
 		return open
 	case *d < 0:
-		return g.End + model.Time(*d)
+		return model.Time(g.End + int64(*d))
 	}
-	return g.Start + min(model.Time(*d), model.NoEnd-g.Start)
+	return model.Time(g.Start + min(int64(*d), math.MaxInt64-g.Start))
 }
 
 // dropPassed lets go of the parts that end before their windows can begin.

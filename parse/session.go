@@ -1,22 +1,14 @@
 package parse
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"iter"
 	"strings"
-	"sync"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse/internal/input"
-	"github.com/tracemend/tracemend/parse/internal/lines"
 	"github.com/tracemend/tracemend/parse/internal/timeline"
 )
 
@@ -35,35 +27,6 @@ const (
 	partEvents    = 1 << 16
 	bytesPerEvent = 128 // how long texts count toward Limits.Events
 )
-
-var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 128<<10) }}
-
-const knownLogs = "tracemend reads the HIP log (AMD_LOG_LEVEL=4), ROCTracer text (rocprof -d out --hip-trace), " +
-	"rocprof CSV (rocprofv3 --output-format csv), SYCL traces (SYCL_UR_TRACE=2 or SYCL_PI_TRACE=2), " +
-	"Level Zero logs (unitrace --call-logging) and OpenCL call logs (CLI_CallLogging=1)"
-
-// A noRecords is ErrNoRecords with its cause.
-type noRecords struct {
-	cause   string
-	isTrace bool
-	telling bool // the cause is more than the absence of records
-}
-
-func (e *noRecords) Error() string { return ErrNoRecords.Error() + ": " + e.cause }
-
-func (e *noRecords) Is(target error) bool {
-	return target == ErrNoRecords || target == ErrIsTrace && e.isTrace
-}
-
-func named(name string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	if err == nil || errors.Is(err, errStopped) || errors.Is(err, context.Canceled) {
-		return err
-	}
-	return fmt.Errorf("%s: %w", name, err)
-}
 
 func (s *session) read(ctx context.Context, runs iter.Seq[*input.Run]) error {
 	var passedOver error
@@ -93,18 +56,6 @@ func (s *session) read(ctx context.Context, runs iter.Seq[*input.Run]) error {
 		return err
 	}
 	return s.emit(s.t.Part(s.inputs), true)
-}
-
-// moreTelling returns the first error, unless only the second says more than that there were no records.
-func moreTelling(first, second error) error {
-	tells := func(err error) bool {
-		e, ok := errors.AsType[*noRecords](err)
-		return ok && e.telling
-	}
-	if first == nil || !tells(first) && tells(second) {
-		return second
-	}
-	return first
 }
 
 func (s *session) readRun(ctx context.Context, run *input.Run) error {
@@ -155,47 +106,6 @@ func (s *session) passOver(in model.Input) {
 	n := in.Lines
 	in.Formats, in.Lines = []string{}, model.Lines{Total: n.Total, Output: n.Total - n.Wrapper, Wrapper: n.Wrapper}
 	s.inputs = append(s.inputs, in)
-}
-
-// read returns nil only if the file has records.
-func (d *dispatcher) read(ctx context.Context) error {
-	raw, release, err := d.file.Open()
-	if err != nil {
-		return err
-	}
-	defer release()
-	buffered := readers.Get().(*bufio.Reader)
-	defer readers.Put(buffered)
-	buffered.Reset(raw)
-	head, headErr := buffered.Peek(input.HeadSize)
-	if what := input.Identify(head); what != "" {
-		return &noRecords{"it is " + what, what == input.PerfettoTrace || what == input.ChromeTrace, true}
-	}
-	src := io.Reader(buffered)
-	if headErr != nil {
-		src = input.Ending(head, headErr)
-	}
-	grammars := make([]lines.Grammar, len(formats))
-	for i, format := range formats {
-		grammars[i] = format.Grammar()
-	}
-	stats, err := lines.Read(ctx, transform.NewReader(src, unicode.BOMOverride(transform.Nop)), grammars, d.batch)
-	d.finish(stats, err)
-	switch hasEvents := d.started && d.t.Records > 0; {
-	case errors.Is(err, lines.ErrEndlessLine):
-		return fmt.Errorf("%w: %w", ErrLimit, err)
-	case errors.Is(err, lines.ErrBinary):
-		return &noRecords{cause: err.Error(), telling: true}
-	case err != nil && (!hasEvents || !errors.Is(err, input.ErrCorrupt)):
-		return err
-	case hasEvents:
-		return nil
-	case d.started && d.t.Reason != "":
-		return &noRecords{cause: d.t.Reason, telling: true}
-	case stats.Bytes == 0:
-		return &noRecords{cause: "the file is empty"}
-	}
-	return &noRecords{cause: knownLogs}
 }
 
 // checkpoint passes on a part when one is full, and holds the rest to the limit.

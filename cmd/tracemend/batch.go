@@ -68,10 +68,6 @@ func (b *batcher) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	b.Paths = paths
-	// Thousands of small logs leave a small heap, which would be collected all the
-	// time. This is never touched, so it takes no real memory.
-	ballast := make([]byte, 64<<20)
-	defer runtime.KeepAlive(ballast)
 	meter := newMeter(true)
 	var inputs, done, total int64
 	b.Done = func(row *batch.Row, bytes int64) {

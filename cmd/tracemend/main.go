@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 	"time"
 
@@ -30,7 +31,7 @@ type exitError struct {
 func main() { os.Exit(run()) }
 
 func run() int {
-	tuneCollector()
+	defer runtime.KeepAlive(tuneCollector())
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 	signals, done := make(chan os.Signal, 1), make(chan error, 1)

@@ -77,7 +77,9 @@ func (o *opener) run(cmd *cobra.Command, logs []string) error {
 	if err != nil {
 		return failed(err)
 	}
-	summary := model.Summarize(trace)
+	brief := model.Summarizer{Brief: true}
+	brief.Add(trace)
+	summary := brief.Summary()
 	account(summary, trace.Len(), o.selects)
 	return cmp.Or(failed(o.show(ctx, server, bytes.NewReader(data.Bytes()), int64(data.Len()))), o.verdict(summary))
 }

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tracemend/tracemend/internal/batch"
 	"github.com/tracemend/tracemend/internal/compression"
+	"github.com/tracemend/tracemend/internal/traceformat"
 )
 
 // isLogEnding reports whether ext is taken off an input's name. Others may tell logs apart, as in "amd.log_1234".
@@ -52,7 +52,7 @@ func checkOutput(ctx context.Context, output string, inputs []string) error {
 	if output == "-" {
 		return nil
 	}
-	return cmp.Or(refuseInput(output, inputs), batch.CheckReplace(ctx, output))
+	return cmp.Or(refuseInput(output, inputs), traceformat.CheckReplace(ctx, output))
 }
 
 // refuseInput fails if the output is one of the inputs, or an archive that holds one.

@@ -209,7 +209,7 @@ func (b *batch) convert(ctx context.Context, run *parse.Run, row *Row) {
 	name := filepath.Join(b.Dir, filepath.FromSlash(row.Output))
 	trace, err := run.Parse(ctx)
 	if err == nil {
-		err = CheckReplace(ctx, name)
+		err = traceformat.CheckReplace(ctx, name)
 	}
 	if err == nil {
 		err = b.makeFolder(filepath.Dir(name))

@@ -3,14 +3,12 @@ package batch
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/tracemend/tracemend/parse"
+	"github.com/tracemend/tracemend/internal/traceformat"
 )
 
 func absolute(path string) string {
@@ -50,32 +48,7 @@ func (b *batch) isOutput(ctx context.Context, path string) bool {
 		return false
 	}
 	info, err := os.Stat(path)
-	return errors.Is(err, os.ErrNotExist) || err == nil && info.Mode().IsRegular() && isTrace(ctx, path) // it may be being replaced
-}
-
-// CheckReplace fails if a file holds anything but a trace, so that writing one
-// in its place never destroys a log.
-func CheckReplace(ctx context.Context, name string) error {
-	if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && info.Size() > 0 && !isTrace(ctx, name) {
-		return fmt.Errorf("%s is not a trace, and is not replaced: remove it, or name another output with -o", name)
-	}
-	return nil
-}
-
-// isTrace judges a regular file by its start.
-func isTrace(ctx context.Context, name string) bool {
-	for run := range parse.Runs(ctx, []string{name}) {
-		if run.Name != name { // an archive, though it may hold traces
-			return false
-		}
-	}
-	f, err := os.Open(name)
-	if err != nil {
-		return false
-	}
-	defer f.Close() //nolint:errcheck // it is only read
-	_, err = parse.Read(ctx, io.LimitReader(f, 256<<10))
-	return errors.Is(err, parse.ErrIsTrace)
+	return errors.Is(err, os.ErrNotExist) || err == nil && info.Mode().IsRegular() && traceformat.IsTrace(ctx, path) // it may be being replaced
 }
 
 // retained returns the earlier rows whose inputs this run did not meet. A trace

@@ -4,6 +4,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/tracemend/tracemend/internal/traceformat"
 )
 
 func TestNoLogIsReplaced(t *testing.T) {
@@ -21,10 +23,10 @@ func TestCheckReplace(t *testing.T) {
 	kept := map[string]string{"log": logOf("a"), "notes.json": `{"a":1}`, "traces.tar": tarOf(t, member{name: "a.json", text: trace})}
 	enter(t, free)
 	for name := range free {
-		must(t, CheckReplace(t.Context(), name))
+		must(t, traceformat.CheckReplace(t.Context(), name))
 	}
 	for name, text := range kept {
-		if put(t, name, text); CheckReplace(t.Context(), name) == nil {
+		if put(t, name, text); traceformat.CheckReplace(t.Context(), name) == nil {
 			t.Errorf("%s may be replaced", name)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/goccy/go-json"
 
 	"github.com/tracemend/tracemend/internal/atomicfile"
+	"github.com/tracemend/tracemend/internal/display"
 	"github.com/tracemend/tracemend/model"
 )
 
@@ -83,7 +84,7 @@ func (r *Row) fill(s *model.Summary) {
 			r.Counts.Copies += st.Count
 		}
 	}
-	r.Formats, r.Counts.Lines = s.Read()
+	r.Formats, r.Counts.Lines = display.Totals(s)
 	for _, d := range s.Damage {
 		if r.Damage == nil {
 			r.Damage = map[model.DamageKind]int64{}

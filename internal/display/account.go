@@ -2,6 +2,7 @@ package display
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tracemend/tracemend/model"
@@ -10,7 +11,7 @@ import (
 // Account returns a few sentences on what was read and what was mended.
 // They hold file names as they are.
 func Account(s *model.Summary) []string {
-	formats, n := s.Read()
+	formats, n := Totals(s)
 	processes, start, end := int64(0), model.NoEnd, model.Time(0)
 	for _, p := range s.Processes {
 		if !p.Unowned {
@@ -45,4 +46,18 @@ func Account(s *model.Summary) []string {
 		account = append(account, line)
 	}
 	return account
+}
+
+// Totals returns the formats and the lines of all inputs together.
+func Totals(s *model.Summary) (formats []string, n model.Lines) {
+	for _, in := range s.Inputs {
+		for _, format := range in.Formats {
+			if !slices.Contains(formats, format) {
+				formats = append(formats, format)
+			}
+		}
+		n.Total, n.Records, n.Output = n.Total+in.Lines.Total, n.Records+in.Lines.Records, n.Output+in.Lines.Output
+		n.Damaged, n.Wrapper = n.Damaged+in.Lines.Damaged, n.Wrapper+in.Lines.Wrapper
+	}
+	return formats, n
 }

@@ -1,4 +1,5 @@
-// Package traceformat picks a trace's format from a flag or from a file's name.
+// Package traceformat picks a trace file's format from a flag or from its name,
+// and tells a trace from a file that must not be replaced.
 package traceformat
 
 import (

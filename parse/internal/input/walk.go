@@ -6,7 +6,6 @@ package input
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -101,9 +100,6 @@ func (k *walk) flush(done func(*Run) bool) {
 
 // fail passes on an error in place of a run.
 func (k *walk) fail(at Run, err error) {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err // the run has the name
-	}
 	at.Err, at.Files = err, nil
 	k.emit(&at)
 }
@@ -198,6 +194,7 @@ func (k *walk) file(at Run, info fs.FileInfo) {
 	defer s.close()
 	switch head := s.head(); {
 	case isZip(head) && s.depth == 0 && info.Mode().IsRegular():
+		m.read.Store(0) // its members are counted as they come
 		k.zip(at, s, f, size, m)
 	case isZip(head) || isTar(head) || !info.Mode().IsRegular():
 		k.stream(at, s, m)

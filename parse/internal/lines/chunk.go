@@ -98,8 +98,10 @@ func (in *source) next() (c *chunk) {
 	}
 	data := slices.Grow(append(c.data[:0], in.rest...), chunkSize)
 	var err error
-	for size, n := len(data)+chunkSize, 0; len(data) < size && err == nil; data = data[:len(data)+n] {
+	for size := len(data) + chunkSize; len(data) < size && err == nil; {
+		var n int
 		n, err = in.src.Read(data[len(data):size])
+		data = data[:len(data)+n]
 	}
 	if c.data, c.read, c.last, c.err = data, len(data)-len(in.rest), err != nil, err; errors.Is(err, io.EOF) {
 		c.err = nil

@@ -134,10 +134,11 @@ func (sh *shapes) walk(s string) []step {
 	}
 	last := steps[len(steps)-1]
 	for i, widths, loose := int(last.end), last.widths, last.loose; i < len(s); {
-		value, width := uint64(s[i]), uint64(0)
+		value := uint64(s[i])
 		if value != ' ' && classes[byte(value)] == 0 { // most tokens are one mark
 			i++
 		} else {
+			var width uint64
 			i, value, width = token(s, i)
 			widths = (widths + uint32(width)) * (hashPrime >> 32)
 		}

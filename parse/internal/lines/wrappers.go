@@ -49,12 +49,6 @@ var wrappers = []*wrapper{
 	{pattern: "%N\t"},                         // GNU parallel --tag
 }
 
-// A tag is what the wrappers of one line say about its writer.
-type tag struct {
-	rank, host, name, pid string
-	outer                 string // the name of the writer before a second rank or name came
-}
-
 // peel returns s without w's prefix, and adds what the prefix says to t.
 func (w *wrapper) peel(s string, t *tag) (rest string, ok bool) {
 	var got tag
@@ -148,44 +142,6 @@ func field(kind byte, s string, i int, stop byte) int {
 		return -1
 	}
 	return end
-}
-
-func (t *tag) add(inner *tag) {
-	if inner.rank != "" && t.rank != "" && inner.rank != t.rank || inner.name != "" && t.name != "" {
-		*t = tag{outer: string(t.appendName(nil, "rank ")), pid: t.pid}
-	}
-	set := func(field *string, value string) {
-		if value != "" {
-			*field = value
-		}
-	}
-	set(&t.rank, inner.rank)
-	set(&t.host, inner.host)
-	set(&t.name, inner.name)
-	set(&t.pid, inner.pid)
-}
-
-// appendName appends a name such as "rank 3 on node7".
-func (t *tag) appendName(b []byte, rankWord string) []byte {
-	start := len(b)
-	add := func(separator, word, s string) {
-		if s == "" {
-			return
-		}
-		if len(b) > start {
-			b = append(b, separator...)
-		}
-		b = append(append(b, word...), s...)
-	}
-	add("", "", t.outer)
-	add(" ", "", t.name)
-	if rank := strings.TrimLeft(t.rank, "0"); rank != "" || t.rank == "" {
-		add(" ", rankWord, rank)
-	} else {
-		add(" ", rankWord, "0")
-	}
-	add(" on ", "", t.host)
-	return b
 }
 
 // wrapperLike returns a wrapper that matches text such as prefix. Numbers may
