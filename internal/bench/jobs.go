@@ -1,0 +1,111 @@
+package main
+
+import (
+	"archive/tar"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/tracemend/tracemend/internal/loggen"
+)
+
+// A job is one row of the table: an input, and what is done with it.
+type job struct {
+	name  string
+	input func(s *settings, megabytes float64) []byte
+	args  string // of the command; IN is the input and OUT a name to write to
+	pack  func(dir string, text []byte) (string, error)
+	// clean, if not nil, is converted to Perfetto in turn with the job, to compare the two.
+	clean func(s *settings, megabytes float64) []byte
+}
+
+const toPerfetto = "convert IN -o OUT.pftrace"
+
+func generated(format loggen.Format, damage loggen.Damage) func(*settings, float64) []byte {
+	return func(s *settings, megabytes float64) []byte { return s.generate(format, damage, megabytes) }
+}
+
+func shaped(shape loggen.Shape) func(*settings, float64) []byte {
+	return func(_ *settings, megabytes float64) []byte { return loggen.Awkward(shape, int(megabytes*5000)) }
+}
+
+func jobs() (all []job) {
+	hip := generated(loggen.HIP, "")
+	for _, format := range loggen.Formats {
+		all = append(all, job{name: string(format), input: generated(format, ""), args: toPerfetto})
+	}
+	all = append(all,
+		job{"hip, to JSON", hip, "convert IN -o OUT.json", nil, hip},
+		job{"hip, summary", hip, "summary IN", nil, hip},
+		job{"hip, split", hip, toPerfetto + " --split 100000", nil, nil},
+		job{"hip, last second", hip, toPerfetto + " --from -1s", nil, nil},
+		job{"hip, gzip", hip, toPerfetto, compressed(func(w io.Writer) (io.WriteCloser, error) { return gzip.NewWriter(w), nil }), nil},
+		job{"hip, zstd", hip, toPerfetto, compressed(func(w io.Writer) (io.WriteCloser, error) { return zstd.NewWriter(w) }), nil},
+		job{"hip, 64 ranks", hip, toPerfetto, ranks, nil},
+		job{"hip, batch of 2,000", hip, "batch IN -o OUT", archive(2000), hip},
+		job{"hip, batch of 20,000", hip, "batch IN -o OUT", archive(20000), hip},
+		job{"hip, whole lines", generated(loggen.HIP, loggen.WholeLines), toPerfetto, nil, hip},
+	)
+	for _, damage := range []loggen.Damage{loggen.Wrapped, loggen.GluedOutput, loggen.Blocks, loggen.Pieces} {
+		all = append(all, job{"hip, " + string(damage), generated(loggen.HIP, damage), toPerfetto, nil, generated(loggen.HIP, loggen.WholeLines)})
+	}
+	for _, shape := range loggen.Shapes {
+		all = append(all, job{name: string(shape), input: shaped(shape), args: toPerfetto})
+	}
+	return all
+}
+
+func compressed(open func(io.Writer) (io.WriteCloser, error)) func(string, []byte) (string, error) {
+	return func(dir string, text []byte) (string, error) {
+		var packed bytes.Buffer
+		w, err := open(&packed)
+		if err != nil {
+			return "", err
+		}
+		_, err = w.Write(text)
+		name := filepath.Join(dir, "packed")
+		return name, errors.Join(err, w.Close(), os.WriteFile(name, packed.Bytes(), 0o666))
+	}
+}
+
+// shares cuts text at newlines into n logs of about one size.
+func shares(text []byte, n int) (logs [][]byte) {
+	for ; n > 0; n-- {
+		end := len(text) / n
+		end += bytes.IndexByte(text[end:], '\n') + 1
+		logs, text = append(logs, text[:end]), text[end:]
+	}
+	return logs
+}
+
+func ranks(dir string, text []byte) (string, error) {
+	dir = filepath.Join(dir, "ranks")
+	err := os.Mkdir(dir, 0o777)
+	for i, log := range shares(text, 64) {
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, fmt.Sprintf("rank%d.log", i)), log, 0o666))
+	}
+	return dir, err
+}
+
+func archive(members int) func(string, []byte) (string, error) {
+	return func(dir string, text []byte) (string, error) {
+		var packed bytes.Buffer
+		w := tar.NewWriter(&packed)
+		for i, log := range shares(text, members) {
+			if err := w.WriteHeader(&tar.Header{Name: fmt.Sprintf("job%d.log", i), Size: int64(len(log)), Mode: 0o644}); err != nil {
+				return "", err
+			}
+			if _, err := w.Write(log); err != nil {
+				return "", err
+			}
+		}
+		name := filepath.Join(dir, "logs.tar")
+		return name, errors.Join(w.Close(), os.WriteFile(name, packed.Bytes(), 0o666))
+	}
+}
