@@ -29,10 +29,7 @@ func (t *table) split(fields []field, s string) bool {
 	if start > len(s) {
 		return false
 	}
-	for start < len(s) && s[start] == ' ' {
-		start++
-	}
-	if !lex.At(s, start, `"`) {
+	if start = t.padding(s, start); !lex.At(s, start, `"`) {
 		name := &fields[t.free]
 		return t.read(fields[t.free:], s, start) == len(s)+1 && !strings.HasSuffix(name.text, `"`)
 	}
@@ -42,10 +39,7 @@ func (t *table) split(fields []field, s string) bool {
 			return false
 		}
 		quote += end
-		for end = quote + 1; end < len(s) && s[end] == ' '; {
-			end++
-		}
-		if end < len(s) && s[end] != t.separator {
+		if end = t.padding(s, quote+1); end < len(s) && s[end] != t.separator {
 			continue
 		}
 		if t.read(fields[t.free+1:], s, end+1) == len(s)+1 {
@@ -63,18 +57,25 @@ func (t *table) split(fields []field, s string) bool {
 }
 
 // read fills fields from s[at:], and returns where the next would start. That is
-// len(s)+1 if they end with the row, and more if it has too few.
+// len(s)+1 if they end with the row, and more if it has too few or s[at:] is inside a field.
 func (t *table) read(fields []field, s string, at int) int {
 	for i := range fields {
 		if at > len(s) {
 			return len(s) + 2
 		}
 		f, end := &fields[i], at
-		if at < len(s) && s[at] == '"' {
-			end += strings.IndexByte(s[at+1:], '"') + 1
-		} else if f.number, end = lex.Number(s, at); end == len(s) || s[end] == t.separator {
-			f.text, f.numeric, at = s[at:end], true, end+1
-			continue
+		if at == len(s) || s[at] != '"' {
+			if f.number, end = lex.Number(s, at); end == len(s) || s[end] == t.separator {
+				f.text, f.numeric, at = s[at:end], true, end+1
+				continue
+			}
+			end = t.padding(s, at)
+		}
+		if lex.At(s, end, `"`) {
+			quoted := s[end+1:][:max(strings.IndexByte(s[end+1:], '"'), 0)]
+			if end += len(quoted) + 1; lex.Name(s, end+1) > end+1 && strings.IndexByte(quoted, t.separator) >= 0 {
+				return len(s) + 2 // the second quote opens a later field
+			}
 		}
 		for end < len(s) && s[end] != t.separator {
 			end++
@@ -83,6 +84,14 @@ func (t *table) read(fields []field, s string, at int) int {
 		at = end + 1
 	}
 	return at
+}
+
+// padding returns the index after the blanks at s[i:] that are not the separator.
+func (t *table) padding(s string, i int) int {
+	for i < len(s) && (s[i] == ' ' || s[i] == '\t') && s[i] != t.separator {
+		i++
+	}
+	return i
 }
 
 func unquote(s string) string {
