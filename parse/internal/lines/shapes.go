@@ -27,6 +27,7 @@ type shapes struct {
 	first    [256]bool           // the bytes that lines start with
 
 	walks [128]walk // the latest, by a hash of their start
+	long  walk      // the latest of those over longWalk
 	// stale counts, by a hash of their form and length, the lines in a row that taught nothing.
 	stale [1 << 12]uint8
 }
@@ -46,6 +47,9 @@ type step struct {
 
 // maxShapes bounds the tables; they start afresh when it is reached.
 const maxShapes = 1 << 19
+
+// longWalk is the length beyond which texts share one walk, whose steps take up to 16 times their size.
+const longWalk = 4 << 10
 
 // maxStale is how many lines alike must teach nothing before most of them are skipped.
 const maxStale = 64
@@ -121,6 +125,9 @@ func inNumber(s string, at int) bool {
 // walk returns the hashes before the first token of s and after each. They are valid until the next call.
 func (sh *shapes) walk(s string) []step {
 	w := &sh.walks[intern.Hash(s[:min(len(s), 32)])>>57]
+	if len(s) > longWalk {
+		w = &sh.long
+	}
 	same := commonPrefix(s, lex.View(w.text))
 	if same == len(s) && same == len(w.text) && w.steps != nil {
 		return w.steps
