@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tracemend/tracemend/internal/intern"
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse/internal/lex"
 	"github.com/tracemend/tracemend/parse/internal/lines"
@@ -50,14 +49,12 @@ func (t *Timeline) loseExit(c *call) {
 }
 
 func (t *Timeline) sawReturn(name string) {
-	hash := intern.Hash(name)
-	t.returns[hash>>56] = hash
+	if t.returns.Len() < maxTexts {
+		t.returns.ID(name)
+	}
 }
 
-func (t *Timeline) hasReturned(name string) bool {
-	hash := intern.Hash(name)
-	return t.returns[hash>>56] == hash
-}
+func (t *Timeline) hasReturned(name string) bool { return t.returns.Has(name) }
 
 // excuse keeps the calls whose exit may be in a fragment from looking hung.
 func (t *Timeline) excuse(line int64, fragment string) {

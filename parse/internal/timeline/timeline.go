@@ -41,8 +41,8 @@ type Timeline struct {
 	freeCalls  []*call
 	freeTwins  []*twin
 	freeWork   []*work
-	returns    [256]uint64 // hashes of the names of calls seen to return
-	held       int64       // bytes of records that wait for the end of the run
+	returns    intern.Table // the names of calls seen to return
+	held       int64        // bytes of records that wait for the end of the run
 }
 
 // A run is a set of files whose processes are joined by pid.
