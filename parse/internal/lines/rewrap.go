@@ -80,6 +80,17 @@ func (w *rewrapper) judge(j *judge, l *Line, text string) {
 func (w *rewrapper) gather(j *judge, lines []Line) (text string, n int) {
 	first := &lines[0]
 	text, last := w.row(first), w.row(first)
+	// Output of one width is a long run of full rows, which must not be judged or copied again for each.
+	var all []byte
+	isOutput := false // no record starts in the first rows, so none will
+	verdict := func(s string) Verdict {
+		var l Line
+		if !isOutput {
+			j.trial(&l, s[len(w.row(first))-len(first.raw):])
+			isOutput = l.Verdict == None && len(s) > 2*maxWidth
+		}
+		return l.Verdict
+	}
 	for n = 1; n < len(lines) && !first.taken && len(text) < MaxLine/16; n++ {
 		next := &lines[n]
 		row := w.row(next)
@@ -87,21 +98,22 @@ func (w *rewrapper) gather(j *judge, lines []Line) (text string, n int) {
 			!w.outside && next.Writer != first.Writer || w.outside && next.Writer != j.plain {
 			break
 		}
-		var sofar, joined Line
-		j.trial(&sofar, text[len(w.row(first))-len(first.raw):])
 		pad := ""
 		if !w.full(last) {
 			short := w.width - len(last)
-			if !w.trimmed || short < 0 || short > 1 && (short > 32 || sofar.Verdict != Partial) {
+			if !w.trimmed || short < 0 || short > 1 && (short > 32 || verdict(text) != Partial) {
 				break
 			}
 			pad = strings.Repeat(" ", short)
-		} else if strings.HasSuffix(last, "    ") && sofar.Verdict >= Open {
+		} else if strings.HasSuffix(last, "    ") && verdict(text) >= Open {
 			break // padded to the edge
 		}
-		longer := text + pad + row
-		j.trial(&joined, longer[len(w.row(first))-len(first.raw):])
-		if sofar.Verdict == Whole && joined.Verdict != Whole && !w.full(row) {
+		if n == 1 {
+			all = append(make([]byte, 0, len(text)+len(pad)+len(row)), text...)
+		}
+		all = append(append(all, pad...), row...)
+		longer := lex.View(all)
+		if !w.full(row) && verdict(text) == Whole && verdict(longer) != Whole {
 			break // it just happened to fill the row
 		}
 		text, last = longer, row
