@@ -46,3 +46,20 @@ func TestIndexActsAsAMap(t *testing.T) {
 		}
 	})
 }
+
+func TestDrainEmptiesTheList(t *testing.T) {
+	var list chunked.List[int]
+	for _, n := range []int{0, 1, 63, 64, 65, 128, 1000} {
+		var got, want []int
+		for i := range n {
+			want = append(want, n+i)
+			list.Append(n + i)
+		}
+		for v := range list.Drain() {
+			got = append(got, *v)
+		}
+		if list.Len() != 0 || !slices.Equal(got, want) {
+			t.Errorf("a list of %d elements gives %v and keeps %d", n, got, list.Len())
+		}
+	}
+}
