@@ -38,7 +38,31 @@ are recognised from content, and torn lines are mended.`,
 	root.SetFlagErrorFunc(flagHint)
 	root.AddCommand(convertCommand(), summaryCommand(), openCommand(), batchCommand())
 	refuseUnknownTopics(root)
+	if err := refuseOneDash(root, os.Args[1:]); err != nil {
+		return err
+	}
 	return root.ExecuteContext(ctx)
+}
+
+// refuseOneDash catches a long flag written as Go's own tools take it.
+// Left to pflag, "-output=run.json" would write the file "utput=run.json".
+func refuseOneDash(root *cobra.Command, args []string) error {
+	cmd, _, _ := root.Find(args)
+	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		return nil
+	}
+	cmd.InitDefaultHelpFlag()
+	cmd.InitDefaultVersionFlag()
+	for _, arg := range args {
+		if arg == "--" {
+			break
+		}
+		word, _, _ := strings.Cut(arg, "=")
+		if name, dashed := strings.CutPrefix(word, "-"); dashed && cmd.Flags().Lookup(name) != nil {
+			return fmt.Errorf("%s needs two dashes: --%s", word, name)
+		}
+	}
+	return nil
 }
 
 // refuseUnknownTopics makes "help foo" and "completion foo" fail, which cobra's own commands do not.
