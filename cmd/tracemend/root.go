@@ -106,7 +106,9 @@ func noCommand(root *cobra.Command, args []string) error {
 		return fmt.Errorf("flags go after the command, as in \"tracemend %s --help\"", args[0])
 	case log != 0 && len(similar) > 0:
 		return fmt.Errorf("unknown command %q: did you mean %q?", args[0], similar[0])
-	case log >= 0:
+	case args[0] == "version" && log != 0:
+		return errors.New(`unknown command "version": did you mean --version?`)
+	case log == 0 || log > 0 && os.Args[1] != args[0]: // what comes before the log is a flag's value
 		return fmt.Errorf("a command is needed: try \"tracemend convert %[1]s\" or \"tracemend summary %[1]s\"", args[log])
 	}
 	return fmt.Errorf("unknown command %q: use convert, summary, open or batch", args[0])
