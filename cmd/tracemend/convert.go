@@ -63,8 +63,8 @@ func (c *converter) run(cmd *cobra.Command, logs []string) (err error) {
 		return errors.New("--split needs a number of events above 0")
 	case c.output == "-" && c.split > 0:
 		return errors.New("--split writes several files, so it cannot go to standard output")
-	case c.output == "-" && !c.format.Chrome && isTerminal(os.Stdout):
-		return errors.New("a Perfetto trace is binary and is not written to a terminal: redirect it, or name a file with -o")
+	case (!c.format.Chrome || c.format.Gzip) && namesTerminal(c.output):
+		return errors.New("the trace is binary and is not written to a terminal: redirect it, or name a file with -o")
 	}
 	if c.output, err = outputName(c.output, logs, c.format.Ending()); err == nil && c.split == 0 {
 		err = checkOutput(cmd.Context(), c.output, logs) // before a long read

@@ -47,6 +47,22 @@ func outputName(flag string, logs []string, ending string) (string, error) {
 	return name, nil
 }
 
+// namesTerminal reports whether the output is a terminal, as "-" or by a name such as /dev/stdout.
+func namesTerminal(output string) bool {
+	if output == "-" {
+		return isTerminal(os.Stdout)
+	}
+	if info, err := os.Stat(output); err != nil || info.Mode()&os.ModeCharDevice == 0 {
+		return false
+	}
+	f, err := os.OpenFile(output, os.O_WRONLY, 0)
+	if err != nil {
+		return false
+	}
+	defer f.Close() //nolint:errcheck // nothing was written
+	return isTerminal(f)
+}
+
 // checkOutput fails if writing the output would destroy an input, or anything else but a trace.
 func checkOutput(ctx context.Context, output string, inputs []string) error {
 	if output == "-" {
