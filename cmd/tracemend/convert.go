@@ -65,6 +65,8 @@ func (c *converter) run(cmd *cobra.Command, logs []string) (err error) {
 		return errors.New("--split writes several files, so it cannot go to standard output")
 	case (!c.format.Chrome || c.format.Gzip) && namesTerminal(c.output):
 		return errors.New("the trace is binary and is not written to a terminal: redirect it, or name a file with -o")
+	case c.output == "" && len(logs) > 1 && meantAsOutput(logs[len(logs)-1]):
+		return fmt.Errorf("%[1]s does not exist: to write the trace there, use -o %[1]s", logs[len(logs)-1])
 	}
 	if c.output, err = outputName(c.output, logs, c.format.Ending()); err == nil && c.split == 0 {
 		err = checkOutput(cmd.Context(), c.output, logs) // before a long read

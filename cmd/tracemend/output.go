@@ -47,6 +47,12 @@ func outputName(flag string, logs []string, ending string) (string, error) {
 	return name, nil
 }
 
+// meantAsOutput reports whether an input is named like a trace and does not exist.
+func meantAsOutput(name string) bool {
+	ext := filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
+	return (ext == ".pftrace" || ext == ".json") && !exists(name)
+}
+
 // namesTerminal reports whether the output is a terminal, as "-" or by a name such as /dev/stdout.
 func namesTerminal(output string) bool {
 	if output == "-" {
