@@ -84,7 +84,7 @@ func (c *converter) run(cmd *cobra.Command, logs []string) (err error) {
 		err = errNothingKept
 	}
 	if meter.clear(); err != nil {
-		return failed(err)
+		return failed(suggestOpen(err))
 	}
 	summary, written := c.Summary(), int64(0)
 	for _, f := range c.files {

@@ -88,6 +88,14 @@ func (f *readFlags) options(cmd *cobra.Command, meter *meter) ([]parse.Option, e
 	return options, nil
 }
 
+// suggestOpen adds what to do with an input that is a finished trace.
+func suggestOpen(err error) error {
+	if errors.Is(err, parse.ErrIsTrace) {
+		return fmt.Errorf("%w; give the log that it came from, or view it with \"tracemend open\"", err)
+	}
+	return err
+}
+
 // verdict returns the error that --strict asks for.
 func (f *readFlags) verdict(s *model.Summary) error {
 	var n int64

@@ -64,7 +64,7 @@ func (s *summarizer) run(cmd *cobra.Command, logs []string) error {
 		err = export.SummaryText(os.Stdout, summary, widthOf(os.Stdout))
 	}
 	if err != nil {
-		return failed(err)
+		return failed(suggestOpen(err))
 	}
 	return s.verdict(summary)
 }
