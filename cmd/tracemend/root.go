@@ -114,7 +114,14 @@ func noCommand(root *cobra.Command, args []string) error {
 	return fmt.Errorf("unknown command %q: use convert, summary, open or batch", args[0])
 }
 
-// flagHint names the flag that a mistyped one is nearest to.
+// valueForms says how to write a value, by pflag's name for its type.
+var valueForms = map[string]string{
+	"int":      "a whole number in digits",
+	"int64":    "a whole number in digits",
+	"duration": "a time with its unit, such as 90s, 250ms or -1m",
+}
+
+// flagHint names the flag that a mistyped one is nearest to, or the form that a value needs.
 func flagHint(cmd *cobra.Command, err error) error {
 	words := slices.DeleteFunc(slices.Clone(os.Args[1:]), func(arg string) bool { return len(arg) > 1 && arg[0] == '-' })
 	if !cmd.HasParent() && len(words) > 0 { // the flag may be right, and the command missing
@@ -125,6 +132,11 @@ func flagHint(cmd *cobra.Command, err error) error {
 		cmd.Flags().VisitAll(func(f *pflag.Flag) { flags.AddCommand(&cobra.Command{Use: f.Name, RunE: noCommand}) })
 		if similar := flags.SuggestionsFor(unknown.GetSpecifiedName()); len(similar) > 0 {
 			return fmt.Errorf("%w: did you mean --%s?", err, similar[0])
+		}
+	}
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		if want := valueForms[invalid.GetFlag().Value.Type()]; want != "" {
+			return fmt.Errorf("--%s needs %s, not %q", invalid.GetFlag().Name, want, invalid.GetValue())
 		}
 	}
 	return fmt.Errorf("%w; see \"%s --help\"", err, cmd.CommandPath())
