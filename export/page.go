@@ -38,7 +38,7 @@ func (p *page) item(indent int, text string, at model.Position) {
 		at.File = filepath.Base(at.File)
 	}
 	if at.Line > 0 {
-		where = "  " + display.Safe(at.String())
+		where = "  " + display.Safe(at.Where())
 	}
 	room := p.width - indent - utf8.RuneCountInString(where)
 	if room < 48 && len(text) > room {
@@ -54,7 +54,7 @@ func (p *page) sentence(indent int, text string, at model.Position) {
 	}
 	words := strings.Fields(display.Safe(text))
 	if at.Line > 0 {
-		words = append(words, " "+display.Safe(at.String()))
+		words = append(words, " "+display.Safe(at.Where()))
 	}
 	line := strings.Repeat(" ", indent)
 	for i, word := range words {

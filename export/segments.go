@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tracemend/tracemend/internal/chunked"
 	"github.com/tracemend/tracemend/model"
 )
 
@@ -35,9 +36,9 @@ func (l *layout) segments(yield func(segment) bool) {
 			if !yield(s) {
 				return
 			}
-			s = segment{number: s.number + 1, counters: make([]model.Counter, 0, len(s.counters))}
+			s = segment{number: s.number + 1, counters: make([]model.Counter, 0, segmentEvents)}
 		}
-		s.counters = append(s.counters, c)
+		s.counters = chunked.Append(s.counters, c)
 	}
 	yield(s)
 }

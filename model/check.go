@@ -34,7 +34,7 @@ func (t *Trace) check() {
 		}
 		if problem != "" && t.problem == "" {
 			s := t.At(i)
-			note(fmt.Sprintf("span %d %q (%s) %s", s.ID, s.Name, s.Position, problem))
+			note(fmt.Sprintf("span %d %q (%s) %s", s.ID, s.Name, s.Where(), problem))
 		}
 	}
 	for f := range t.Flows() {

@@ -92,13 +92,13 @@ func (h *heap) locate(address uint64) string {
 	}
 	for _, a := range slices.Backward(h.freed) {
 		if best >= 0 && distance(address, a.Address, a.Size) < 0 {
-			return fmt.Sprintf("in freed memory: %d bytes at %#x, freed at %s", a.Size, a.Address, a.Position)
+			return fmt.Sprintf("in freed memory: %d bytes at %#x, freed at %s", a.Size, a.Address, a.Where())
 		}
 	}
 	if best == justPast {
 		return ""
 	}
-	return fmt.Sprintf("%s the %d bytes at %#x allocated at %s", place(best), nearest.Size, nearest.Address, nearest.Position)
+	return fmt.Sprintf("%s the %d bytes at %#x allocated at %s", place(best), nearest.Size, nearest.Address, nearest.Where())
 }
 
 // explain lists what was in flight. Faults are asynchronous, so the last kernel
@@ -118,7 +118,7 @@ func (e *evidence) explain(f *fault, accounted bool) Fault {
 				break
 			}
 			if d := distance(f.memory[0].Address, region.Address, region.Size); d < best {
-				best, argument = d, fmt.Sprintf("%s the buffer of %s of the kernel at %s", place(d), region.Name, w.Position)
+				best, argument = d, fmt.Sprintf("%s the buffer of %s of the kernel at %s", place(d), region.Name, w.Where())
 			}
 		}
 	}

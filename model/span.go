@@ -23,8 +23,9 @@ type Position struct {
 	Line int64  `json:"line"` // from 1, as an editor counts; 0 if unknown
 }
 
-// String returns "file:line".
-func (p Position) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
+// Where returns "file:line". It is not called String, since then a value that
+// embeds a Position would print as nothing else.
+func (p Position) Where() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
 
 // A Span is one event: a call, a piece of device work, a range or a message.
 // An instant has End equal to Start. A field that the log does not give is zero.

@@ -63,7 +63,7 @@ func ExampleRead_damage() {
 		log.Fatal(err)
 	}
 	for damage := range trace.Damage() {
-		fmt.Printf("%v: %s\n", damage.Position, damage.Kind)
+		fmt.Printf("%s: %s\n", damage.Where(), damage.Kind)
 	}
 	// Output: cut.log:3: cut line
 }

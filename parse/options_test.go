@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -123,6 +125,42 @@ func TestRefusals(t *testing.T) {
 	cancel()
 	if _, err := parse.Read(ctx, bytes.NewReader(log)); !errors.Is(err, context.Canceled) {
 		t.Error(err)
+	}
+}
+
+// The ratio is to what has been read, so a long file cannot make room for a bomb at its start.
+func TestRatioCountsOnlyWhatWasRead(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "bomb.gz")
+	if err := os.WriteFile(name, bytes.Repeat(gzipped(t, make([]byte, 16<<20)), 600), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	_, err := parse.Files(t.Context(), []string{name}, parse.WithLimits(parse.Limits{Size: 300 << 20}))
+	if !errors.Is(err, parse.ErrLimit) || !strings.Contains(err.Error(), "--max-ratio") {
+		t.Error(err)
+	}
+}
+
+func TestOverflowIsReportedOnce(t *testing.T) {
+	for _, line := range []string{"   ---> urQueueFinish\n", "1000000000 7:7 1:0:\"level\"\n"} {
+		damage := slices.Collect(read(t, []byte(strings.Repeat(line, 3000))).Damage())
+		if len(damage) != 1 || damage[0].Kind != model.DamageOverflow {
+			t.Errorf("%q 3,000 times: %d cases of damage", line, len(damage))
+		}
+	}
+}
+
+func TestHeaderAloneIsRefusedAsSuch(t *testing.T) {
+	_, err := parse.Read(t.Context(), strings.NewReader("Domain,Function,Process_Id,Thread_Id,Correlation_Id,Start_Timestamp,End_Timestamp\n"))
+	if !errors.Is(err, parse.ErrNoRecords) || !strings.Contains(err.Error(), "header of a rocprof table") {
+		t.Error(err)
+	}
+}
+
+func TestManyShortLinesKeepTheirNumbers(t *testing.T) {
+	const blank = 300_000
+	trace := read(t, []byte(strings.Repeat("\n", blank)+call(0, 5, "hipInit")+strings.Repeat("x\n", blank)))
+	if n := trace.Inputs()[0].Lines; trace.At(0).Line != blank+1 || n != (model.Lines{Total: 2*blank + 2, Records: 2, Output: blank, Wrapper: blank}) {
+		t.Errorf("the call is at line %d, among %+v", trace.At(0).Line, n)
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 	"time"
 
@@ -31,7 +30,7 @@ type exitError struct {
 func main() { os.Exit(run()) }
 
 func run() int {
-	defer runtime.KeepAlive(tuneCollector())
+	tuneCollector()
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 	signals, done := make(chan os.Signal, 1), make(chan error, 1)

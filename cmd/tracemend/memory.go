@@ -2,24 +2,36 @@ package main
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 
 	"github.com/tracemend/tracemend/model"
 )
 
-// tuneCollector allows garbage of about 16 MB and a tenth of the live data, unless
-// the user has chosen. A trace holds no pointers, so collecting often is cheap,
-// and keeps the peak near its size.
-//
-// The caller keeps the ballast alive. It is never touched, so it takes no memory, but
-// it counts as live data, which keeps the collector from running all the time on a small heap.
-func tuneCollector() (ballast []byte) {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		ballast = make([]byte, 160<<20)
-		debug.SetGCPercent(10)
+// tuneCollector allows garbage of 16 MB and a tenth of the live data, unless the user
+// has chosen. By default the collector would run all the time on a small heap, and
+// let a large one double. A trace holds no pointers, so collecting it often is cheap.
+func tuneCollector() {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return
 	}
-	return ballast
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	var retune func(struct{})
+	watch := func() { runtime.AddCleanup(new([64]byte), retune, struct{}{}) } // it runs after the next collection
+	retune = func(struct{}) {
+		metrics.Read(live)
+		debug.SetGCPercent(10 + int(100*spareHeap/max(live[0].Value.Uint64(), minHeap)))
+		watch()
+	}
+	debug.SetGCPercent(100 * spareHeap / minHeap)
+	watch()
 }
+
+const (
+	spareHeap = 16 << 20
+	minHeap   = 4 << 20 // the runtime takes any heap to be at least this large
+)
 
 // freeParser gives back the memory that parsing a large trace held, before writing it takes more.
 func freeParser(t *model.Trace) {

@@ -87,6 +87,6 @@ func account(s *model.Summary, largest int, selection bool) {
 	}
 	alarms := slices.DeleteFunc(slices.Clone(s.Findings), func(f model.Finding) bool { return f.Urgency < 2 })
 	for _, f := range alarms[:min(len(alarms), 2)] {
-		say(fmt.Sprintf("%s: %s  %s", display.List(f.Processes, 3), display.Name(f.Text, 200), f.Position))
+		say(fmt.Sprintf("%s: %s  %s", display.List(f.Processes, 3), display.Name(f.Text, 200), f.Where()))
 	}
 }

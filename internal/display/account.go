@@ -39,7 +39,7 @@ func Account(s *model.Summary) []string {
 		account = append(account, fmt.Sprintf("passed over %s with no records: %s", Count(int64(len(passed)), "file"), List(passed, 3)))
 	}
 	for _, d := range s.Damage {
-		line := fmt.Sprintf("damage: %d x %s, first at %s", d.Count, d.Kind, d.Position)
+		line := fmt.Sprintf("damage: %d x %s, first at %s", d.Count, d.Kind, d.Where())
 		if d.Kind == model.DamageDropped {
 			line += "; rerun with RAY_DEDUP_LOGS=0"
 		}

@@ -12,10 +12,11 @@ const (
 	NeverReturns Shape = "calls that never return"
 	Overlapping  Shape = "overlapping kernels"
 	DeepNesting  Shape = "nested calls"
+	MuchOutput   Shape = "every other line program output"
 )
 
 // Shapes lists them all.
-var Shapes = []Shape{ManyThreads, ManyNames, NeverReturns, Overlapping, DeepNesting}
+var Shapes = []Shape{ManyThreads, ManyNames, NeverReturns, Overlapping, DeepNesting, MuchOutput}
 
 // Awkward returns a log of n events in the given shape.
 func Awkward(shape Shape, n int) (text []byte) {
@@ -35,6 +36,12 @@ func Awkward(shape Shape, n int) (text []byte) {
 			hip(i, i%100, fmt.Sprintf(" hipStreamSynchronize ( stream:%#x ) ", 0x550000001000+i%64*16))
 		case Overlapping:
 			text = fmt.Appendf(text, "%d:%d 0:0 KernelExecution:%d:4711\n", at, at+int64(n)*1000, i+1)
+		case MuchOutput:
+			if i%2 == 0 {
+				hip(i, 0, fmt.Sprintf("Allocate hsa host memory %#x, size 0x0", 0x7e0000000000+i<<12))
+			} else {
+				text = fmt.Appendf(text, "[INFO] step %d: loss=%.4f, %d samples a second\n", i, 1/float64(i), i*7919%100000)
+			}
 		case DeepNesting:
 			text = fmt.Appendf(text, "%d 4711:4711 1:0:\"level %d\"\n", at, i%1000)
 		}

@@ -41,7 +41,7 @@ const (
 // A budget counts what has come out of one file.
 type budget struct {
 	Limits
-	packed   atomic.Int64    // its own size, or how much of it has been read
+	packed   atomic.Int64    // how much of it has been read, or the size of a zip
 	expanded [2]atomic.Int64 // by decompressors, and by archives
 	members  int
 }

@@ -167,16 +167,13 @@ func (k *walk) folder(at Run) {
 }
 
 // openFile returns the decompressed contents of a file, and counts what is read of it.
-func (k *walk) openFile(name string, size int64, read *atomic.Int64) (*os.File, *source, error) {
+func (k *walk) openFile(name string, read *atomic.Int64) (*os.File, *source, error) {
 	f, err := os.Open(name)
 	if err != nil {
 		return nil, nil, err
 	}
 	b := &budget{Limits: k.Limits}
-	if b.packed.Store(size); size == 0 {
-		read = &b.packed
-	}
-	s := newSource(counter{f, read}, b, 0)
+	s := newSource(counter{counter{f, read}, &b.packed}, b, 0)
 	s.close = func() { _ = f.Close() } // it was only read
 	s, err = s.decompress()
 	return f, s, err
@@ -186,7 +183,7 @@ func (k *walk) file(at Run, info fs.FileInfo) {
 	size := info.Size()
 	at.Size, at.Stamp = size, fmt.Sprintf("%d@%d", size, info.ModTime().UnixNano())
 	m := &meter{read: new(atomic.Int64)}
-	f, s, err := k.openFile(at.Name, size, m.read)
+	f, s, err := k.openFile(at.Name, m.read)
 	if err != nil {
 		k.fail(at, err)
 		return
@@ -194,13 +191,14 @@ func (k *walk) file(at Run, info fs.FileInfo) {
 	defer s.close()
 	switch head := s.head(); {
 	case isZip(head) && s.depth == 0 && info.Mode().IsRegular():
+		s.budget.packed.Store(size)
 		m.read.Store(0) // its members are counted as they come
 		k.zip(at, s, f, size, m)
 	case isZip(head) || isTar(head) || !info.Mode().IsRegular():
 		k.stream(at, s, m)
 	default:
 		k.leaf(at, head, func() (io.Reader, func(), error) {
-			_, s, err := k.openFile(at.Name, size, new(atomic.Int64))
+			_, s, err := k.openFile(at.Name, new(atomic.Int64))
 			if err != nil {
 				return nil, nil, err
 			}

@@ -12,8 +12,10 @@ import (
 	"github.com/tracemend/tracemend/parse/internal/lex"
 )
 
-// chunkSize is how much is read at a time.
-const chunkSize = 256 << 10
+const (
+	chunkSize = 256 << 10 // read at a time
+	maxRows   = 16 << 10  // in a chunk, since each takes far more memory than a short line
+)
 
 // A chunk owns the memory behind a run of lines.
 type chunk struct {
@@ -75,6 +77,8 @@ func (c *chunk) newPart() *Line {
 type source struct {
 	src    io.Reader
 	rest   []byte // the start of a line whose end has not been read
+	err    error  // what ended src
+	full   bool   // rest holds whole lines too
 	spare  chan *chunk
 	begun  bool
 	bareCR bool // lines end in CR alone
@@ -96,27 +100,37 @@ func (in *source) next() (c *chunk) {
 	default:
 		c = chunks.Get().(*chunk)
 	}
-	data := slices.Grow(append(c.data[:0], in.rest...), chunkSize)
-	var err error
-	for size := len(data) + chunkSize; len(data) < size && err == nil; {
-		var n int
-		n, err = in.src.Read(data[len(data):size])
-		data = data[:len(data)+n]
+	data := append(c.data[:0], in.rest...)
+	if !in.full {
+		data = in.fill(slices.Grow(data, chunkSize), len(data)+chunkSize)
 	}
-	if c.data, c.read, c.last, c.err = data, len(data)-len(in.rest), err != nil, err; errors.Is(err, io.EOF) {
-		c.err = nil
-	}
+	c.data, c.read = data, len(data)-len(in.rest)
 	end := bytes.LastIndexByte(data, '\n') + 1
 	if end == 0 && len(data) > 1 {
 		end = bytes.LastIndexByte(data[:len(data)-1], '\r') + 1
 	}
-	if c.last || end == 0 && len(data) >= MaxLine {
+	if in.err != nil || end == 0 && len(data) >= MaxLine {
 		end = len(data)
 	}
-	in.rest = append(in.rest[:0], data[end:]...)
-	c.text = lex.View(data[:end])
-	c.rows = in.cut(c.rows[:0], c.text)
+	c.rows = in.cut(c.rows[:0], lex.View(data[:end]))
+	if in.full = len(c.rows) == maxRows && int(c.rows[maxRows-1].next) < end; in.full {
+		end = int(c.rows[maxRows-1].next)
+	}
+	c.text, in.rest = lex.View(data[:end]), append(in.rest[:0], data[end:]...)
+	if c.last, c.err = in.err != nil && !in.full, nil; c.last && !errors.Is(in.err, io.EOF) {
+		c.err = in.err
+	}
 	return c
+}
+
+// fill reads until data has the given size, or the input ends.
+func (in *source) fill(data []byte, size int) []byte {
+	for len(data) < size && in.err == nil {
+		var n int
+		n, in.err = in.src.Read(data[len(data):size])
+		data = data[:len(data)+n]
+	}
+	return data
 }
 
 // cut appends the rows of text.
@@ -128,7 +142,7 @@ func (in *source) cut(rows []row, text string) []row {
 		}
 	}
 	in.begun = in.begun || text != ""
-	for from := 0; from < len(text); {
+	for from := 0; from < len(text) && len(rows) < maxRows; {
 		rest := text[from:]
 		n := plainPrefix(rest)
 		end, plain := n, true

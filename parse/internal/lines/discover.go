@@ -58,11 +58,14 @@ func (j *judge) startsWith(c chain, line string) bool {
 // knownChain returns the known wrappers that lead from the start of s to a record.
 func (j *judge) knownChain(s string, plain bool, depth int) chain {
 	for _, w := range wrappers {
+		if !w.mayWrap(s) {
+			continue
+		}
 		rest, ok := w.peel(s, &tag{})
 		if !ok || rest == "" {
 			continue
 		}
-		if j.scan(&Line{}, rest, plain) {
+		if j.scan(&j.probe, rest, plain) {
 			return chain{w}
 		}
 		if depth > 1 {

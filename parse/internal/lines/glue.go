@@ -124,6 +124,9 @@ func (m *mender) joinGlued(l *Line) bool {
 	if m.nextStray-m.at > nearby && l.Verdict != Partial || l.Writer.stream.trust > 1 || l.Writer.stream.pieceMode && l.good() {
 		return false
 	}
+	if l.Verdict == None && !m.fragmentNearby() {
+		return false
+	}
 	var h *head
 	var best match
 	var tail *Line
@@ -170,6 +173,17 @@ func (m *mender) joinGlued(l *Line) bool {
 	}
 	m.emitGlued(l, h, best, tail)
 	return true
+}
+
+// fragmentNearby reports whether one of the next lines is surely part of a record.
+func (m *mender) fragmentNearby() bool {
+	end := min(m.at+1+nearby, len(m.lines))
+	for m.nextFragment = max(m.nextFragment, m.at+1); m.nextFragment < end; m.nextFragment++ {
+		if l := &m.lines[m.nextFragment]; l.Kind != Record && m.isFragment(l) {
+			return true
+		}
+	}
+	return false
 }
 
 // isSymbol reports whether s is nothing but a mangled name.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tracemend/tracemend/internal/intern"
 	"github.com/tracemend/tracemend/parse/internal/lex"
 )
 
@@ -18,6 +19,7 @@ type judge struct {
 	number   int64  // of the line being judged
 	ahead    string // the text after it
 	scratch  []byte
+	probe    Line
 	mending  bool // pieces are being judged, and they are of formats seen already
 	torn     bool // lines without wrappers are known to tear, so stray text is no sign of a new format
 
@@ -25,6 +27,7 @@ type judge struct {
 	wrapped    bool    // the last record had a wrapper
 	hasPlain   bool    // some record had none
 	lastPlain  int64   // the line of the latest such record
+	outputs    [64]int // by a hash of their text: lines of the chunk that hold no record
 	news       int     // lines of the chunk before this index were judged with less knowledge
 	writers    map[string]*Writer
 	recent     *[64]recentWriter // by a hash of the tag
@@ -82,6 +85,9 @@ func (j *judge) add(s string, plain bool, count int32) {
 // unwrap fills l from s, whose outer wrappers have said t.
 func (j *judge) unwrap(l *Line, s string, plain bool, t tag) {
 	if !j.wrapped && !j.enveloped {
+		if j.repeatsOutput(l, s) {
+			return
+		}
 		if j.scan(l, s, plain) {
 			j.hasPlain, j.lastPlain = true, l.Number
 		}
@@ -89,6 +95,11 @@ func (j *judge) unwrap(l *Line, s string, plain bool, t tag) {
 		// wrapped log, the lines after it will show that, and it is revisited.
 		if l.Kind == Record || j.torn && len(j.chains) == 0 && l.Number-j.lastPlain <= 4 {
 			j.findGlued(l)
+			return
+		}
+		if len(j.chains) == 0 && plain && j.holdsNoRecord(s) {
+			j.noteOutput(s)
+			j.outputs[intern.Hash(s)>>58] = len(j.chunk.lines) - 1
 			return
 		}
 	}
@@ -128,6 +139,33 @@ func (j *judge) unwrap(l *Line, s string, plain bool, t tag) {
 	j.strayLine(l, s, plain, t)
 }
 
+// holdsNoRecord reports whether no record starts inside s or behind any known wrapper.
+func (j *judge) holdsNoRecord(s string) bool {
+	_, enveloped := openEnvelope(s)
+	return !enveloped && !strings.Contains(s, spelledEscape) && j.find(s, true) < 0 && j.knownChain(s, true, maxWrappers) == nil
+}
+
+// noteOutput looks in the program's own text for what the labels of its lines will mean.
+func (j *judge) noteOutput(s string) {
+	if len(j.seen) == 0 && strings.Contains(s, ": Test command: ") {
+		j.rankWord = "test " // ctest's labels look like srun's
+	}
+}
+
+// repeatsOutput fills l if s follows output, and is the same as some before it in the chunk.
+func (j *judge) repeatsOutput(l *Line, s string) bool {
+	lines := j.chunk.lines
+	if n := len(lines); n < 2 || lines[n-2].Kind != Output || len(j.chains) > 0 {
+		return false
+	}
+	i := j.outputs[intern.Hash(s)>>58]
+	if i >= len(lines)-1 || i < j.news || lines[i].raw != s || !lines[i].stray() || lines[i].glued != 0 || lines[i].Text != lex.TrimEnd(s) {
+		return false
+	}
+	l.raw, l.Text, l.Kind = s, lex.TrimEnd(s), Output
+	return true
+}
+
 // afterCR passes on the text before the last CR in s as output, and returns the rest.
 func (j *judge) afterCR(l *Line, s string) string {
 	i := strings.LastIndexByte(s, '\r')
@@ -143,9 +181,7 @@ func (j *judge) afterCR(l *Line, s string) string {
 
 // strayLine fills l from s, at which no record starts behind any wrapper.
 func (j *judge) strayLine(l *Line, s string, plain bool, t tag) {
-	if len(j.seen) == 0 && strings.Contains(s, ": Test command: ") {
-		j.rankWord = "test " // ctest's labels look like srun's
-	}
+	j.noteOutput(s)
 	rest, best := s, t
 	var last *wrapper
 	for _, c := range j.chains {

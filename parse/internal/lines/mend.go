@@ -23,11 +23,12 @@ type mender struct {
 	waiting []*Writer // those that have held a head
 	blanks  int64
 
-	nextStray int   // the first stray line after at
-	studied   bool  // the window's shapes have been learned
-	credit    int64 // bytes that may still be learned
-	read      int64 // lines so far
-	tried     attempt
+	nextStray    int   // the first stray line after at
+	nextFragment int   // no line between at and this one is a fragment
+	studied      bool  // the window's shapes have been learned
+	credit       int64 // bytes that may still be learned
+	read         int64 // lines so far
+	tried        attempt
 }
 
 // A stream is the mending state of one writer's bytes.
@@ -58,7 +59,7 @@ func (m *mender) mend(out []*Line, lines []Line, limit int, torn, ended bool) []
 	if m.read == 0 {
 		m.credit = firstCredit
 	}
-	m.lines, m.out, m.studied, m.nextStray = lines, out, false, -1
+	m.lines, m.out, m.studied, m.nextStray, m.nextFragment = lines, out, false, -1, 0
 	m.credit += chunkSize / creditShare
 	if torn {
 		m.findStep(0, false)

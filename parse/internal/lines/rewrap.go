@@ -123,6 +123,9 @@ func (w *rewrapper) gather(j *judge, lines []Line) (text string, n int) {
 
 // detect looks for a width that no line exceeds and at which records break.
 func (w *rewrapper) detect(j *judge, lines []Line) bool {
+	if len(lines) == 0 || lines[0].Number > 1 && !hasRecord(lines) { // at the start, wrappers may still hide the records
+		return false
+	}
 	for _, outside := range [...]bool{false, true} {
 		try := rewrapper{outside: outside}
 		var widths map[int]int
@@ -146,6 +149,15 @@ func (w *rewrapper) detect(j *judge, lines []Line) bool {
 				*w = try
 				return true
 			}
+		}
+	}
+	return false
+}
+
+func hasRecord(lines []Line) bool {
+	for i := range lines {
+		if lines[i].Kind == Record {
+			return true
 		}
 	}
 	return false

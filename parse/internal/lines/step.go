@@ -4,13 +4,13 @@ import "slices"
 
 // findStep looks for the grid from line from on, where no first block shows it: in
 // a log that starts in the middle of its tearing, or after the step was lost.
-// Torn lines lie a multiple of blockSize apart.
+// Torn lines lie a multiple of blockSize apart. Long ones fit any grid, so they show none.
 func (m *mender) findStep(from int, lost bool) {
 	const enough, most = 3, 24
 	var torn []*Line
 	for i := from; i < len(m.lines) && len(torn) < most; i++ {
 		l := &m.lines[i]
-		if (l.Verdict == Partial || l.glued > 0 && l.Len == 0) && (len(torn) == 0 || l.Writer == torn[0].Writer) {
+		if len(l.raw) < blockSize/2 && (l.Verdict == Partial || l.glued > 0 && l.Len == 0) && (len(torn) == 0 || l.Writer == torn[0].Writer) {
 			torn = append(torn, l)
 		}
 	}
@@ -58,7 +58,7 @@ func (m *mender) countJoins(from int, start int64) (joins int) {
 	start = start&(blockSize-1) - blockSize
 	for i := from; i < len(m.lines) && len(cuts) < blocks; i++ {
 		l := &m.lines[i]
-		if l.Writer != m.lines[from].Writer || cutIn(l, start) < 0 {
+		if l.Writer != m.lines[from].Writer || cutIn(l, start) < 0 || len(l.raw) >= blockSize {
 			continue
 		}
 		if m.fit(l) < fitExact && slices.ContainsFunc(cuts[max(len(cuts)-12, 0):], func(earlier *Line) bool {

@@ -17,13 +17,14 @@ type wrapper struct {
 	pattern string
 	// tagsBuffers is set where the prefix goes on each buffer, and so can land inside a line.
 	tagsBuffers bool
+	needs       byte // a rare mark in the pattern, if it does not start with one
 }
 
 var wrappers = []*wrapper{
-	{"[%d,%r]<std%a>:%_", true},        // Open MPI: [1,0]<stdout>:
-	{"[%d,%r][%h:%p]<std%a>:%_", true}, // Open MPI 5, detailed
-	{"[%r]<std%a>:%_", true},
-	{"[%r] ", true},                           // MPICH
+	{pattern: "[%d,%r]<std%a>:%_", tagsBuffers: true},        // Open MPI: [1,0]<stdout>:
+	{pattern: "[%d,%r][%h:%p]<std%a>:%_", tagsBuffers: true}, // Open MPI 5, detailed
+	{pattern: "[%r]<std%a>:%_", tagsBuffers: true},
+	{pattern: "[%r] ", tagsBuffers: true},     // MPICH
 	{pattern: "[%a %a %~%d %d:%d:%d %d]"},     // Open MPI's times
 	{pattern: "%a %a %~%d %d:%d:%d %d"},       //
 	{pattern: "[default%r]:"},                 // torchrun
@@ -39,14 +40,22 @@ var wrappers = []*wrapper{
 	{pattern: "%a %~%d %d:%d:%d %h %n[%p]: "}, //
 	{pattern: "%a %~%d %d:%d:%d %h %n: "},     //
 	{pattern: "%T "},                          // GitHub Actions, kubectl, docker
-	{pattern: "%N\t%*\t%T "},                  // gh run view --log
+	{pattern: "%N\t%*\t%T ", needs: '\t'},     // gh run view --log
 	{pattern: "%n %~%r: "},                    // srun --label in a heterogeneous job; see peel
 	{pattern: "%~%r: "},                       // srun --label, ctest -V
 	{pattern: "%~%d. "},                       // a numbered listing
-	{pattern: "%~%d\t"},                       // cat -n
-	{pattern: "%n %~| "},                      // docker compose
+	{pattern: "%~%d\t", needs: '\t'},          // cat -n
+	{pattern: "%n %~| ", needs: '|'},          // docker compose
 	{pattern: "> "},                           // a Markdown quote
-	{pattern: "%N\t"},                         // GNU parallel --tag
+	{pattern: "%N\t", needs: '\t'},            // GNU parallel --tag
+}
+
+// mayWrap is a quick test that s has the mark that w starts with, or one that it needs.
+func (w *wrapper) mayWrap(s string) bool {
+	if w.needs != 0 {
+		return strings.IndexByte(s, w.needs) >= 0
+	}
+	return w.pattern[0] == '%' || s != "" && (s[0] == w.pattern[0] || s[0] == escape)
 }
 
 // peel returns s without w's prefix, and adds what the prefix says to t.

@@ -59,6 +59,8 @@ func (d *decoder) Decode(l *lines.Line) lines.Kind {
 		d.fields = make([]field, 1+len(d.table.columns))
 		if d.fields[0].set(""); d.table.has(colTotal) {
 			d.t.Explain("it holds rocprof's statistics, which have no events; convert the trace beside it, such as *_kernel_trace.csv or results.csv")
+		} else {
+			d.t.Explain("it has the header of a rocprof table, but no row that holds an event")
 		}
 		return lines.Record
 	case d.table == nil:
@@ -85,9 +87,13 @@ func (d *decoder) hasTimes() bool {
 // isShifted reports whether the row has a number for a name or a word for an id,
 // or names neither its kernel nor its device, as a row of totals does.
 func (d *decoder) isShifted() bool {
-	isNumber := func(c column) bool { s := d.text(c); return s != "" && lex.IsDigit(s[0]) }
+	isNumber := func(c column) bool { // a kernel's name may start with a digit
+		s := d.text(c)
+		return s != "" && lex.IsDigit(s[0]) && strings.Trim(s, "0123456789.,eE+- ") == ""
+	}
 	isWord := func(c column) bool { f := d.field(c); return !f.numeric && lex.IsLetter(f.text[0]) }
-	nameless := d.table.has(colKernel) && d.table.has(colAgent) && d.text(colKernel) == "" && d.text(colAgent) == ""
+	nameless := d.table.has(colKernel) && d.table.has(colAgent) && d.text(colKernel) == "" && d.text(colAgent) == "" ||
+		d.table.has(colFunction) && d.table.has(colCorrelation) && d.text(colFunction) == "" && d.text(colCorrelation) == ""
 	return nameless || isNumber(colKind) || isNumber(colKernel) || isWord(colCorrelation) || isWord(colDispatch) || isWord(colPID) || isWord(colTID)
 }
 

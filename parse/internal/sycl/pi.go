@@ -110,6 +110,9 @@ func (g piGrammar) Find(s string) int {
 	}
 	indent := "\t"
 	if strings.IndexByte(s, '\t') < 0 {
+		if !lex.HasAny(s, "<", "pi_", "[out]") {
+			return -1
+		}
 		indent = "       " // as in 2020
 	}
 	return find(s, indent, func(at int) int {

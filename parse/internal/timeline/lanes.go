@@ -33,9 +33,11 @@ func (t *Timeline) laneFor(p *process, r *Record) *thread {
 		}
 	}
 	if len(p.lanes) == maxLanes && !slices.ContainsFunc(p.lanes, func(lane *thread) bool { return len(lane.stack) == 0 }) {
-		for last := p.lanes[maxLanes-1]; len(last.stack) > 0; {
+		last := p.lanes[maxLanes-1]
+		for len(last.stack) > 0 {
 			t.overflow(last.top())
 		}
+		last.overflowed = true // it was emptied by force, so the overflow goes on
 	}
 	return p.freeLane()
 }
