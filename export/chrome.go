@@ -22,12 +22,15 @@ func Chrome(w io.Writer, t *model.Trace) error {
 	if err != nil {
 		return err
 	}
-	if err := l.writeSegments(w, &chromeEncoders); err != nil {
+	if err := l.writeSegments(w, &chromeEncoders, chromeSegment); err != nil {
 		return err
 	}
 	_, err = io.WriteString(w, "\n]}\n")
 	return err
 }
+
+// chromeSegment is small, since each is held as plain text.
+const chromeSegment = 1 << 12
 
 var chromeEncoders = sync.Pool{New: func() any { return new(chromeEncoder) }}
 

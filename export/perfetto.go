@@ -21,8 +21,11 @@ func Perfetto(w io.Writer, t *model.Trace) error {
 	if err != nil {
 		return err
 	}
-	return l.writeSegments(w, &perfettoEncoders)
+	return l.writeSegments(w, &perfettoEncoders, perfettoSegment)
 }
+
+// perfettoSegment is large, since each declares its strings anew.
+const perfettoSegment = 1 << 15
 
 var perfettoEncoders = sync.Pool{New: func() any { return new(perfettoEncoder) }}
 

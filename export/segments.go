@@ -12,10 +12,6 @@ import (
 	"github.com/tracemend/tracemend/model"
 )
 
-// segmentEvents is how many events are encoded as one unit. It is fixed, so
-// that the output does not depend on the number of cores.
-const segmentEvents = 1 << 15
-
 // A segment is a run of events that is encoded without regard to the others.
 type segment struct {
 	number   int
@@ -23,20 +19,20 @@ type segment struct {
 	counters []model.Counter
 }
 
-// segments cuts the spans, and then the counters, into segments. There is always one.
-func (l *layout) segments(yield func(segment) bool) {
+// segments cuts the spans, and then the counters, into segments of size events. There is always one.
+func (l *layout) segments(size int, yield func(segment) bool) {
 	s := segment{slots: l.slots}
-	for ; len(s.slots) > segmentEvents; s.number, s.slots = s.number+1, s.slots[segmentEvents:] {
-		if !yield(segment{number: s.number, slots: s.slots[:segmentEvents]}) {
+	for ; len(s.slots) > size; s.number, s.slots = s.number+1, s.slots[size:] {
+		if !yield(segment{number: s.number, slots: s.slots[:size]}) {
 			return
 		}
 	}
 	for c := range l.trace.Counters() {
-		if len(s.slots)+len(s.counters) == segmentEvents {
+		if len(s.slots)+len(s.counters) == size {
 			if !yield(s) {
 				return
 			}
-			s = segment{number: s.number + 1, counters: make([]model.Counter, 0, segmentEvents)}
+			s = segment{number: s.number + 1, counters: make([]model.Counter, 0, size)}
 		}
 		s.counters = chunked.Append(s.counters, c)
 	}
@@ -48,16 +44,14 @@ type encoder interface {
 	encode(l *layout, s segment) ([]byte, error)
 }
 
-// writeSegments encodes the segments on all cores, with encoders from pool, and writes them in order.
-func (l *layout) writeSegments(w io.Writer, pool *sync.Pool) error {
+// writeSegments encodes the segments on all cores, with encoders from pool, and writes them
+// in order. Their size is fixed, so that the output does not depend on the number of cores.
+func (l *layout) writeSegments(w io.Writer, pool *sync.Pool, size int) error {
 	work, failed := errgroup.WithContext(context.Background())
 	work.SetLimit(runtime.GOMAXPROCS(0) + 1) // one more fills the gaps while others wait their turn
 	written := make(chan struct{})
 	close(written)
-	for s := range l.segments {
-		if failed.Err() != nil {
-			break
-		}
+	l.segments(size, func(s segment) bool {
 		turn, done := written, make(chan struct{})
 		written = done
 		work.Go(func() error {
@@ -77,6 +71,7 @@ func (l *layout) writeSegments(w io.Writer, pool *sync.Pool) error {
 			}
 			return err
 		})
-	}
+		return failed.Err() == nil
+	})
 	return work.Wait()
 }
