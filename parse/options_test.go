@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -136,6 +137,16 @@ func TestRatioCountsOnlyWhatWasRead(t *testing.T) {
 	}
 	_, err := parse.Files(t.Context(), []string{name}, parse.WithLimits(parse.Limits{Size: 300 << 20}))
 	if !errors.Is(err, parse.ErrLimit) || !strings.Contains(err.Error(), "--max-ratio") {
+		t.Error(err)
+	}
+}
+
+func TestManyProcessesCountTowardTheLimit(t *testing.T) {
+	var text []byte
+	for pid := 1; pid <= 2000; pid++ {
+		text = fmt.Appendf(text, "1000000000:1000000900 %d:%[1]d hipStreamSynchronize(stream=0x10) :1\n", pid)
+	}
+	if _, err := parse.Read(t.Context(), bytes.NewReader(text), parse.WithLimits(parse.Limits{Events: 10_000})); !errors.Is(err, parse.ErrLimit) {
 		t.Error(err)
 	}
 }

@@ -170,6 +170,7 @@ func (t *Timeline) Call(r *Record, extra ...model.Arg) {
 		s.CorrelationID = int64(s.ID)
 	}
 	t.b.Add(s)
+	t.hold(p, 128)
 	o := p.origins.Add()
 	o.id, o.start, o.end, o.key, o.queue, o.bytes, o.line, o.track = s.ID, s.Start, s.End, r.Key, e.Queue, e.Bytes, r.Line, s.Track
 	o.file, o.kernel, o.size = p.fileOf(t.file), p.intern(e.Name), t.sizeOf(p, &e.Grid, &e.Workgroup)
@@ -177,13 +178,19 @@ func (t *Timeline) Call(r *Record, extra ...model.Arg) {
 	if r.Key != 0 {
 		o.earlier = p.byID.Set(r.Key, uint32(p.origins.Len()))
 	}
-	t.held += 128
 	switch e.Op {
 	case Allocate:
 		t.allocate(p, r.Out, uint64(e.Bytes), !e.Host)
 	case Free:
 		t.free(p, e.Address, r.Line)
 	default:
+	}
+}
+
+// hold counts the memory of a record that p is about to keep. Its first brings whole pages with it.
+func (t *Timeline) hold(p *process, bytes int64) {
+	if t.held += bytes; p.origins.Len()+p.operations.Len() == 0 {
+		t.held += 16 << 10
 	}
 }
 
@@ -219,8 +226,8 @@ func (t *Timeline) Operation(r *Operation) {
 	}
 	op.track = t.placeTrack(p, r.Place)
 	t.addExtra(p, &op, r.Extra)
-	p.operations.Append(op)
-	if t.held += 160; r.Dispatch != 0 {
+	t.hold(p, 160)
+	if p.operations.Append(op); r.Dispatch != 0 {
 		p.dispatches.Set(r.Dispatch, uint32(p.operations.Len()))
 	}
 }
