@@ -30,7 +30,6 @@ type exitError struct {
 func main() { os.Exit(run()) }
 
 func run() int {
-	tuneCollector()
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 	signals, done := make(chan os.Signal, 1), make(chan error, 1)

@@ -9,10 +9,10 @@ import (
 	"github.com/tracemend/tracemend/model"
 )
 
-// tuneCollector allows garbage of 16 MB and a tenth of the live data, unless the user
+// tuneCollector allows some bytes of garbage and a tenth of the live data, unless the user
 // has chosen. By default the collector would run all the time on a small heap, and
 // let a large one double. A trace holds no pointers, so collecting it often is cheap.
-func tuneCollector() {
+func tuneCollector(spare uint64) {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
@@ -21,16 +21,17 @@ func tuneCollector() {
 	watch := func() { runtime.AddCleanup(new([64]byte), retune, struct{}{}) } // it runs after the next collection
 	retune = func(struct{}) {
 		metrics.Read(live)
-		debug.SetGCPercent(10 + int(100*spareHeap/max(live[0].Value.Uint64(), minHeap)))
+		debug.SetGCPercent(10 + int(100*spare/max(live[0].Value.Uint64(), minHeap)))
 		watch()
 	}
-	debug.SetGCPercent(100 * spareHeap / minHeap)
+	debug.SetGCPercent(int(100 * spare / minHeap))
 	watch()
 }
 
 const (
-	spareHeap = 16 << 20
-	minHeap   = 4 << 20 // the runtime takes any heap to be at least this large
+	spareHeap      = 16 << 20
+	batchSpareHeap = 64 << 20 // each small log leaves garbage
+	minHeap        = 4 << 20  // the runtime takes any heap to be at least this large
 )
 
 // freeParser gives back the memory that parsing a large trace held, before writing it takes more.

@@ -35,6 +35,13 @@ are recognised from content, and torn lines are mended.`,
 		Args:                       cobra.ArbitraryArgs,
 		RunE:                       noCommand,
 	}
+	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) {
+		if cmd.Name() == "batch" {
+			tuneCollector(batchSpareHeap)
+		} else {
+			tuneCollector(spareHeap)
+		}
+	}
 	root.SetFlagErrorFunc(flagHint)
 	root.AddCommand(convertCommand(), summaryCommand(), openCommand(), batchCommand())
 	refuseUnknownTopics(root)

@@ -36,6 +36,7 @@ const (
 type grammar struct {
 	noFiles bool // the log's mask leaves out source files
 	known   *prefixes
+	scanned int64
 }
 
 // Scan reads the prefix, in the form of any release:

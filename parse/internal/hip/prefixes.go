@@ -10,6 +10,9 @@ import (
 // few source lines and few threads, and comparing is much faster than reading.
 type prefixes struct{ sites, threads memo }
 
+// worthRemembering is how many lines it takes to repay the memory.
+const worthRemembering = 512
+
 type memo [256]remembered
 
 type remembered struct {
@@ -34,11 +37,11 @@ func (r *remembered) keep(s string, pid int64, tid uint64) {
 // site is location, answered from memory where it can be.
 func (g *grammar) site(s string) (end int, ok bool) {
 	const usual = len(":3:hip_memory.cpp           :566 : ")
-	if len(s) < usual {
-		return g.location(s)
-	}
-	if g.known == nil {
+	if g.scanned++; g.scanned == worthRemembering {
 		g.known = new(prefixes)
+	}
+	if len(s) < usual || g.known == nil {
+		return g.location(s)
 	}
 	r, known := g.known.sites.recall(s, usual)
 	if known {

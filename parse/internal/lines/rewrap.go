@@ -15,6 +15,7 @@ type rewrapper struct {
 	width   int  // 0 until wrapping is seen
 	outside bool // the wrappers count toward the width
 	trimmed bool // rows have lost their trailing spaces
+	chunks  int  // without wrapping
 }
 
 const (
@@ -39,7 +40,7 @@ func (w *rewrapper) rewrap(j *judge, from int) {
 	for from > 0 && lines[from].taken {
 		from--
 	}
-	if lines = lines[from:]; w.width == 0 && (j.torn || !w.detect(j, lines)) {
+	if lines = lines[from:]; w.width == 0 && (j.torn || !w.due() || !w.detect(j, lines)) {
 		return
 	}
 	for i := 0; i < len(lines); {
@@ -119,6 +120,13 @@ func (w *rewrapper) gather(j *judge, lines []Line) (text string, n int) {
 		text, last = longer, row
 	}
 	return text, n
+}
+
+// due reports whether to look for wrapping in this chunk. That is costly, and pasted logs are short.
+func (w *rewrapper) due() bool {
+	const always, every = 16, 8
+	w.chunks++
+	return w.chunks <= always || w.chunks%every == 0
 }
 
 // detect looks for a width that no line exceeds and at which records break.

@@ -15,7 +15,10 @@ type timing struct {
 }
 
 // A ring is the packets of one hardware queue that are not known to have finished.
-type ring struct{ packets []packet }
+type ring struct {
+	packets []packet
+	room    int // what they last grew by
+}
 
 type packet struct {
 	index   uint64
@@ -106,7 +109,8 @@ func (t *Timeline) advance(p *process, pk *Packet, ref workRef) {
 		}
 	}
 	if rg.packets = rg.packets[done:]; len(rg.packets) == cap(rg.packets) {
-		rg.packets = slices.Grow(rg.packets, 1024)
+		rg.room = min(2*rg.room+8, 1024)
+		rg.packets = slices.Grow(rg.packets, rg.room)
 	}
 	rg.packets = append(rg.packets, packet{pk.Write, pk.Barrier, ref})
 }
