@@ -3,6 +3,7 @@ package symbol
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/ianlancetaylor/demangle"
 
@@ -50,6 +51,15 @@ func readable(name string) string {
 	if !strings.HasPrefix(name, "_Z") || len(name) > maxMangled {
 		return strings.TrimPrefix(name, "typeinfo name for ")
 	}
+	known := demangled.Get().(*Cache[string])
+	defer demangled.Put(known)
+	return known.Get(name, demangleName)
+}
+
+// demangled carries names from one log to the next, since those of a batch share most of theirs.
+var demangled = sync.Pool{New: func() any { return new(Cache[string]) }}
+
+func demangleName(name string) string {
 	plain, err := demangle.ToString(name, demangle.MaxLength(maxReadableLog))
 	if err != nil {
 		return name
