@@ -70,7 +70,7 @@ type Advice struct {
 // TrackID identifies a track. It counts from 0.
 type TrackID uint32
 
-// TrackKind says what a track holds. A process shows its tracks in this order.
+// TrackKind says what a track holds. The tracks of a process are written in this order.
 type TrackKind uint8
 
 // The kinds of track.

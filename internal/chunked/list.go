@@ -1,5 +1,5 @@
 // Package chunked holds collections that grow without copying, so that their
-// peak memory is their size.
+// peak memory is their size, and other ways to spare the allocator.
 package chunked
 
 import (

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tracemend/tracemend/internal/chunked"
 	"github.com/tracemend/tracemend/parse/internal/lex"
 	"github.com/tracemend/tracemend/parse/internal/lines"
 	"github.com/tracemend/tracemend/parse/internal/timeline"
@@ -163,7 +164,8 @@ func (b *block) missing() int {
 type piDecoder struct {
 	calls
 	parameters parameterCache
-	open, free []*block
+	open       []*block
+	free       chunked.Spares[block]
 	keys       uint64
 	owed       int  // argument lines to come that belong to one of several blocks
 	confused   bool // the same, when their number is unknown
@@ -213,12 +215,7 @@ func (d *piDecoder) Decode(l *lines.Line) lines.Kind {
 }
 
 func (d *piDecoder) head(l *lines.Line) {
-	var b *block
-	if n := len(d.free); n > 0 {
-		b, d.free = d.free[n-1], d.free[:n-1]
-	} else {
-		b = new(block)
-	}
+	b := d.free.Get()
 	d.keys++
 	name := l.Text[l.Body : len(l.Text)-1]
 	*b = block{key: d.keys, name: append(b.name[:0], name...), names: d.parameters.of(name), values: b.values[:0], ends: b.ends[:0]}
@@ -277,7 +274,7 @@ func (d *piDecoder) exit() {
 		return
 	}
 	d.open = slices.DeleteFunc(d.open, func(other *block) bool { return other == b })
-	if d.free = append(d.free, b); len(d.open) == 0 {
+	if d.free.Put(b); len(d.open) == 0 {
 		d.owed, d.confused = 0, false
 	}
 	d.describe(r, b, sure)

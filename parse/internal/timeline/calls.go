@@ -59,12 +59,7 @@ func (c *call) op() Op {
 func (c *call) damaged() bool { return c.th.p.w.lost-c.lost >= lines.Many }
 
 func (t *Timeline) newCall(th *thread, r *Record) *call {
-	var c *call
-	if n := len(t.freeCalls); n > 0 {
-		c, t.freeCalls = t.freeCalls[n-1], t.freeCalls[:n-1]
-	} else {
-		c = new(call)
-	}
+	c := t.freeCalls.Get()
 	c.callState = callState{}
 	c.id, c.th, c.file, c.line, c.key = t.b.NewID(), th, t.file, r.Line, r.Key
 	c.start, c.last, c.lost, c.horizon = t.now, t.now, t.w.lost, t.seq

@@ -117,7 +117,7 @@ func (t *Timeline) emit(c *call, exit *Record, end moment, timing model.Timing) 
 	} else {
 		t.b.Add(s)
 	}
-	t.freeCalls = append(t.freeCalls, c)
+	t.freeCalls.Put(c)
 }
 
 func (t *Timeline) callSpan(c *call, track model.TrackID, start, end model.Time, timing model.Timing) *model.Span {

@@ -51,7 +51,7 @@ func (t *Timeline) closeRange(p *process, th *thread, r *Record) {
 
 func (t *Timeline) endRange(c *call, end model.Time, timing model.Timing) {
 	t.b.Add(t.callSpan(c, t.rangeTrack(c.th.p), c.start.time, end, timing))
-	t.freeCalls = append(t.freeCalls, c)
+	t.freeCalls.Put(c)
 }
 
 func (t *Timeline) finishRanges(p *process) {

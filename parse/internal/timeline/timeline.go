@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"github.com/tracemend/tracemend/internal/chunked"
 	"github.com/tracemend/tracemend/internal/intern"
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse/internal/lines"
@@ -38,9 +39,9 @@ type Timeline struct {
 	buf        []byte
 	handleText [24]byte
 	targets    []target
-	freeCalls  []*call
-	freeTwins  []*twin
-	freeWork   []*work
+	freeCalls  chunked.Spares[call]
+	freeTwins  chunked.Spares[twin]
+	freeWork   chunked.Spares[work]
 	returns    intern.Table // the names of calls seen to return
 	held       int64        // bytes of records that wait for the end of the run
 }

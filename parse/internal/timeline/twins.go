@@ -31,12 +31,8 @@ func (t *Timeline) twinOf(p *process, key uint64) *twin {
 		if p.twins == nil {
 			p.twins = map[uint64]*twin{}
 		}
-		if n := len(t.freeTwins); n > 0 {
-			tw, t.freeTwins = t.freeTwins[n-1], t.freeTwins[:n-1]
-			*tw = twin{}
-		} else {
-			tw = new(twin)
-		}
+		tw = t.freeTwins.Get()
+		*tw = twin{}
 		p.twins[key] = tw
 	}
 	return tw
@@ -89,12 +85,12 @@ func (t *Timeline) joinTwin(p *process, s *model.Span, r *Record) *Effect {
 		return r.Effect
 	}
 	delete(p.twins, r.Key)
-	t.freeTwins = append(t.freeTwins, tw)
+	t.freeTwins.Put(tw)
 	c := tw.c
 	if s.ExternalID = tw.external; c == nil {
 		return r.Effect
 	}
-	t.freeCalls = append(t.freeCalls, c)
+	t.freeCalls.Put(c)
 	s.Args, s.Outputs, s.Line = lex.View(c.args), lex.View(c.note), c.line
 	// Now the moment of those lines is known, which places the untimed ones around them.
 	if s.Timing == model.TimingMeasured {
@@ -130,7 +126,7 @@ func (t *Timeline) emitTwin(tw *twin, last bool) {
 	c := tw.c
 	tw.c, c.correlation = nil, int64(c.key)
 	track := t.threadTrack(c.th, trackTicks)
-	t.freeCalls = append(t.freeCalls, c)
+	t.freeCalls.Put(c)
 	if last && !tw.exited && t.hasReturned(lex.View(c.name)) {
 		t.unfinished(c, track)
 		return

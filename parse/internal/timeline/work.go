@@ -85,12 +85,7 @@ func (t *Timeline) submit(q *queue, c *call, category model.Category, name strin
 	if p.pending >= maxPending {
 		t.shed(p)
 	}
-	var w *work
-	if n := len(t.freeWork); n > 0 {
-		w, t.freeWork = t.freeWork[n-1], t.freeWork[:n-1]
-	} else {
-		w = new(work)
-	}
+	w := t.freeWork.Get()
 	t.seq++
 	w.workState = workState{}
 	w.seq, w.id, w.q, w.file, w.line, w.start = t.seq, t.b.NewID(), q, t.file, t.line, t.now
@@ -151,7 +146,7 @@ func (t *Timeline) cancel(w *work) {
 
 func (t *Timeline) recycle(w *work) {
 	w.seq = 0
-	t.freeWork = append(t.freeWork, w)
+	t.freeWork.Put(w)
 }
 
 // shed draws the older half of the pending work without a proof, to bound memory.
