@@ -61,9 +61,7 @@ func (e *perfettoEncoder) encode(l *layout, s segment) ([]byte, error) {
 		return nil, err
 	}
 	for _, slot := range s.slots {
-		if e.span(l, slot); len(e.packets) < packetBatch {
-			continue
-		}
+		e.span(l, slot)
 		if err := e.compress(packetBatch); err != nil {
 			return nil, err
 		}

@@ -216,9 +216,7 @@ func (a *api) read(e *timeline.Effect, args string) {
 			e.Workgroup[role|0x20-'u'] = uint64(number(value))
 		}
 	}
-	if blocks[0] != 0 { // a trace counts work-items, as packets do
-		e.Grid = timeline.Dims{blocks[0] * e.Workgroup[0], blocks[1] * e.Workgroup[1], blocks[2] * e.Workgroup[2]}
-	}
+	rocm.SetBlocks(e, blocks)
 }
 
 func nextArg(args string) (value, rest string) {

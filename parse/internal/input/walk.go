@@ -166,14 +166,14 @@ func (k *walk) folder(at Run) {
 	k.flush(func(run *Run) bool { return run.Found && (path.Dir(run.Name) == dir || run.Name == dir) })
 }
 
-// openFile returns the decompressed contents of a file, and counts what is read of it.
-func (k *walk) openFile(name string, read *atomic.Int64) (*os.File, *source, error) {
+// openFile returns the decompressed contents of a file.
+func (k *walk) openFile(name string) (*os.File, *source, error) {
 	f, err := os.Open(name)
 	if err != nil {
 		return nil, nil, err
 	}
 	b := &budget{Limits: k.Limits}
-	s := newSource(counter{counter{f, read}, &b.packed}, b, 0)
+	s := newSource(counter{f, &b.packed}, b, 0)
 	s.close = func() { _ = f.Close() } // it was only read
 	s, err = s.decompress()
 	return f, s, err
@@ -182,8 +182,7 @@ func (k *walk) openFile(name string, read *atomic.Int64) (*os.File, *source, err
 func (k *walk) file(at Run, info fs.FileInfo) {
 	size := info.Size()
 	at.Size, at.Stamp = size, fmt.Sprintf("%d@%d", size, info.ModTime().UnixNano())
-	m := &meter{read: new(atomic.Int64)}
-	f, s, err := k.openFile(at.Name, m.read)
+	f, s, err := k.openFile(at.Name)
 	if err != nil {
 		k.fail(at, err)
 		return
@@ -192,13 +191,12 @@ func (k *walk) file(at Run, info fs.FileInfo) {
 	switch head := s.head(); {
 	case isZip(head) && s.depth == 0 && info.Mode().IsRegular():
 		s.budget.packed.Store(size)
-		m.read.Store(0) // its members are counted as they come
-		k.zip(at, s, f, size, m)
+		k.zip(at, s, f, size, &meter{read: new(atomic.Int64)}) // its members are counted as they come
 	case isZip(head) || isTar(head) || !info.Mode().IsRegular():
-		k.stream(at, s, m)
+		k.stream(at, s, &meter{read: &s.budget.packed})
 	default:
 		k.leaf(at, head, func() (io.Reader, func(), error) {
-			_, s, err := k.openFile(at.Name, new(atomic.Int64))
+			_, s, err := k.openFile(at.Name)
 			if err != nil {
 				return nil, nil, err
 			}

@@ -113,6 +113,13 @@ func SetCopyKind(e *timeline.Effect, kind string) {
 	}
 }
 
+// SetBlocks gives a launch its grid, if its call gave that in blocks. A trace counts work-items, as packets do.
+func SetBlocks(e *timeline.Effect, blocks timeline.Dims) {
+	if blocks[0] != 0 {
+		e.Grid = timeline.Dims{blocks[0] * e.Workgroup[0], blocks[1] * e.Workgroup[1], blocks[2] * e.Workgroup[2]}
+	}
+}
+
 // Stream returns the queue that a stream handle means.
 func Stream(handle uint64) uint64 {
 	switch handle {

@@ -69,9 +69,7 @@ func (d *shared) effectOf(name, args string) *timeline.Effect {
 		}
 		i = end
 	}
-	if blocks[0] != 0 { // a trace counts work-items, as globalWorkSize does
-		e.Grid = timeline.Dims{blocks[0] * e.Workgroup[0], blocks[1] * e.Workgroup[1], blocks[2] * e.Workgroup[2]}
-	}
+	rocm.SetBlocks(e, blocks)
 	return e
 }
 

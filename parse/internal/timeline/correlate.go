@@ -66,8 +66,11 @@ func (t *Timeline) correlate(p *process) {
 
 // mergeDispatches counts once the kernels that the driver's layer and the runtime's both recorded.
 func (p *process) mergeDispatches() {
+	if !p.hasDriverOps || p.origins.Len() == 0 {
+		return
+	}
 	dispatches := map[[2]model.Time]*operation{}
-	for i := 0; i < p.operations.Len() && p.hasDriverOps && p.origins.Len() > 0; i++ {
+	for i := range p.operations.Len() {
 		if op := p.operations.At(i); op.layer == LayerDriver && op.category == model.CategoryKernel && !op.untimed {
 			dispatches[[2]model.Time{op.start, op.end}] = op
 		}
@@ -132,7 +135,7 @@ func (t *Timeline) emitOperation(p *process, op *operation) {
 		}
 	}
 	if size != 0 {
-		s.Grid, s.Workgroup, _ = strings.Cut(p.names.Text(size), ";")
+		setSize(s, p.names.Text(size))
 	}
 	t.b.Add(s)
 }

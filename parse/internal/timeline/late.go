@@ -8,7 +8,6 @@ import (
 	"github.com/tracemend/tracemend/internal/chunked"
 	"github.com/tracemend/tracemend/internal/intern"
 	"github.com/tracemend/tracemend/model"
-	"github.com/tracemend/tracemend/parse/internal/lex"
 	"github.com/tracemend/tracemend/parse/internal/lines"
 )
 
@@ -124,13 +123,12 @@ func (l *late) fileOf(name string) uint32 {
 	return l.fileID
 }
 
-// sizeOf returns the number of the text "GRID;WORKGROUP", or 0 if neither is known.
+// sizeOf returns the number of a sizeText, or 0 if neither is known.
 func (t *Timeline) sizeOf(p *process, grid, workgroup *Dims) uint32 {
 	if grid[0] == 0 && workgroup[0] == 0 {
 		return 0
 	}
-	t.buf = appendDims(append(appendDims(t.buf[:0], grid), ';'), workgroup)
-	return p.intern(lex.View(t.buf))
+	return p.intern(t.sizeText(grid, workgroup))
 }
 
 // Call takes a call or a range whose record has both ends.

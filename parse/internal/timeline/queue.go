@@ -3,6 +3,7 @@ package timeline
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse/internal/lex"
@@ -182,12 +183,13 @@ func appendDims(b []byte, d *Dims) []byte {
 	return b
 }
 
-func (t *Timeline) setDims(s *model.Span, grid, workgroup *Dims) {
-	t.buf = appendDims(t.buf[:0], grid)
-	n := len(t.buf)
-	t.buf = appendDims(t.buf, workgroup)
-	s.Grid, s.Workgroup = lex.View(t.buf[:n]), lex.View(t.buf[n:])
+// sizeText returns "GRID;WORKGROUP" for setSize. It is valid until the next call.
+func (t *Timeline) sizeText(grid, workgroup *Dims) string {
+	t.buf = appendDims(append(appendDims(t.buf[:0], grid), ';'), workgroup)
+	return lex.View(t.buf)
 }
+
+func setSize(s *model.Span, text string) { s.Grid, s.Workgroup, _ = strings.Cut(text, ";") }
 
 // A backlog is a counter of the work that is not yet known to have finished.
 type backlog struct {

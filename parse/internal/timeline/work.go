@@ -275,7 +275,7 @@ func (t *Timeline) emitWork(w *work) {
 	s, ticks, row := t.newSpan(w.category, w.name, w.line), !w.start.timed, w.row()
 	s.ID, s.File, s.Direction, s.Bytes, s.Kernel = w.id, w.file, w.direction, w.bytes, w.kernel
 	s.Args, s.Stream, s.CorrelationID = lex.View(w.args), w.q.stream, w.correlation
-	t.setDims(s, &w.grid, &w.group)
+	setSize(s, t.sizeText(&w.grid, &w.group))
 	s.Start, s.End, s.Timing, s.DoneBy = w.start.on(ticks), w.done.on(ticks), model.TimingBounded, w.doneBy
 	switch {
 	case w.hasLength && w.signals <= 0 && w.length == model.TimingMeasured:
