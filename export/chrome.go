@@ -195,7 +195,7 @@ func plain(s string) bool {
 	const ones, high = 0x0101010101010101, 0x8080808080808080
 	var odd uint64
 	for ; len(s) >= 8; s = s[8:] {
-		w := intern.Word(s)
+		w := intern.Word(s, 0)
 		odd |= w | (w - ones*' ') | (w ^ ones*'"' - ones) | (w ^ ones*'\\' - ones)
 	}
 	for i := range len(s) {

@@ -2,6 +2,7 @@
 package intern
 
 import (
+	"encoding/binary"
 	"hash/maphash"
 	"unsafe"
 
@@ -137,7 +138,7 @@ func Hash(s string) uint64 {
 	const odd = 0x9e3779b97f4a7c15
 	h := uint64(len(s))
 	if n := len(s); n >= 8 {
-		return (((h+Word(s))*odd+Word(s[n/2-4:]))*odd + Word(s[n-8:])) * odd
+		return (((h+Word(s, 0))*odd+Word(s, n>>1-4))*odd + Word(s, n-8)) * odd
 	}
 	for i := range len(s) {
 		h = h<<8 | uint64(s[i])
@@ -145,9 +146,8 @@ func Hash(s string) uint64 {
 	return h * odd
 }
 
-// Word returns the first eight bytes of s as a little-endian number.
-func Word(s string) uint64 {
-	_ = s[7]
-	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
+// Word returns the eight bytes at s[i:] as a little-endian number.
+func Word(s string, i int) uint64 {
+	_, _ = s[i], s[i+7] // the bounds; slicing would cost more than the load
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(s)), i))[:])
 }

@@ -39,44 +39,52 @@ const MaxNumber = 1 << 62
 // Number reads the decimal digits at s[i:] and returns their value and the index
 // after them. That is i itself if there are none, or the value exceeds MaxNumber.
 func Number(s string, i int) (v int64, end int) {
-	var n uint64
-	for end = i; end+8 <= len(s); end += 8 {
-		w := intern.Word(s[end : end+8])
+	if len(s) < 8 {
+		for end = i; end < len(s) && IsDigit(s[end]); end++ {
+			v = v*10 + int64(s[end]-'0')
+		}
+		return v, end
+	}
+	w := padded(s, i)
+	if others := nonDigits(w); others != 0 {
+		count := uint(bits.TrailingZeros64(others)) / 8
+		return int64(leadingDigits(w, count)), i + int(count)
+	}
+	n := eightDigits(w)
+	for end = i + 8; ; end += 8 {
+		w = padded(s, end)
 		if others := nonDigits(w); others != 0 {
 			count := uint(bits.TrailingZeros64(others)) / 8
-			return bounded(n*powersOfTen[count%8]+eightDigits(w<<8<<((56-8*count)&63)), i, end+int(count))
+			if n, end = n*powersOfTen[count%8]+leadingDigits(w, count), end+int(count); end-i > 19 || n > MaxNumber {
+				return 0, i
+			}
+			return int64(n), end
 		}
 		n = n*1e8 + eightDigits(w)
 	}
-	for ; end < len(s) && s[end]-'0' <= 9; end++ {
-		n = n*10 + uint64(s[end]-'0')
-	}
-	return bounded(n, i, end)
 }
 
 // NumberEnd is Number for callers that need no value.
 func NumberEnd(s string, i int) (end int) {
-	for end = i; end+8 <= len(s); end += 8 {
-		if others := nonDigits(intern.Word(s[end : end+8])); others != 0 {
-			end += bits.TrailingZeros64(others) / 8
-			break
+	for end = i; len(s) >= 8 && end-i < 16; end += 8 { // a longer one may be too large
+		if others := nonDigits(padded(s, end)); others != 0 {
+			return end + bits.TrailingZeros64(others)/8
 		}
 	}
-	for end < len(s) && IsDigit(s[end]) {
-		end++
-	}
-	if end-i >= 19 { // it may be too large
-		_, end = Number(s, i)
-	}
+	_, end = Number(s, i)
 	return end
 }
 
-func bounded(n uint64, from, to int) (v int64, end int) {
-	if to-from > 19 || n > MaxNumber {
-		return 0, from
+// padded returns the eight bytes at s[i:], with zeros for those past its end. s has eight or more.
+func padded(s string, i int) uint64 {
+	if last := len(s) - 8; i > last {
+		return intern.Word(s, last) >> (8 * uint(i-last))
 	}
-	return int64(n), to
+	return intern.Word(s, i)
 }
+
+// leadingDigits returns the number that the first count bytes of w spell. count is below 8.
+func leadingDigits(w uint64, count uint) uint64 { return eightDigits(w << 8 << ((56 - 8*count) & 63)) }
 
 var powersOfTen = [8]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7}
 

@@ -30,6 +30,7 @@ type chunk struct {
 	lines []Line
 	parts []Line // those that mending made
 	out   []*Line
+	cells []Cell
 }
 
 // A row is one line of a chunk's text, as it stands in the input.

@@ -100,20 +100,24 @@ func realEscapes(s string) string {
 // plainPrefix returns how many bytes of s are printable ASCII or tabs.
 func plainPrefix(s string) int {
 	const spaces, high = 0x2020202020202020, 0x8080808080808080
+	odd := func(w uint64) uint64 { return (w | (w - spaces)) & high } // the lowest bit is exact: a borrow only spoils later bytes
 	i := 0
-	for i+16 <= len(s) {
-		// The lowest high bit is exact: a borrow only spoils the bytes after it.
-		t := s[i : i+16]
-		a, b := intern.Word(t[:8]), intern.Word(t[8:16])
-		a, b = (a|(a-spaces))&high, (b|(b-spaces))&high
-		if a|b == 0 {
-			i += 16
-			continue
+	for {
+		for ; i <= len(s)-32; i += 32 {
+			if t := s[i : i+32]; odd(intern.Word(t, 0))|odd(intern.Word(t, 8))|odd(intern.Word(t, 16))|odd(intern.Word(t, 24)) != 0 {
+				break
+			}
 		}
-		if a == 0 {
-			a, i = b, i+8
+		var w uint64
+		for ; i <= len(s)-8; i += 8 {
+			if w = odd(intern.Word(s, i)); w != 0 {
+				break
+			}
 		}
-		if i += bits.TrailingZeros64(a) / 8; s[i] != '\t' {
+		if w == 0 {
+			break
+		}
+		if i += bits.TrailingZeros64(w) / 8; s[i] != '\t' {
 			return i
 		}
 		i++

@@ -10,6 +10,7 @@
 //	rewrap.go  joins lines that a terminal wrapped
 //	mend.go    joins torn lines (blocks.go, pieces.go, glue.go, join.go)
 //	stamps.go  marks timestamps far from their neighbours
+//	cells.go   cuts the rows of tables into cells
 package lines
 
 import "github.com/tracemend/tracemend/model"
@@ -90,6 +91,7 @@ type Line struct {
 	Head
 	Writer *Writer
 	Number int64 // where it starts, from 1
+	cells  *[]Cell
 
 	Count   int32 // how many lines of the input it accounts for
 	Kind    Kind
@@ -103,16 +105,16 @@ type Line struct {
 	// Stale says that the record waited in vain for its end, so later ones of its process may have come before it.
 	Stale bool
 
-	raw      string // as its writer wrote it
-	physical string // as it stands in the input
-	offset   int64  // of raw, among the bytes of its Writer
-	glued    int32  // if not 0, another record starts at raw[glued]
 	junk     bool   // raw holds bytes that are not text
 	odd      bool   // raw holds a few bytes that are not UTF-8
 	fragment int8   // whether it is surely part of a record: 1 yes, -1 no, 0 not asked yet
 	learned  bool   // its shape has been counted
 	taken    bool   // it has been joined to an earlier line
 	unended  bool   // the input ends here, with no newline
+	glued    int32  // if not 0, another record starts at raw[glued]
+	offset   int64  // of raw, among the bytes of its Writer
+	raw      string // as its writer wrote it
+	physical string // as it stands in the input
 }
 
 // Many as Line.Lost means that any number of records may be missing.

@@ -136,6 +136,7 @@ func (r *reader) process(c *chunk) {
 	}
 	c.out = r.mend(c.out[:0], c.lines, limit, torn, r.done)
 	r.stamps.check(c.out, c.lines[limit:], r.done)
+	r.splitRows(c)
 	r.carried = c.lines[limit:]
 	r.stats.Wrapper = r.blanks + r.furniture
 	if r.stats.Bytes >= chunkSize && len(r.seen) == 0 && r.noise > r.stats.Bytes/16 {

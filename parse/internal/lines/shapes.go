@@ -158,7 +158,7 @@ func (sh *shapes) walk(s string) []step {
 
 func commonPrefix(a, b string) (n int) {
 	most := min(len(a), len(b))
-	for n+8 <= most && intern.Word(a[n:n+8]) == intern.Word(b[n:n+8]) {
+	for n+8 <= most && intern.Word(a, n) == intern.Word(b, n) {
 		n += 8
 	}
 	for n < most && a[n] == b[n] {

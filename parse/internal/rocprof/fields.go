@@ -1,57 +1,89 @@
 package rocprof
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tracemend/tracemend/parse/internal/lex"
+	"github.com/tracemend/tracemend/parse/internal/lines"
 )
 
-// A field is one cell of a row, without its quotes.
-type field struct {
-	text    string
-	number  int64 // that it starts with, or 0
-	numeric bool  // it holds nothing else
-}
+// A field is one cell of a row, without its quotes. Its Value is the number
+// that it starts with, or 0. If it holds more than that, all its bits are flipped.
+type field = lines.Cell
 
-func (f *field) set(text string) {
-	if f.text, f.number, f.numeric = text, 0, text == ""; !f.numeric && lex.IsDigit(text[0]) {
-		v, end := lex.Number(text, 0)
-		f.number, f.numeric = v, end == len(text)
+func isEmpty(f *field) bool   { return f.From == f.To }
+func isWorded(f *field) bool  { return f.Value < 0 }
+func numberOf(f *field) int64 { return max(f.Value, ^f.Value) }
+
+// fieldAt returns s[from:to] as a field, without the blanks around it.
+func fieldAt(s string, from, to int) field {
+	if s = s[:to]; from < to && (s[from] <= ' ' || s[to-1] <= ' ') {
+		s = lex.TrimEnd(s)
+		from, to = min(lex.Spaces(s, from), len(s)), len(s)
 	}
+	f, end := field{From: int32(from), To: int32(to)}, from
+	if from < to && lex.IsDigit(s[from]) {
+		f.Value, end = lex.Number(s, from)
+	}
+	if end < to {
+		f.Value = ^f.Value
+	}
+	return f
 }
 
-// split fills fields, which has one for each column, and reports whether the row has just as many.
+// Split gives a row a field for each column of its writer's table, or none if it has another number of them.
+// It sets the line's Mid if the name holds quotes.
+func (g *grammar) Split(l *lines.Line, cells []field) []field {
+	if l.Writer != g.writer {
+		g.writer, g.current = l.Writer, g.tables[l.Writer]
+	}
+	if l.Form == formHeader {
+		g.current = readHeader(l.Text)
+		g.tables[l.Writer] = g.current
+	}
+	t := g.current
+	if t == nil || l.Form != formRow || l.Verdict == lines.Partial {
+		return cells
+	}
+	more := slices.Grow(cells, len(t.columns))[:len(cells)+len(t.columns)]
+	ok, quotes := t.split(more[len(cells):], l.Text)
+	if quotes {
+		l.Mid = 1
+	}
+	if !ok {
+		return cells
+	}
+	return more
+}
+
+// split fills fields, which has one for each column. It reports whether the row has just as many, and whether its name holds quotes.
 //
 // rocprof quotes names but does not escape the quotes in them. So a name ends at the
 // first quote after which the right number of fields is left.
-func (t *table) split(fields []field, s string) bool {
-	start := t.read(fields[:t.free], s, 0)
+func (t *table) split(fields []field, s string) (ok, quotes bool) {
+	start, name := t.read(fields[:t.free], s, 0), &fields[t.free]
 	if start > len(s) {
-		return false
+		return false, false
 	}
 	if start = t.padding(s, start); !lex.At(s, start, `"`) {
-		name := &fields[t.free]
-		return t.read(fields[t.free:], s, start) == len(s)+1 && !strings.HasSuffix(name.text, `"`)
+		return t.read(fields[t.free:], s, start) == len(s)+1 && !strings.HasSuffix(s[name.From:name.To], `"`), false
 	}
-	for end, inner := start+1, false; ; inner = true {
+	for end := start + 1; ; quotes = true {
 		quote := strings.IndexByte(s[end:], '"')
 		if quote < 0 {
-			return false
+			return false, false
 		}
 		quote += end
 		if end = t.padding(s, quote+1); end < len(s) && s[end] != t.separator {
 			continue
 		}
 		if t.read(fields[t.free+1:], s, end+1) == len(s)+1 {
-			name := lex.Trim(s[start+1 : quote])
-			if inner {
-				name = strings.ReplaceAll(name, `""`, `"`) // as a spreadsheet saves it
-			}
-			fields[t.free].set(name)
-			return true
+			*name = fieldAt(s, start+1, quote)
+			return true, quotes
 		}
 		if t.has(colKernel) && lex.At(s, end+1, `"`) { // only a marker's text can hold anything
-			return false
+			return false, false
 		}
 	}
 }
@@ -60,47 +92,50 @@ func (t *table) split(fields []field, s string) bool {
 // len(s)+1 if they end with the row, and more if it has too few or s[at:] is inside a field.
 func (t *table) read(fields []field, s string, at int) int {
 	for i := range fields {
-		if at > len(s) {
-			return len(s) + 2
+		if uint(at+1) < uint(len(s)) && s[at+1] == t.separator && lex.IsDigit(s[at]) {
+			fields[i], at = field{From: int32(at), To: int32(at + 1), Value: int64(s[at] - '0')}, at+2
+		} else {
+			at = t.readField(&fields[i], s, at) + 1
 		}
-		f, end := &fields[i], at
-		if at == len(s) || s[at] != '"' {
-			if f.number, end = lex.Number(s, at); end == len(s) || s[end] == t.separator {
-				f.text, f.numeric, at = s[at:end], true, end+1
-				continue
-			}
-			end = t.padding(s, at)
-		}
-		if lex.At(s, end, `"`) {
-			quoted := s[end+1:][:max(strings.IndexByte(s[end+1:], '"'), 0)]
-			if end += len(quoted) + 1; lex.Name(s, end+1) > end+1 && strings.IndexByte(quoted, t.separator) >= 0 {
-				return len(s) + 2 // the second quote opens a later field
-			}
-		}
-		for end < len(s) && s[end] != t.separator {
-			end++
-		}
-		f.set(unquote(s[at:end]))
-		at = end + 1
 	}
 	return at
 }
 
+// readField fills f from s[at:] and returns its end, which is past that of s if there is no field.
+func (t *table) readField(f *field, s string, at int) (end int) {
+	if at > len(s) {
+		return at
+	}
+	if !lex.At(s, at, `"`) {
+		if f.Value, end = lex.Number(s, at); end == len(s) || s[end] == t.separator {
+			f.From, f.To = int32(at), int32(end)
+			return end
+		}
+	}
+	at = t.padding(s, at)
+	end = at
+	isQuoted := lex.At(s, at, `"`)
+	if isQuoted {
+		end += max(strings.IndexByte(s[at+1:], '"'), 0) + 1
+		if lex.Name(s, end+1) > end+1 && strings.IndexByte(s[at:end], t.separator) >= 0 {
+			return len(s) + 1 // the second quote opens a later field
+		}
+	}
+	for end < len(s) && s[end] != t.separator {
+		end++
+	}
+	if last := len(lex.TrimEnd(s[:end])) - 1; isQuoted && last > at && s[last] == '"' {
+		*f = fieldAt(s, at+1, last)
+	} else {
+		*f = fieldAt(s, at, end)
+	}
+	return end
+}
+
 // padding returns the index after the blanks at s[i:] that are not the separator.
 func (t *table) padding(s string, i int) int {
-	for i < len(s) && (s[i] == ' ' || s[i] == '\t') && s[i] != t.separator {
+	for i < len(s) && s[i] <= ' ' && (s[i] == ' ' || s[i] == '\t' && t.separator != '\t') {
 		i++
 	}
 	return i
-}
-
-func unquote(s string) string {
-	if n := len(s); n > 2 && s[0] == '"' && s[n-1] == '"' && s[1] > ' ' && s[n-2] > ' ' { // as rocprof writes it
-		return s[1 : n-1]
-	}
-	s = lex.Trim(s)
-	if n := len(s); n >= 2 && s[0] == '"' && s[n-1] == '"' {
-		return lex.Trim(s[1 : n-1])
-	}
-	return s
 }

@@ -15,15 +15,15 @@ func TestSplitFindsEachField(t *testing.T) {
 		for _, name := range names {
 			for _, padding := range []string{"", " ", strings.Trim(" \t", separator)} {
 				want := []string{"MARKER" + separator + "API", name, "7", grouped, "2000"}
-				row := `"` + strings.Join(want, `"`+padding+separator+padding+`"`) + `"`
+				line := `"` + strings.Join(want, `"`+padding+separator+padding+`"`) + `"`
 				fields := make([]field, len(want))
-				ok := table.split(fields, row)
+				ok, _ := table.split(fields, line)
 				var got []string
 				for _, f := range fields {
-					got = append(got, f.text)
+					got = append(got, line[f.From:f.To])
 				}
 				if !ok || !slices.Equal(got, want) {
-					t.Errorf("%q gives %q, %v", row, got, ok)
+					t.Errorf("%q gives %q, %v", line, got, ok)
 				}
 			}
 		}

@@ -6,15 +6,12 @@ import (
 	"github.com/tracemend/tracemend/parse/internal/lex"
 )
 
-// ungroup rewrites the whole numbers of the row in d.fields that a spreadsheet
-// or a data frame has formatted. The start time shows whether any is.
+// ungroup rewrites the whole numbers of the row in hand that a spreadsheet
+// or a data frame has formatted.
 func (d *decoder) ungroup() {
-	if d.field(colStart).numeric {
-		return
-	}
 	for i, c := range d.table.columns {
 		if c != colCounter && c != colCounterValue && i != d.table.free {
-			d.fields[i+1].set(wholeNumber(d.fields[i+1].text))
+			d.rewrite(&d.fields[i], wholeNumber(d.textOf(&d.fields[i])))
 		}
 	}
 }

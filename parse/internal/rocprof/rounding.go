@@ -1,6 +1,7 @@
 package rocprof
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tracemend/tracemend/model"
@@ -16,8 +17,9 @@ type rounding struct {
 }
 
 type heldRow struct {
-	line int64
-	text string
+	line         int64
+	text, source string
+	fields       []field
 }
 
 const (
@@ -25,7 +27,7 @@ const (
 	rowsToJudge = 6
 )
 
-// holdRow reports whether the row in d.fields was held, or passed on with those that were.
+// holdRow reports whether the row in hand was held, or passed on with those that were.
 func (d *decoder) holdRow(l *lines.Line) bool {
 	suspect := true
 	for _, stamp := range [...]string{d.text(colStart), d.text(colEnd)} {
@@ -36,7 +38,7 @@ func (d *decoder) holdRow(l *lines.Line) bool {
 		d.decided = true
 		return false
 	}
-	d.held = append(d.held, heldRow{l.Number, strings.Clone(l.Text)})
+	d.held = append(d.held, heldRow{l.Number, strings.Clone(l.Text), strings.Clone(d.source), slices.Clone(d.fields)})
 	if d.varied = d.varied && suspect; !suspect || len(d.held) == rowsToJudge {
 		d.Flush(true)
 	}
@@ -51,8 +53,9 @@ func (d *decoder) Flush(end bool) {
 		d.t.Damage(model.DamageTime, d.held[0].line, "all stamps of this table are rounded to 15 digits, as a spreadsheet does: "+d.held[0].text)
 	}
 	for _, row := range d.held {
-		d.split(row.text)
-		d.row(row.line, row.text)
+		d.source = row.source
+		copy(d.fields, row.fields)
+		d.pass(row.line, row.text)
 	}
 	d.held = nil
 }

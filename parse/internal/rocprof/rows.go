@@ -15,7 +15,9 @@ import (
 type decoder struct {
 	t       *timeline.Timeline
 	table   *table
-	fields  []field // of the row in hand, after an empty one that stands for absent columns
+	source  string // the row in hand, and after it any fields that had to be rewritten
+	fields  []field
+	cells   [columnCount]*field // the fields by column; an absent one is empty
 	effects symbol.Cache[*timeline.Effect]
 	kinds   symbol.Cache[rocm.Operation]
 	kernels symbol.Kernels
@@ -24,26 +26,50 @@ type decoder struct {
 	rounding
 }
 
-func (d *decoder) field(c column) *field { return &d.fields[d.table.at[c]+1] }
-func (d *decoder) text(c column) string  { return d.field(c).text }
-func (d *decoder) number(c column) int64 { return d.field(c).number }
+func (d *decoder) textOf(f *field) string { return d.source[f.From:f.To] }
+func (d *decoder) text(c column) string   { return d.textOf(d.cells[c]) }
+func (d *decoder) number(c column) int64  { return numberOf(d.cells[c]) }
 
-// split reads a row into d.fields, and reports whether it has the table's columns.
-func (d *decoder) split(row string) bool {
-	ok := d.table.split(d.fields[1:], row)
-	if ok {
+// rewrite gives f a text that its row does not hold.
+func (d *decoder) rewrite(f *field, text string) {
+	if text != d.textOf(f) {
+		d.source += text
+		*f = fieldAt(d.source, len(d.source)-len(text), len(d.source))
+	}
+}
+
+// begin starts a table.
+func (d *decoder) begin(t *table) {
+	d.table, d.rounding, d.fields = t, rounding{}, make([]field, len(t.columns))
+	absent := new(field)
+	for c, i := range t.at {
+		if d.cells[c] = absent; i >= 0 {
+			d.cells[c] = &d.fields[i]
+		}
+	}
+}
+
+// take makes l the row in hand, and reports whether it has the table's columns.
+func (d *decoder) take(l *lines.Line) bool {
+	if d.source = l.Text; copy(d.fields, l.Cells()) == 0 {
+		return false
+	}
+	if name := &d.fields[d.table.free]; l.Mid != 0 {
+		d.rewrite(name, strings.ReplaceAll(d.textOf(name), `""`, `"`)) // as a spreadsheet saves it
+	}
+	if isWorded(d.cells[colStart]) { // it shows whether numbers are formatted
 		d.ungroup()
 	}
-	return ok
+	return true
 }
 
 // id reads 4, "Agent 4" or "GPU 0". It returns -1 for anything else.
 func (d *decoder) id(c column) int64 {
-	f := d.field(c)
-	if f.numeric && f.text != "" {
-		return f.number
+	f := d.cells[c]
+	if !isWorded(f) && !isEmpty(f) {
+		return f.Value
 	}
-	s := f.text
+	s := d.textOf(f)
 	s = s[strings.IndexByte(s, ' ')+1:]
 	if v, end := lex.Number(s, 0); end > 0 && end == len(s) {
 		return v
@@ -55,9 +81,7 @@ func (d *decoder) Decode(l *lines.Line) lines.Kind {
 	switch {
 	case l.Form == formHeader:
 		d.Flush(true)
-		d.table, d.rounding = readHeader(l.Text), rounding{}
-		d.fields = make([]field, 1+len(d.table.columns))
-		if d.fields[0].set(""); d.table.has(colTotal) {
+		if d.begin(readHeader(l.Text)); d.table.has(colTotal) {
 			d.t.Explain("it holds rocprof's statistics, which have no events; convert the trace beside it, such as *_kernel_trace.csv or results.csv")
 		} else {
 			d.t.Explain("it has the header of a rocprof table, but no row that holds an event")
@@ -68,49 +92,52 @@ func (d *decoder) Decode(l *lines.Line) lines.Kind {
 	case l.Form == formEmpty || d.table.has(colTotal):
 		return lines.Record
 	}
-	if l.Verdict == lines.Partial || !d.split(l.Text) || !d.hasTimes() || d.isShifted() {
+	if !d.take(l) || !d.hasTimes() || d.isShifted() {
 		return lines.Damaged
 	}
 	if !d.decided && d.holdRow(l) {
 		return lines.Record
 	}
-	d.row(l.Number, l.Text)
+	d.pass(l.Number, l.Text)
 	return lines.Record
 }
 
 // hasTimes reports whether the row's time fields, if it has any, hold numbers.
 func (d *decoder) hasTimes() bool {
-	start, end := d.text(colStart), d.text(colEnd)
-	return start == "" && end == "" && !d.table.has(colFunction) || start != "" && end != "" && lex.IsDigit(start[0]) && lex.IsDigit(end[0])
+	start, end := d.cells[colStart], d.cells[colEnd]
+	if isEmpty(start) || isEmpty(end) {
+		return isEmpty(start) && isEmpty(end) && !d.table.has(colFunction)
+	}
+	return lex.IsDigit(d.source[start.From]) && lex.IsDigit(d.source[end.From])
 }
 
 // isShifted reports whether the row has a number for a name or a word for an id,
 // or names neither its kernel nor its device, as a row of totals does.
 func (d *decoder) isShifted() bool {
 	isNumber := func(c column) bool { // a kernel's name may start with a digit
-		s := d.text(c)
-		return s != "" && lex.IsDigit(s[0]) && strings.Trim(s, "0123456789.,eE+- ") == ""
+		f := d.cells[c]
+		return !isEmpty(f) && lex.IsDigit(d.source[f.From]) && strings.Trim(d.textOf(f), "0123456789.,eE+- ") == ""
 	}
-	isWord := func(c column) bool { f := d.field(c); return !f.numeric && lex.IsLetter(f.text[0]) }
-	nameless := d.table.has(colKernel) && d.table.has(colAgent) && d.text(colKernel) == "" && d.text(colAgent) == "" ||
-		d.table.has(colFunction) && d.table.has(colCorrelation) && d.text(colFunction) == "" && d.text(colCorrelation) == ""
+	isWord := func(c column) bool { f := d.cells[c]; return isWorded(f) && lex.IsLetter(d.source[f.From]) }
+	nameless := d.table.has(colKernel) && d.table.has(colAgent) && isEmpty(d.cells[colKernel]) && isEmpty(d.cells[colAgent]) ||
+		d.table.has(colFunction) && d.table.has(colCorrelation) && isEmpty(d.cells[colFunction]) && isEmpty(d.cells[colCorrelation])
 	return nameless || isNumber(colKind) || isNumber(colKernel) || isWord(colCorrelation) || isWord(colDispatch) || isWord(colPID) || isWord(colTID)
 }
 
-// row passes on the row in d.fields.
-func (d *decoder) row(line int64, text string) {
+// pass passes on the row in hand.
+func (d *decoder) pass(line int64, text string) {
 	t, r := d.table, &d.op.Record
 	*r = timeline.Record{}
 	r.Line, r.PID, r.TID, r.Key = line, d.number(colPID), uint64(d.number(colTID)), uint64(d.number(colCorrelation))
-	start, end := d.field(colStart), d.field(colEnd)
+	start, end := d.cells[colStart], d.cells[colEnd]
 	if t.has(colTime) && !t.has(colStart) {
-		start, end = d.field(colTime), d.field(colTime)
+		start, end = d.cells[colTime], d.cells[colTime]
 	}
 	switch {
-	case !start.numeric || !end.numeric: // such as 8.1097E+14
+	case isWorded(start) || isWorded(end): // such as 8.1097E+14
 		d.t.Damage(model.DamageTime, line, "rounded, as a spreadsheet does; only the order is drawn: "+text)
-	case end.number > 0:
-		if r.Time, r.End, r.Clock = model.Time(start.number), model.Time(end.number), lines.Late; d.rounded {
+	case end.Value > 0:
+		if r.Time, r.End, r.Clock = model.Time(start.Value), model.Time(end.Value), lines.Late; d.rounded {
 			r.Flags = timeline.Rounded
 		}
 	}
@@ -201,7 +228,7 @@ func (d *decoder) operation() {
 	if t.has(colCounter) {
 		for i, c := range t.columns {
 			if c == colCounter {
-				d.counter(t.names[i], d.fields[i+1].text)
+				d.counter(t.names[i], d.textOf(&d.fields[i]))
 			}
 		}
 	}

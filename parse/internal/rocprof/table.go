@@ -16,7 +16,7 @@ var Format = timeline.Format{
 	Name:    "rocprof CSV",
 	Runtime: "ROCm",
 	Advice:  model.Advice{Times: "rocprofv3 --kernel-trace --output-format csv", Cause: "AMD_LOG_LEVEL=5 AMD_SERIALIZE_KERNEL=3"},
-	Grammar: func() lines.Grammar { return new(grammar) },
+	Grammar: func() lines.Grammar { return &grammar{tables: map[*lines.Writer]*table{}} },
 	Decoder: func(t *timeline.Timeline) timeline.Decoder { return &decoder{t: t} },
 }
 
@@ -140,7 +140,14 @@ const (
 	formEmpty
 )
 
-type grammar struct{ table *table }
+type grammar struct {
+	table *table // the latest that Scan has seen
+
+	// Split has the one that each writer printed last.
+	tables  map[*lines.Writer]*table
+	writer  *lines.Writer
+	current *table
+}
 
 // Scan takes a header, and after one any line with its fields.
 func (g *grammar) Scan(s string, h *lines.Head) {

@@ -1,0 +1,38 @@
+package lines
+
+// A Splitter is a Grammar whose records are rows of a table. Cutting those into
+// cells costs as much as all else that is done with them, so it is done before
+// a batch is handed over, while the caller is busy with the one before.
+type Splitter interface {
+	// Split appends the cells of a record, if it has any. It is given each finished record once, in order.
+	Split(l *Line, cells []Cell) []Cell
+}
+
+// A Cell is a stretch of a line's text, and a number that its Splitter read there.
+type Cell struct {
+	From, To int32
+	Value    int64
+}
+
+// Cells returns what the record's Splitter made of it.
+func (l *Line) Cells() []Cell { return (*l.cells)[l.Body:l.End] }
+
+// splitRows has the records of a finished batch cut into cells.
+func (j *judge) splitRows(c *chunk) {
+	c.cells = c.cells[:0]
+	for _, g := range j.seen {
+		splitter, ok := j.grammars[g].(Splitter)
+		if !ok {
+			continue
+		}
+		cells := c.cells
+		for _, l := range c.out {
+			if l.Kind == Record && l.Grammar == g {
+				from := len(cells)
+				cells = splitter.Split(l, cells)
+				l.cells, l.Body, l.End = &c.cells, int32(from), int32(len(cells))
+			}
+		}
+		c.cells = cells
+	}
+}
