@@ -155,13 +155,19 @@ func (e *perfettoEncoder) span(l *layout, at slot) {
 		kind = pb.TrackEvent_TYPE_INSTANT
 	}
 	b, packet, event := e.openEvent(kind, at.lane, len(s.Args)+len(s.Text)+len(s.Outputs) > 48)
-	b = append(b, tagCategory, byte(s.Category)+1, tagName)
-	b = binary.AppendUvarint(b, e.intern(&e.names, tagNames, s.Name))
+	// Deflate does best with a name before the text that goes with it, or else among the numbers.
+	name, hasText := e.intern(&e.names, tagNames, s.Name), len(s.Args)+len(s.Text) > 0
+	if b = append(b, tagCategory, byte(s.Category)+1); hasText {
+		b = binary.AppendUvarint(append(b, tagName), name)
+	}
 	b = appendArgs(e, b, &s, l.withFile)
 	for link := l.firstLink[at.span]; link != 0; link = l.links[link].next {
 		tag := [2]uint64{tagFlowOut, tagFlowIn}[link%2]
 		// Any unique id will do. Big-endian, its changing byte lies next to the time.
 		b = binary.BigEndian.AppendUint64(binary.AppendUvarint(b, tag), uint64(link/2))
+	}
+	if !hasText {
+		b = binary.AppendUvarint(append(b, tagName), name)
 	}
 	e.closePacket(event.close(b), packet, s.Start)
 	if s.End != s.Start && s.End != model.NoEnd {
