@@ -117,7 +117,8 @@ func (e *chromeEncoder) open(l *layout, b []byte, phase byte, lane uint32, at mo
 }
 
 func (e *chromeEncoder) span(l *layout, at slot) {
-	s := l.trace.At(int(at.span))
+	var s model.Span
+	l.trace.Load(int(at.span), &s)
 	var b []byte
 	switch s.End {
 	case s.Start:

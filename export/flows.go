@@ -32,8 +32,8 @@ func (l *layout) linkFlows(rank []int) (waves []uint8) {
 		if !hasFrom || !hasTo {
 			continue
 		}
-		_, fromTrack, source, _ := l.trace.Extent(from)
-		_, toTrack, target, _ := l.trace.Extent(to)
+		fromTrack, source, _ := l.trace.Extent(from)
+		toTrack, target, _ := l.trace.Extent(to)
 		switch {
 		case source < target:
 			l.link(uint32(from), uint32(to))

@@ -34,7 +34,7 @@ func (l *layout) arrange(b *bucket) {
 	var spare spareLanes
 	for i := range slots {
 		s := &slots[i]
-		_, _, start, end := l.trace.Extent(int(s.span))
+		_, start, end := l.trace.Extent(int(s.span))
 		span := opening{start, end, end == model.NoEnd || l.firstLink[s.span] != 0}
 		for s.lane < nestingLanes && !push(&stacks[s.lane], span, nests) {
 			s.lane++
@@ -47,16 +47,16 @@ func (l *layout) arrange(b *bucket) {
 }
 
 func (l *layout) compare(a, b slot) int {
-	idA, _, startA, endA := l.trace.Extent(int(a.span))
-	idB, _, startB, endB := l.trace.Extent(int(b.span))
+	_, startA, endA := l.trace.Extent(int(a.span))
+	_, startB, endB := l.trace.Extent(int(b.span))
 	if startA != startB {
 		return cmp.Compare(startA, startB)
 	}
-	return cmp.Or(cmp.Compare(endB, endA), cmp.Compare(idA, idB))
+	return cmp.Or(cmp.Compare(endB, endA), cmp.Compare(l.trace.ID(int(a.span)), l.trace.ID(int(b.span))))
 }
 
 func (l *layout) start(s slot) model.Time {
-	_, _, start, _ := l.trace.Extent(int(s.span))
+	_, start, _ := l.trace.Extent(int(s.span))
 	return start
 }
 

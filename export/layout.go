@@ -112,7 +112,7 @@ func rankTracks(t *model.Trace) (tracks []model.Track, rank []int) {
 func (l *layout) fillBuckets(tracks []model.Track, rank []int) []bucket {
 	buckets := make([]bucket, len(tracks))
 	for i := range l.trace.Len() {
-		_, track, _, _ := l.trace.Extent(i)
+		track, _, _ := l.trace.Extent(i)
 		buckets[rank[track]].to++
 	}
 	at := 0
@@ -123,7 +123,7 @@ func (l *layout) fillBuckets(tracks []model.Track, rank []int) []bucket {
 	}
 	l.slots = chunked.Make[slot](at)
 	for i := range l.trace.Len() {
-		_, track, _, _ := l.trace.Extent(i)
+		track, _, _ := l.trace.Extent(i)
 		b := &buckets[rank[track]]
 		l.slots[b.to].span = uint32(i)
 		b.to++
@@ -153,7 +153,7 @@ func (l *layout) putOff(buckets []bucket, waves []uint8) []bucket {
 	}
 	for _, wave := range later {
 		for i, s := range wave {
-			_, track, _, _ := l.trace.Extent(int(s.span))
+			track, _, _ := l.trace.Extent(int(s.span))
 			if i == 0 || buckets[len(buckets)-1].track != track {
 				buckets = append(buckets, bucket{track: track, from: len(kept)})
 			}

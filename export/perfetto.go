@@ -145,7 +145,8 @@ func (e *perfettoEncoder) endUpTo(limit model.Time) {
 }
 
 func (e *perfettoEncoder) span(l *layout, at slot) {
-	s := l.trace.At(int(at.span))
+	var s model.Span
+	l.trace.Load(int(at.span), &s)
 	if len(e.ends) == maxPendingEnds || s.Start < e.now { // another track begins
 		e.endUpTo(model.NoEnd)
 	}

@@ -95,15 +95,15 @@ func (b *Builder) Retime(clocks []func(Time) Time) {
 		if int(r.track) >= len(clocks) || clocks[r.track] == nil {
 			continue
 		}
-		start := clocks[r.track](r.start)
+		start, end := clocks[r.track](r.start), b.t.spans.end(r)
 		switch {
-		case r.end == NoEnd:
-		case r.timing() == TimingDuration || r.end == r.start:
-			r.end += start - r.start
+		case end == NoEnd:
+		case r.timing() == TimingDuration || end == r.start:
+			end += start - r.start
 		default:
-			r.end = clocks[r.track](r.end)
+			end = clocks[r.track](end)
 		}
-		r.start = start
+		b.t.spans.setTimes(r, start, end)
 	}
 	for i := range b.t.counters.Len() {
 		if c := b.t.counters.At(i); int(c.Track) < len(clocks) && clocks[c.Track] != nil {
@@ -119,7 +119,7 @@ func (b *Builder) Build() *Trace {
 	t := &Trace{contents: b.t}
 	for i := range t.Len() {
 		r := t.spans.rows.At(i)
-		t.widen(r.track, r.start, r.end)
+		t.widen(r.track, r.start, t.spans.end(r))
 	}
 	for c := range t.Counters() {
 		t.widen(c.Track, c.Time, c.Time)

@@ -29,7 +29,7 @@ func (t *Trace) check() {
 	for i := range t.Len() {
 		r := t.spans.rows.At(i)
 		problem := t.spanProblem(r)
-		if t.places.Set(uint64(r.id), uint32(i+1)) != 0 {
+		if t.places.Set(uint64(t.spans.id(r)), uint32(i+1)) != 0 {
 			problem = "repeats an id"
 		}
 		if problem != "" && t.problem == "" {
@@ -50,7 +50,7 @@ func (t *Trace) check() {
 }
 
 func (t *Trace) spanProblem(r *row) string {
-	switch {
+	switch end := t.spans.end(r); {
 	case r.category() == badKind:
 		return "has an unknown category, timing, status or direction"
 	case int(r.track) >= len(t.tracks):
@@ -59,9 +59,9 @@ func (t *Trace) spanProblem(r *row) string {
 		return "is on a counter track"
 	case r.start < 0 || r.start == NoEnd:
 		return "starts outside the clock's range"
-	case r.end < r.start:
+	case end < r.start:
 		return "ends before it starts"
-	case r.end == NoEnd && r.status() != StatusUnfinished:
+	case end == NoEnd && r.status() != StatusUnfinished:
 		return "has no end but is not unfinished"
 	}
 	return ""

@@ -71,7 +71,7 @@ func (a *sighting) before(b *sighting) bool {
 func (e *evidence) add(t *Trace, i int, r *row) {
 	switch r.category() {
 	case CategoryAPI:
-		if e.lastCall = max(e.lastCall, r.id); len(e.calls) <= lastCalls {
+		if e.lastCall = max(e.lastCall, t.spans.id(r)); len(e.calls) <= lastCalls {
 			e.calls = append(e.calls, r.start)
 		} else {
 			e.calls[e.callCount%(lastCalls+1)] = r.start
@@ -98,7 +98,7 @@ func (e *evidence) add(t *Trace, i int, r *row) {
 			e.addError(t.At(i))
 		}
 	case CategoryFault:
-		if e.firstFault = cmp.Or(e.firstFault, r.id); len(e.faults) < maxListed {
+		if e.firstFault = cmp.Or(e.firstFault, t.spans.id(r)); len(e.faults) < maxListed {
 			e.faults = append(e.faults, fault{sighting: sightingOf(t, i)})
 		}
 	case CategoryOutput:
@@ -108,7 +108,7 @@ func (e *evidence) add(t *Trace, i int, r *row) {
 }
 
 func (e *evidence) fail(t *Trace, i int, r *row) {
-	if e.firstFault != 0 && r.id > e.firstFault {
+	if e.firstFault != 0 && t.spans.id(r) > e.firstFault {
 		e.echoes++
 		return
 	}

@@ -73,10 +73,11 @@ func (s *statistics) add(t *Trace, i int, r *row) {
 	if st == nil || st.category != r.category() {
 		st = s.find(t, i, r)
 	}
-	if st.Count++; r.timing() > TimingDuration || r.end == NoEnd {
+	end := t.spans.end(r)
+	if st.Count++; r.timing() > TimingDuration || end == NoEnd {
 		return
 	}
-	length := r.end - r.start
+	length := end - r.start
 	if st.Measured++; st.Measured == 1 {
 		st.first, st.Min, st.Max = length, length, -1
 	}

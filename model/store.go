@@ -12,10 +12,11 @@ import (
 // Bytes in blocks are written once, which lets loaded strings point into them.
 type store struct {
 	rows      chunked.List[row]
+	wide      chunked.List[uint64] // the ids and lengths that do not fit in a row
 	blocks    [][]byte
 	used      int // bytes of the last block
 	pool      chunked.Pool[byte]
-	names     *intern.Table            // span names, kernel names and files
+	names     *intern.Shelf            // span names, kernel names and files
 	recent    *[1 << recentBits]uint32 // by hash: where a text was last written
 	file      string                   // the last one, and its number
 	fileID    uint32
@@ -26,11 +27,41 @@ type store struct {
 // A row is the fixed part of a span. Its line and the fields named
 // in has follow each other in a block.
 type row struct {
-	start, end Time
-	id         SpanID
-	name       uint32
-	track      TrackID
-	bits       uint64 // from the top: block, offset, has, direction, status, timing and category
+	start  Time
+	bits   uint64 // from the top: block, offset, has, direction, status, timing and category
+	id     narrow
+	length narrow // up to its end
+	name   uint32
+	track  TrackID
+}
+
+// A narrow is a number or, if negative, the complement of its index among a store's wide ones.
+type narrow int32
+
+func (st *store) narrow(v uint64) narrow {
+	if v <= math.MaxInt32 {
+		return narrow(v)
+	}
+	return st.addWide(v)
+}
+
+func (st *store) addWide(v uint64) narrow {
+	st.wide.Append(v)
+	return ^narrow(st.wide.Len() - 1)
+}
+
+func (st *store) widen(v narrow) uint64 {
+	if v >= 0 {
+		return uint64(v)
+	}
+	return *st.wide.At(int(^v))
+}
+
+func (st *store) id(r *row) SpanID { return SpanID(st.widen(r.id)) }
+func (st *store) end(r *row) Time  { return r.start + Time(st.widen(r.length)) }
+
+func (st *store) setTimes(r *row, start, end Time) {
+	r.start, r.length = start, st.narrow(uint64(end-start))
 }
 
 const (
@@ -76,7 +107,7 @@ const firstBlock = 4 << 10
 
 func (st *store) intern(s string) uint32 {
 	if st.names == nil {
-		st.names = new(intern.Table)
+		st.names = new(intern.Shelf)
 	}
 	id, added := st.names.ID(s)
 	if added {
@@ -134,7 +165,8 @@ func (st *store) add(id SpanID, s *Span) {
 		st.addLists(&p, s)
 	}
 	r := st.rows.Add()
-	r.start, r.end, r.id, r.name, r.track = s.Start, s.End, id, st.intern(s.Name), s.Track
+	r.id, r.name, r.track = st.narrow(uint64(id)), st.intern(s.Name), s.Track
+	st.setTimes(r, s.Start, s.End)
 	r.pack(s, p.has, len(st.blocks)-1, st.used)
 	st.used = p.at
 }
@@ -163,7 +195,7 @@ func (st *store) addLists(p *packer, s *Span) {
 func (st *store) load(i int, s *Span) {
 	r := st.rows.At(i)
 	names := st.names
-	s.ID, s.Track, s.Name, s.Start, s.End = r.id, r.track, names.Text(r.name), r.start, r.end
+	s.ID, s.Track, s.Name, s.Start, s.End = st.id(r), r.track, names.Text(r.name), r.start, st.end(r)
 	s.Category, s.Timing, s.Status, s.Direction = r.category(), r.timing(), r.status(), r.direction()
 	u, has := unpacker{st.blocks[r.block()], r.offset()}, r.has()
 	s.Line = int64(u.uint())
@@ -199,7 +231,7 @@ func (st *store) load(i int, s *Span) {
 	}
 }
 
-func loadRare(u *unpacker, has uint16, names *intern.Table, s *Span) {
+func loadRare(u *unpacker, has uint16, names *intern.Shelf, s *Span) {
 	if has&hasOutputs != 0 {
 		s.Outputs = u.string()
 	}
@@ -217,7 +249,7 @@ func loadRare(u *unpacker, has uint16, names *intern.Table, s *Span) {
 	}
 }
 
-func loadLists(u *unpacker, names *intern.Table, s *Span) {
+func loadLists(u *unpacker, names *intern.Shelf, s *Span) {
 	if n := u.uint(); n > 0 {
 		s.Extra = make([]Arg, n)
 	}

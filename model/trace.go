@@ -165,11 +165,20 @@ func (t *Trace) At(i int) (s Span) {
 	return s
 }
 
-// Extent returns the id, track and times of span i, at a fraction of the cost of At.
-func (t *Trace) Extent(i int) (id SpanID, track TrackID, start, end Time) {
-	r := t.spans.rows.At(i)
-	return r.id, r.track, r.start, r.end
+// Load is At for a loop that reuses its Span, which spares a copy.
+func (t *Trace) Load(i int, s *Span) {
+	*s = Span{}
+	t.spans.load(i, s)
 }
+
+// Extent returns the track and times of span i, at a fraction of the cost of At.
+func (t *Trace) Extent(i int) (track TrackID, start, end Time) {
+	r := t.spans.rows.At(i)
+	return r.track, r.start, t.spans.end(r)
+}
+
+// ID returns the id of span i, as cheaply.
+func (t *Trace) ID(i int) SpanID { return t.spans.id(t.spans.rows.At(i)) }
 
 // Find returns the index of the span with the given id, such as an end of a [Flow].
 func (t *Trace) Find(id SpanID) (i int, ok bool) {

@@ -116,7 +116,7 @@ func (s *selector) dropPassed() {
 	h.ends = map[model.ProcessID]model.Time{}
 	byTrack := make([]model.Time, len(h.Tracks()))
 	for i := range h.Len() {
-		_, track, _, end := h.Extent(i)
+		track, _, end := h.Extent(i)
 		byTrack[track] = max(byTrack[track], end)
 	}
 	for track, end := range byTrack {
@@ -184,7 +184,7 @@ func (s *selector) copy(part *model.Trace) error {
 // keptSpans returns the indexes of the spans to keep. For a split they are in the order they end.
 func (s *selector) keptSpans(part *model.Trace) (kept []uint32) {
 	for i := range part.Len() {
-		_, track, start, end := part.Extent(i)
+		track, start, end := part.Extent(i)
 		w := &s.windows[part.Track(track).Process]
 		if end >= w.from && start <= w.to && (s.exclude == 0 || s.exclude&(1<<part.At(i).Category) == 0) {
 			kept = append(kept, uint32(i))
@@ -192,8 +192,8 @@ func (s *selector) keptSpans(part *model.Trace) (kept []uint32) {
 	}
 	if s.split > 0 && s.b.Len()+len(kept) > s.split {
 		slices.SortFunc(kept, func(a, b uint32) int {
-			_, _, _, endA := part.Extent(int(a))
-			_, _, _, endB := part.Extent(int(b))
+			_, _, endA := part.Extent(int(a))
+			_, _, endB := part.Extent(int(b))
 			return cmp.Or(cmp.Compare(endA, endB), cmp.Compare(a, b))
 		})
 	}

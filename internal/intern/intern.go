@@ -2,7 +2,6 @@
 package intern
 
 import (
-	"encoding/binary"
 	"hash/maphash"
 	"unsafe"
 
@@ -15,20 +14,26 @@ import (
 //
 // It is no map, because a million names would be a million objects to collect.
 type Table struct {
-	slots  []slot // open addressing, by the high bits of a hash
-	texts  []text
-	blocks [][]byte
-	recent *[1 << recentBits]entry // by Hash; it spares most searches
+	texts
+	slots  []slot                  // open addressing, by the high bits of a hash
+	recent *[1 << recentBits]entry // it spares most searches
 	asked  int
 }
 
-type entry struct {
-	text string
-	id   uint32
+// texts holds strings by number.
+type texts struct {
+	places []place
+	blocks [][]byte
 }
 
-// A text is the place of a string in the blocks.
-type text struct{ block, offset, size uint32 }
+type place struct{ block, offset, size uint32 }
+
+// An entry is a string that was asked for lately.
+type entry struct {
+	words  [4]uint64 // spread evenly over it, so that they are all of a short one
+	size   int
+	number uint32 // plus one
+}
 
 type slot struct{ hash, number uint32 } // the number is plus one
 
@@ -48,36 +53,48 @@ func (t *Table) ID(s string) (id uint32, added bool) {
 		}
 		t.recent = new([1 << recentBits]entry)
 	}
-	last := &t.recent[Hash(s)>>(64-recentBits)]
-	if last.text != s || s == "" {
-		last.id, added = t.find(s)
-		last.text = t.Text(last.id)
+	var a, b, c, d uint64
+	if n := len(s) - 8; n >= 0 {
+		third := int((uint(n) + 2) / 3)
+		a, b, c, d = Word(s, 0), Word(s, third), Word(s, n-third), Word(s, n)
+	} else {
+		a = shortWord(s)
 	}
-	return last.id, added
+	last := &t.recent[((a+c>>3+uint64(len(s)))*odd+b+d>>3)*odd>>(64-recentBits)]
+	w := &last.words
+	if (w[0]^a)|(w[1]^b)|(w[2]^c)|(w[3]^d) != 0 || last.size != len(s) || last.number == 0 || len(s) > 32 && t.Text(last.number-1) != s {
+		id, added = t.find(s)
+		*last = entry{[4]uint64{a, b, c, d}, len(s), id + 1}
+	}
+	return last.number - 1, added
 }
 
 func (t *Table) find(s string) (id uint32, added bool) {
-	if 2*len(t.texts) >= len(t.slots) {
+	if 2*t.Len() >= len(t.slots) {
 		t.grow()
 	}
 	i, hash := t.search(s)
 	if number := t.slots[i].number; number != 0 {
 		return number - 1, false
 	}
+	t.add(s)
+	t.slots[i] = slot{hash, uint32(t.Len())}
+	return uint32(t.Len() - 1), true
+}
+
+func (t *texts) add(s string) {
 	last := len(t.blocks) - 1
 	if last < 0 || len(s) > cap(t.blocks[last])-len(t.blocks[last]) {
 		last++
 		t.blocks = append(t.blocks, make([]byte, 0, max(len(s), min(512<<min(last, 16), maxBlock))))
 	}
-	t.texts = chunked.Append(t.texts, text{uint32(last), uint32(len(t.blocks[last])), uint32(len(s))})
+	t.places = chunked.Append(t.places, place{uint32(last), uint32(len(t.blocks[last])), uint32(len(s))})
 	t.blocks[last] = append(t.blocks[last], s...)
-	t.slots[i] = slot{hash, uint32(len(t.texts))}
-	return uint32(len(t.texts) - 1), true
 }
 
 // Has reports whether s has a number.
 func (t *Table) Has(s string) bool {
-	if len(t.texts) == 0 {
+	if t.Len() == 0 {
 		return false
 	}
 	i, _ := t.search(s)
@@ -117,11 +134,11 @@ func (t *Table) Keep(s string) string {
 }
 
 // Len returns the number of strings.
-func (t *Table) Len() int { return len(t.texts) }
+func (t *texts) Len() int { return len(t.places) }
 
 // Text returns the string with a number. It stays valid after a Reset.
-func (t *Table) Text(id uint32) string {
-	at := t.texts[id]
+func (t *texts) Text(id uint32) string {
+	at := t.places[id]
 	b := t.blocks[at.block][at.offset:][:at.size]
 	return unsafe.String(unsafe.SliceData(b), len(b))
 }
@@ -129,25 +146,5 @@ func (t *Table) Text(id uint32) string {
 // Reset empties the table for reuse.
 func (t *Table) Reset() {
 	clear(t.slots)
-	t.texts, t.blocks, t.recent, t.asked = t.texts[:0], nil, nil, 0
-}
-
-// Hash mixes the length of s with its first, middle and last bytes, in
-// constant time. Its high bits suit a cache whose hits are verified.
-func Hash(s string) uint64 {
-	const odd = 0x9e3779b97f4a7c15
-	h := uint64(len(s))
-	if n := len(s); n >= 8 {
-		return (((h+Word(s, 0))*odd+Word(s, n>>1-4))*odd + Word(s, n-8)) * odd
-	}
-	for i := range len(s) {
-		h = h<<8 | uint64(s[i])
-	}
-	return h * odd
-}
-
-// Word returns the eight bytes at s[i:] as a little-endian number.
-func Word(s string, i int) uint64 {
-	_, _ = s[i], s[i+7] // the bounds; slicing would cost more than the load
-	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(s)), i))[:])
+	t.places, t.blocks, t.recent, t.asked = t.places[:0], nil, nil, 0
 }

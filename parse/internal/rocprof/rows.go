@@ -207,7 +207,7 @@ func (d *decoder) operation() {
 		}
 	}
 	if !op.Generic {
-		op.Name = d.kernels.Name(op.Name)
+		op.Name = d.kernels.View(op.Name)
 	}
 	if t.has(colSource) {
 		if agent, op.What = colSource, "copies"; op.Direction == model.DirectionHostToDevice {

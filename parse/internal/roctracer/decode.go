@@ -40,10 +40,11 @@ func (d *shared) interval(l *lines.Line, begin int64) *timeline.Record {
 func (d *shared) operation(name string, at timeline.Place, bytes int64) {
 	kind := rocm.OperationOf(name)
 	if !kind.Generic {
-		name = d.kernels.Name(name)
+		name = d.kernels.View(name)
 	}
-	d.op = timeline.Operation{Record: d.op.Record, Place: at, Direction: kind.Direction, Generic: kind.Generic, Bytes: bytes}
-	d.op.Name, d.op.Category, d.op.TID = name, kind.Category, 0
+	op := &d.op
+	op.Place, op.Direction, op.Generic, op.Bytes = at, kind.Direction, kind.Generic, bytes
+	op.Name, op.Category, op.TID = name, kind.Category, 0
 	d.t.Operation(&d.op)
 }
 
@@ -140,7 +141,7 @@ func (d *toolDecoder) hipCall(l *lines.Line) lines.Kind {
 	}
 	r.Effect = d.effectOf(r.Name, r.Args)
 	if kernel, ok := strings.CutPrefix(rest, " kernel="); ok && r.Effect == &d.effect && !strings.HasSuffix(kernel, ";") {
-		r.Effect.Name = d.kernels.Name(kernel)
+		r.Effect.Name = d.kernels.View(kernel)
 	}
 	if e := r.Effect; e != nil && e.Op == timeline.Free {
 		r.Effect = &timeline.Effect{} // not every build prints what hipMalloc returned, so blocks are not followed

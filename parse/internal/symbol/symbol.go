@@ -38,6 +38,16 @@ type Kernels struct{ cache Cache[string] }
 // cannot be demangled is kept as it is. The result outlives raw.
 func (k *Kernels) Name(raw string) string { return k.cache.Get(raw, readable) }
 
+// View is Name for a caller that needs the result no longer than raw lasts.
+func (k *Kernels) View(raw string) string {
+	if isMangled(raw) {
+		return k.Name(raw)
+	}
+	return readable(raw)
+}
+
+func isMangled(name string) bool { return strings.HasPrefix(name, "_Z") }
+
 // maxMangled keeps a crafted name, whose expansion can be exponential, from costing much.
 const (
 	maxMangled     = 16 << 10
@@ -45,10 +55,8 @@ const (
 )
 
 func readable(name string) string {
-	for _, suffix := range [...]string{" [clone .kd]", " (.kd)", ".kd"} {
-		name = strings.TrimSuffix(name, suffix)
-	}
-	if !strings.HasPrefix(name, "_Z") || len(name) > maxMangled {
+	name = strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(name, " [clone .kd]"), " (.kd)"), ".kd")
+	if !isMangled(name) || len(name) > maxMangled {
 		return strings.TrimPrefix(name, "typeinfo name for ")
 	}
 	known := demangled.Get().(*Cache[string])

@@ -2,44 +2,11 @@ package timeline
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tracemend/tracemend/model"
 )
-
-func (t *Timeline) placeTrack(p *process, at Place) model.TrackID {
-	if p.lastTrack == 0 || p.lastPlace != at {
-		p.lastPlace, p.lastTrack = at, p.late.tracks[at]
-	}
-	if p.lastTrack != 0 {
-		return p.lastTrack.model()
-	}
-	name := "GPU"
-	if at.Device >= 0 && at.IsAgent {
-		name = fmt.Sprintf("GPU agent %d", at.Device)
-	} else if at.Device >= 0 {
-		name = fmt.Sprintf("GPU %d", at.Device)
-	}
-	switch {
-	case at.What != "":
-		name += " " + at.What
-	case at.Queue >= 1<<20:
-		name += fmt.Sprintf(" queue %#x", at.Queue)
-	case at.Queue >= 0:
-		name += fmt.Sprintf(" queue %d", at.Queue)
-	}
-	if at.untimed {
-		name += notMeasured
-	}
-	if p.late.tracks == nil {
-		p.late.tracks = map[Place]trackID{}
-	}
-	track := t.processTrack(p, &p.lastTrack, model.TrackQueue, name, at.untimed)
-	p.late.tracks[at] = p.lastTrack
-	return track
-}
 
 // correlate ties the operations of a process to their calls, and adds them to the trace.
 func (t *Timeline) correlate(p *process) {
@@ -47,50 +14,62 @@ func (t *Timeline) correlate(p *process) {
 		return
 	}
 	for _, layer := range [...]Layer{LayerRuntime, LayerDriver} {
-		if !p.hasIDs[space(layer)] {
+		if p.hasOps[space(layer)] && !p.hasIDs[space(layer)] {
 			t.linkByPlace(p, layer)
 		}
 	}
-	p.mergeDispatches()
+	merges := p.hasOps[space(LayerDriver)] && p.origins.Len() > 0
+	if merges {
+		p.mergeDispatches()
+	}
+	i := -1
 	for op := range p.operations.Drain() {
-		if op.merged {
+		k := p.kindOf(op)
+		if i++; k.has(isMerged) {
 			continue
 		}
-		if op.key != 0 && p.hasIDs[space(op.layer)] {
-			op.origin = p.findOrigin(op)
+		if op.key != 0 && p.hasIDs[space(k.layer)] {
+			op.origin = p.findOrigin(op, k)
 		}
-		t.emitOperation(p, op)
+		if t.emitOperation(p, i, op, k); !merges { // which put names out of order
+			p.operationNames.DropBefore(op.name)
+		}
 	}
-	t.linkWaits(p)
+	if p.hasWaits {
+		t.linkWaits(p)
+	}
 }
 
 // mergeDispatches counts once the kernels that the driver's layer and the runtime's both recorded.
 func (p *process) mergeDispatches() {
-	if !p.hasDriverOps || p.origins.Len() == 0 {
-		return
-	}
-	dispatches := map[[2]model.Time]*operation{}
+	dispatches := map[[2]model.Time]int{}
 	for i := range p.operations.Len() {
-		if op := p.operations.At(i); op.layer == LayerDriver && op.category == model.CategoryKernel && !op.untimed {
-			dispatches[[2]model.Time{op.start, op.end}] = op
+		op := p.operations.At(i)
+		if k := p.kindOf(op); k.layer == LayerDriver && k.category == model.CategoryKernel && !k.has(isUntimed) {
+			dispatches[[2]model.Time{op.start, op.end}] = i
 		}
 	}
 	for i := 0; i < p.operations.Len() && len(dispatches) > 0; i++ {
 		op := p.operations.At(i)
-		if twin := dispatches[[2]model.Time{op.start, op.end}]; twin != nil && op.layer == LayerRuntime && op.category == model.CategoryKernel {
-			op.name, op.generic, op.extra, op.size, twin.merged = twin.name, false, twin.extra, twin.size, true
+		at, found := dispatches[[2]model.Time{op.start, op.end}]
+		if k := *p.kindOf(op); found && k.layer == LayerRuntime && k.category == model.CategoryKernel {
+			twin := p.operations.At(at)
+			merged := *p.kindOf(twin)
+			k.flags, merged.flags = k.flags&^isGeneric, merged.flags|isMerged
+			op.name, op.size, op.kind, twin.kind = twin.name, twin.size, p.number(k), p.number(merged)
+			p.extraOf.Set(uint64(i), p.extraOf.Get(uint64(at)))
 		}
 	}
 }
 
 // findOrigin returns the call with the operation's id, if it can be the cause.
-func (p *process) findOrigin(op *operation) uint32 {
+func (p *process) findOrigin(op *operation, k *kind) uint32 {
 	i := p.byID.Get(op.key)
 	for tries := 0; i != 0 && tries < 16; tries++ {
 		o := p.origins.At(int(i - 1))
 		// An allocation made inside a call has that call's id.
 		inner := (o.op == Allocate || o.op == Free) && o.earlier != 0
-		if !inner && (op.untimed || o.start <= op.start+clockSlack) && !(o.op == Launch && op.category == model.CategoryCopy && op.layer == o.layer && o.kernel != 0) {
+		if !inner && (k.has(isUntimed) || o.start <= op.start+clockSlack) && !(o.op == Launch && k.category == model.CategoryCopy && k.layer == o.layer && o.kernel != 0) {
 			return i
 		}
 		i = o.earlier
@@ -98,23 +77,26 @@ func (p *process) findOrigin(op *operation) uint32 {
 	return 0
 }
 
-func (t *Timeline) emitOperation(p *process, op *operation) {
-	s := t.newSpan(op.category, p.names.Text(op.name), op.line)
-	s.ID, s.File, s.Track, s.Start, s.End = t.b.NewID(), p.names.Text(op.file), op.track, op.start, op.end
-	s.Direction, s.Bytes, s.Stream, s.CorrelationID = op.direction, op.bytes, p.names.Text(op.stream), int64(op.key)
-	if op.untimed {
+// emitOperation adds the ith operation to the trace.
+func (t *Timeline) emitOperation(p *process, i int, op *operation, k *kind) {
+	s := t.newSpan(k.category, p.nameOf(op), op.line)
+	s.ID, s.File, s.Track, s.Start, s.End = t.b.NewID(), p.names.Text(k.file), k.track, op.start, op.end
+	s.Direction, s.Bytes, s.Stream, s.CorrelationID = k.direction, op.bytes, p.names.Text(k.stream), int64(op.key)
+	if k.has(isUntimed) {
 		s.Timing = model.TimingOrder
-	} else if op.rounded {
+	} else if k.has(isRounded) {
 		s.Timing = model.TimingBounded
 	}
-	if op.extra != 0 {
-		s.Extra = p.extras[op.extra-1]
+	if len(p.extras) > 0 {
+		if n := p.extraOf.Get(uint64(i)); n != 0 {
+			s.Extra = p.extras[n-1]
+		}
 	}
 	size := op.size
 	if op.origin != 0 {
 		o := p.origins.At(int(op.origin - 1))
 		t.b.AddFlow(model.Flow{From: o.id, To: s.ID})
-		if op.end >= o.workEnd && !op.untimed {
+		if op.end >= o.workEnd && !k.has(isUntimed) {
 			o.work, o.workEnd = s.ID, op.end
 		}
 		if t.Correlate && o.key == 0 {
@@ -124,12 +106,12 @@ func (t *Timeline) emitOperation(p *process, op *operation) {
 			s.Stream = t.streamName(o.queue)
 		}
 		switch {
-		case op.category == model.CategoryKernel && o.op == Launch:
+		case k.category == model.CategoryKernel && o.op == Launch:
 			// An operation may have only the bare name, without scope, template arguments or parameters.
-			if size = cmp.Or(size, o.size); o.kernel != 0 && (op.generic || op.name != o.kernel && strings.Contains(p.names.Text(o.kernel), s.Name)) {
+			if size = cmp.Or(size, o.size); o.kernel != 0 && (k.has(isGeneric) || strings.Contains(p.names.Text(o.kernel), s.Name)) {
 				s.Name = p.names.Text(o.kernel)
 			}
-		case op.category == model.CategoryCopy && o.op == Copy:
+		case k.category == model.CategoryCopy && o.op == Copy:
 			// A call's size is counted once, however many pieces it took.
 			s.Bytes, s.Direction, o.bytes = cmp.Or(s.Bytes, o.bytes), cmp.Or(s.Direction, o.direction), 0
 		}

@@ -51,8 +51,9 @@ func (t *Timeline) linkByPlace(p *process, layer Layer) {
 	}
 	s.ops = make([]*operation, 0, p.operations.Len())
 	for i := range p.operations.Len() {
-		if op := p.operations.At(i); op.layer == layer && (op.key != 0 || op.fromZero) && !op.untimed {
-			op.key += uint64(index(op.fromZero))
+		op := p.operations.At(i)
+		if k := p.kindOf(op); k.layer == layer && (op.key != 0 || k.has(isFromZero)) && !k.has(isUntimed) {
+			op.key += uint64(index(k.has(isFromZero)))
 			s.ops = append(s.ops, op)
 		}
 	}
@@ -61,7 +62,7 @@ func (t *Timeline) linkByPlace(p *process, layer Layer) {
 	}
 	file := t.file
 	s.link(func(op *operation, text string) {
-		t.file = p.names.Text(op.file)
+		t.file = p.names.Text(p.kindOf(op).file)
 		t.Damage(model.DamageHole, op.line, text)
 	})
 	t.file = file
@@ -86,23 +87,23 @@ func (s *sequence) find(place int64) int {
 // owner returns the call that op has under a shift, or -1 if that call cannot be its cause.
 func (s *sequence) owner(op *operation, shift int64) int {
 	place := int64(op.key) + shift
-	if i := s.find(place); i < len(s.places) && s.places[i] == place && s.call(i).canCause(op) {
+	if i := s.find(place); i < len(s.places) && s.places[i] == place && s.p.canCause(s.call(i), op) {
 		return i
 	}
 	return -1
 }
 
-func (o *origin) canCause(op *operation) bool {
+func (l *late) canCause(o *origin, op *operation) bool {
 	if op.start < o.start || o.blocking && o.op == Copy && op.end > o.end+clockSlack/100 {
 		return false
 	}
-	switch op.category {
+	switch k := l.kindOf(op); k.category {
 	case model.CategoryKernel:
 		// A fill or a copy within one device may run as a kernel.
 		internal := o.op == Copy && o.direction != model.DirectionHostToDevice && o.direction != model.DirectionDeviceToHost
-		return o.op == Graph || o.op == Launch && (op.generic || o.kernel == 0 || o.kernel == op.name) || internal
+		return o.op == Graph || o.op == Launch && (k.has(isGeneric) || o.kernel == 0 || l.names.Text(o.kernel) == l.nameOf(op)) || internal
 	case model.CategoryCopy:
-		return o.op == Graph || o.op == Copy && (o.direction == op.direction || o.direction == 0 || op.direction == 0 || op.direction == model.DirectionDeviceToDevice)
+		return o.op == Graph || o.op == Copy && (o.direction == k.direction || o.direction == 0 || k.direction == 0 || k.direction == model.DirectionDeviceToDevice)
 	default:
 		return true
 	}
@@ -181,7 +182,7 @@ func (s *sequence) mayBeLost(k int, shift int64) bool {
 // unless another explains them as well. last is the place of the last call linked.
 func (s *sequence) findShift(k int, shift, last int64) (best int64, found bool) {
 	op := s.ops[k]
-	if op.category == model.CategoryBarrier {
+	if s.p.kindOf(op).category == model.CategoryBarrier {
 		return 0, false // any call may own one
 	}
 	want := int64(op.key) + shift

@@ -178,7 +178,11 @@ func appendDims(b []byte, d *Dims) []byte {
 		if i > 0 {
 			b = append(b, ", "...)
 		}
-		b = strconv.AppendUint(b, n, 10)
+		if n < 10 { // as most are
+			b = append(b, '0'+byte(n))
+		} else {
+			b = strconv.AppendUint(b, n, 10)
+		}
 	}
 	return b
 }

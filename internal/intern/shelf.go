@@ -1,0 +1,44 @@
+package intern
+
+// A Shelf numbers strings as a Table does, but searches only among its latest
+// page of them. So a string may get several numbers, and millions of distinct
+// ones take little more time and memory than their text. The zero value is empty.
+type Shelf struct {
+	open    Table
+	full    []texts
+	dropped int // pages
+}
+
+const (
+	pageBits = 15
+	pageSize = 1 << pageBits
+)
+
+// ID returns a number for s, and whether this call added it.
+func (sh *Shelf) ID(s string) (id uint32, added bool) {
+	if sh.open.Len() == pageSize {
+		sh.full, sh.open.places = append(sh.full, sh.open.texts), make([]place, 0, pageSize)
+		sh.open.Reset()
+	}
+	id, added = sh.open.ID(s)
+	return uint32(len(sh.full))<<pageBits | id, added
+}
+
+// Len returns how many numbers have been given.
+func (sh *Shelf) Len() int { return len(sh.full)<<pageBits + sh.open.Len() }
+
+// Text returns the string with a number.
+func (sh *Shelf) Text(id uint32) string {
+	page := &sh.open.texts
+	if n := int(id >> pageBits); n < len(sh.full) {
+		page = &sh.full[n]
+	}
+	return page.Text(id & (pageSize - 1))
+}
+
+// DropBefore lets go of the pages before that of id. Their numbers must not be used again.
+func (sh *Shelf) DropBefore(id uint32) {
+	for ; sh.dropped < int(id>>pageBits); sh.dropped++ {
+		sh.full[sh.dropped] = texts{}
+	}
+}
