@@ -113,7 +113,7 @@ func push(lane *[]opening, span opening, nests bool) bool {
 }
 
 // spareLanes is a binary heap of lanes, by the time they are free again.
-type spareLanes []spareLane
+type spareLanes struct{ chunked.List[spareLane] }
 
 type spareLane struct {
 	free   model.Time // the earliest start that fits on it
@@ -121,26 +121,26 @@ type spareLane struct {
 }
 
 // take puts span on the lane that was free first, or on a new one.
-func (lanes *spareLanes) take(span opening) uint32 {
-	h, i := *lanes, 0
-	lane := spareLane{max(span.end, span.start+1), uint32(len(h))}
-	if len(h) > 0 && h[0].free <= span.start {
-		lane.number = h[0].number
-		for child := 1; child < len(h); i, child = child, 2*child+1 {
-			if child+1 < len(h) && h[child+1].free < h[child].free {
+func (h *spareLanes) take(span opening) uint32 {
+	i, n := 0, h.Len()
+	lane := spareLane{max(span.end, span.start+1), uint32(n)}
+	if n > 0 && h.At(0).free <= span.start {
+		lane.number = h.At(0).number
+		for child := 1; child < n; i, child = child, 2*child+1 {
+			if child+1 < n && h.At(child+1).free < h.At(child).free {
 				child++
 			}
-			if h[child].free >= lane.free {
+			if h.At(child).free >= lane.free {
 				break
 			}
-			h[i] = h[child]
+			*h.At(i) = *h.At(child)
 		}
 	} else {
-		i, h = len(h), chunked.Append(h, lane)
-		for ; i > 0 && h[(i-1)/2].free > lane.free; i = (i - 1) / 2 {
-			h[i] = h[(i-1)/2]
+		h.Add()
+		for i = n; i > 0 && h.At((i-1)/2).free > lane.free; i = (i - 1) / 2 {
+			*h.At(i) = *h.At((i - 1) / 2)
 		}
 	}
-	h[i], *lanes = lane, h
+	*h.At(i) = lane
 	return lane.number
 }

@@ -75,7 +75,7 @@ type tableEntry struct {
 }
 
 func (t *table) reset() {
-	t.Reset()
+	t.Recycle()
 	clear(t.recent[:])
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/tracemend/tracemend/model"
 )
 
-// tuneCollector allows some bytes of garbage and a tenth of the live data, unless the user
+// tuneCollector allows some bytes of garbage and a twentieth of the live data, unless the user
 // has chosen. By default the collector would run all the time on a small heap, and
 // let a large one double. A trace holds no pointers, so collecting it often is cheap.
 func tuneCollector(spare uint64) {
@@ -21,7 +21,7 @@ func tuneCollector(spare uint64) {
 	watch := func() { runtime.AddCleanup(new([64]byte), retune, struct{}{}) } // it runs after the next collection
 	retune = func(struct{}) {
 		metrics.Read(live)
-		debug.SetGCPercent(10 + int(100*spare/max(live[0].Value.Uint64(), minHeap)))
+		debug.SetGCPercent(5 + int(100*spare/max(live[0].Value.Uint64(), minHeap)))
 		watch()
 	}
 	debug.SetGCPercent(int(100 * spare / minHeap))
@@ -29,7 +29,7 @@ func tuneCollector(spare uint64) {
 }
 
 const (
-	spareHeap      = 16 << 20
+	spareHeap      = 10 << 20
 	batchSpareHeap = 64 << 20 // each small log leaves garbage
 	minHeap        = 4 << 20  // the runtime takes any heap to be at least this large
 )

@@ -3,6 +3,7 @@ package intern
 
 import (
 	"hash/maphash"
+	"slices"
 	"unsafe"
 
 	"github.com/tracemend/tracemend/internal/chunked"
@@ -86,7 +87,10 @@ func (t *texts) add(s string) {
 	last := len(t.blocks) - 1
 	if last < 0 || len(s) > cap(t.blocks[last])-len(t.blocks[last]) {
 		last++
-		t.blocks = append(t.blocks, make([]byte, 0, max(len(s), min(512<<min(last, 16), maxBlock))))
+		t.blocks = slices.Grow(t.blocks, 1)[:last+1]
+		if t.blocks[last] = t.blocks[last][:0]; cap(t.blocks[last]) < max(len(s), 1) { // else it is left from before a Recycle
+			t.blocks[last] = make([]byte, 0, max(len(s), min(512<<min(last, 16), maxBlock)))
+		}
 	}
 	t.places = chunked.Append(t.places, place{uint32(last), uint32(len(t.blocks[last])), uint32(len(s))})
 	t.blocks[last] = append(t.blocks[last], s...)
@@ -145,6 +149,14 @@ func (t *texts) Text(id uint32) string {
 
 // Reset empties the table for reuse.
 func (t *Table) Reset() {
+	t.Recycle()
+	t.blocks = nil
+}
+
+// Recycle is Reset, but goes on to write over the strings that the table has given out.
+func (t *Table) Recycle() {
 	clear(t.slots)
-	t.places, t.blocks, t.recent, t.asked = t.places[:0], nil, nil, 0
+	if t.places, t.blocks = t.places[:0], t.blocks[:0]; t.recent != nil {
+		clear(t.recent[:])
+	}
 }
