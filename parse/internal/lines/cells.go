@@ -17,22 +17,35 @@ type Cell struct {
 // Cells returns what the record's Splitter made of it.
 func (l *Line) Cells() []Cell { return (*l.cells)[l.Body:l.End] }
 
-// splitRows has the records of a finished batch cut into cells.
-func (j *judge) splitRows(c *chunk) {
-	c.cells = c.cells[:0]
-	for _, g := range j.seen {
-		splitter, ok := j.grammars[g].(Splitter)
+// splitRows starts cutting the records of a finished batch into cells. c.split is done when they are.
+func (r *reader) splitRows(c *chunk) {
+	for _, g := range r.seen {
+		splitter, ok := r.grammars[g].(Splitter)
 		if !ok {
 			continue
 		}
-		cells := c.cells
-		for _, l := range c.out {
-			if l.Kind == Record && l.Grammar == g {
-				from := len(cells)
-				cells = splitter.Split(l, cells)
-				l.cells, l.Body, l.End = &c.cells, int32(from), int32(len(cells))
+		turn, done := r.lastSplit, make(chan struct{})
+		r.lastSplit = done
+		c.split.Go(func() {
+			defer close(done)
+			if turn != nil {
+				<-turn
 			}
-		}
-		c.cells = cells
+			cells := c.cells
+			for _, l := range c.out {
+				if l.Kind == Record && l.Grammar == g {
+					from := len(cells)
+					cells = splitter.Split(l, cells)
+					l.cells, l.Body, l.End = &c.cells, int32(from), int32(len(cells))
+				}
+			}
+			c.cells = cells
+		})
 	}
+}
+
+// batch returns the finished lines.
+func (c *chunk) batch() []*Line {
+	c.split.Wait()
+	return c.out
 }

@@ -31,6 +31,7 @@ type chunk struct {
 	parts []Line // those that mending made
 	out   []*Line
 	cells []Cell
+	split sync.WaitGroup
 }
 
 // A row is one line of a chunk's text, as it stands in the input.
@@ -44,7 +45,7 @@ var chunks = sync.Pool{New: func() any { return &chunk{data: make([]byte, 0, chu
 
 // reset prepares c for its lines, which follow those carried over.
 func (c *chunk) reset(carried []Line) {
-	c.arena, c.parts = c.arena[:0], c.parts[:0]
+	c.arena, c.parts, c.cells = c.arena[:0], c.parts[:0], c.cells[:0]
 	if n := len(carried) + len(c.rows); n > cap(c.lines) {
 		c.lines = make([]Line, 0, n+n/4)
 	}

@@ -43,12 +43,13 @@ type reader struct {
 	stamps stamps
 	stats  Stats
 
-	carried []Line // judged, but kept as look-ahead; it is the end of the previous chunk
-	run     int64  // bytes of text since the last newline, when that is over MaxLine
-	width   rewrapper
-	done    bool
-	wasTorn bool  // the previous chunk had torn lines
-	err     error // what ended the input, other than io.EOF
+	carried   []Line // judged, but kept as look-ahead; it is the end of the previous chunk
+	run       int64  // bytes of text since the last newline, when that is over MaxLine
+	width     rewrapper
+	lastSplit chan struct{}
+	done      bool
+	wasTorn   bool  // the previous chunk had torn lines
+	err       error // what ended the input, other than io.EOF
 }
 
 // Read passes the lines of src to sink, in batches, on the calling goroutine.
@@ -62,7 +63,7 @@ func Read(ctx context.Context, src io.Reader, grammars []Grammar, sink func([]*L
 	first := in.next()
 	if r.process(first); r.done { // a small input needs no pipeline
 		defer chunks.Put(first)
-		return r.stats, cmp.Or(sink(first.out), r.err)
+		return r.stats, cmp.Or(sink(first.batch()), r.err)
 	}
 	reading, stop := context.WithCancel(ctx)
 	defer stop()
@@ -85,8 +86,8 @@ func Read(ctx context.Context, src io.Reader, grammars []Grammar, sink func([]*L
 	var previous *chunk // a batch starts with lines that point into the chunk before
 	var err error
 	for c := range ready {
-		if err == nil {
-			if err = sink(c.out); err != nil {
+		if batch := c.batch(); err == nil {
+			if err = sink(batch); err != nil {
 				stop()
 			}
 		}
