@@ -82,8 +82,7 @@ func (b *Builder) Len() int { return b.t.spans.rows.Len() + b.t.counters.Len() }
 // Size returns about how many bytes of memory have been taken since the last Build.
 func (b *Builder) Size() int64 {
 	t := &b.t
-	entries := t.spans.rows.Len() + t.damage.rows.Len() + t.allocations.Len() + (t.flows.Len()+t.counters.Len())/2
-	return t.spans.size + t.damage.size + 40*int64(entries)
+	return t.spans.bytes() + t.damage.bytes() + 40*int64(t.allocations.Len()+(t.flows.Len()+t.counters.Len())/2)
 }
 
 // Retime moves the spans and samples added since the last Build. clocks is

@@ -21,7 +21,7 @@ type store struct {
 	file      string                   // the last one, and its number
 	fileID    uint32
 	firstFile string
-	size      int64 // bytes in blocks and names
+	size      int64 // of the blocks
 }
 
 // A row is the fixed part of a span. Its line and the fields named
@@ -105,17 +105,6 @@ const (
 // firstBlock is the size of the first block. They double up to 1 MiB.
 const firstBlock = 4 << 10
 
-func (st *store) intern(s string) uint32 {
-	if st.names == nil {
-		st.names = new(intern.Shelf)
-	}
-	id, added := st.names.ID(s)
-	if added {
-		st.size += int64(len(s))
-	}
-	return id
-}
-
 // room returns a packer for the last block, after starting a new one if s might not fit.
 func (st *store) room(s *Span) packer {
 	need := 24*maxUint + len(s.Args) + len(s.Result) + len(s.Text) + len(s.Outputs) + len(s.Grid) + len(s.Workgroup) + len(s.Stream)
@@ -129,6 +118,14 @@ func (st *store) room(s *Span) packer {
 	return packer{b: st.blocks[len(st.blocks)-1], at: st.used, recent: st.recent}
 }
 
+// bytes returns about how much memory the store has taken.
+func (st *store) bytes() int64 {
+	if st.names == nil {
+		return 0
+	}
+	return st.size + st.names.Size() + 40*int64(st.rows.Len())
+}
+
 func (st *store) addBlock(need int) {
 	if st.recent == nil {
 		st.recent = new([1 << recentBits]uint32)
@@ -140,7 +137,10 @@ func (st *store) addBlock(need int) {
 
 func (st *store) add(id SpanID, s *Span) {
 	if st.names == nil || s.File != st.file {
-		st.fileID = st.intern(s.File)
+		if st.names == nil {
+			st.names = new(intern.Shelf)
+		}
+		st.fileID = st.names.ID(s.File)
 		st.file, st.firstFile = st.names.Text(st.fileID), st.names.Text(0)
 	}
 	p := st.room(s)
@@ -155,7 +155,7 @@ func (st *store) add(id SpanID, s *Span) {
 	p.text(hasStream, s.Stream)
 	if s.Kernel != "" {
 		p.has |= hasKernel
-		p.uint(uint64(st.intern(s.Kernel)))
+		p.uint(uint64(st.names.ID(s.Kernel)))
 	}
 	p.number(hasBytes, s.Bytes)
 	p.number(hasCorrelation, s.CorrelationID)
@@ -165,7 +165,7 @@ func (st *store) add(id SpanID, s *Span) {
 		st.addLists(&p, s)
 	}
 	r := st.rows.Add()
-	r.id, r.name, r.track = st.narrow(uint64(id)), st.intern(s.Name), s.Track
+	r.id, r.name, r.track = st.narrow(uint64(id)), st.names.ID(s.Name), s.Track
 	st.setTimes(r, s.Start, s.End)
 	r.pack(s, p.has, len(st.blocks)-1, st.used)
 	st.used = p.at
@@ -175,7 +175,7 @@ func (st *store) addLists(p *packer, s *Span) {
 	p.has |= hasLists
 	p.uint(uint64(len(s.Extra)))
 	for _, a := range s.Extra {
-		p.uint(uint64(st.intern(a.Name)))
+		p.uint(uint64(st.names.ID(a.Name)))
 		if p.uint(uint64(min(len(a.Text), 1))); a.Text != "" {
 			p.string(a.Text)
 			continue
@@ -185,7 +185,7 @@ func (st *store) addLists(p *packer, s *Span) {
 	}
 	p.uint(uint64(len(s.Memory)))
 	for _, m := range s.Memory {
-		p.uint(uint64(st.intern(m.Name)))
+		p.uint(uint64(st.names.ID(m.Name)))
 		p.uint(m.Address)
 		p.uint(m.Size)
 	}

@@ -7,6 +7,7 @@ type Shelf struct {
 	open    Table
 	full    []texts
 	dropped int // pages
+	size    int64
 }
 
 const (
@@ -14,15 +15,24 @@ const (
 	pageSize = 1 << pageBits
 )
 
-// ID returns a number for s, and whether this call added it.
-func (sh *Shelf) ID(s string) (id uint32, added bool) {
-	if sh.open.Len() == pageSize {
+// ID returns a number for s.
+func (sh *Shelf) ID(s string) uint32 {
+	id, added := sh.open.ID(s)
+	if id |= uint32(len(sh.full)) << pageBits; added {
+		sh.grow(len(s))
+	}
+	return id
+}
+
+func (sh *Shelf) grow(size int) {
+	if sh.size += int64(size); sh.open.Len() == pageSize {
 		sh.full, sh.open.places = append(sh.full, sh.open.texts), make([]place, 0, pageSize)
 		sh.open.Reset()
 	}
-	id, added = sh.open.ID(s)
-	return uint32(len(sh.full))<<pageBits | id, added
 }
+
+// Size returns the bytes of all its strings.
+func (sh *Shelf) Size() int64 { return sh.size }
 
 // Len returns how many numbers have been given.
 func (sh *Shelf) Len() int { return len(sh.full)<<pageBits + sh.open.Len() }

@@ -22,7 +22,7 @@ func (j *judge) discover(l *Line, s string, plain bool) chain {
 	if j.hasPlain {
 		needed = 1 + 4*needed
 	}
-	for next := range strings.Lines(j.ahead[:min(len(j.ahead), 16*maxPrefix)]) {
+	for next := range strings.Lines(j.ahead(16 * maxPrefix)) {
 		if next = strings.TrimRight(next, "\r\n"); needed == 0 {
 			break
 		}
@@ -119,7 +119,7 @@ func (j *judge) withoutLineNumbers(c chain, s string) chain {
 		return c
 	}
 	last, count := lex.Int(t.rank), 0
-	for line := range strings.Lines(j.ahead[:min(len(j.ahead), lookAhead)]) {
+	for line := range strings.Lines(j.ahead(lookAhead)) {
 		t = tag{}
 		if _, ok := c[0].peel(lex.TrimEnd(strings.TrimRight(line, "\r\n")), &t); !ok || lex.Int(t.rank) != last+1 {
 			return c

@@ -87,7 +87,7 @@ func (j *judge) flushContinued() {
 	for _, c := range j.unfinished {
 		l := j.newLine(0)
 		l.Number, l.Writer, l.unended = c.number, c.writer, true
-		j.unwrap(l, string(c.text), false, tag{outer: c.writer.Name})
+		j.unwrap(l, string(c.text), false, c.writer.Name)
 	}
 	j.unfinished = nil
 }

@@ -14,10 +14,11 @@ import (
 // so "0: loss 1.2" in a plain log stays the program's own text.
 type judge struct {
 	grammars []Grammar
+	all      []uint8 // the index of each
 	seen     []uint8 // the grammars that have matched, latest first
 	chunk    *chunk
-	number   int64  // of the line being judged
-	ahead    string // the text after it
+	number   int64 // of the line being judged
+	next     int   // where the one after it starts in the chunk's text
 	scratch  []byte
 	probe    Line
 	mending  bool // pieces are being judged, and they are of formats seen already
@@ -52,6 +53,15 @@ const (
 
 func (j *judge) init(grammars []Grammar) {
 	j.grammars, j.plain, j.rankWord = grammars, &Writer{}, "rank "
+	for g := range grammars {
+		j.all = append(j.all, uint8(g))
+	}
+}
+
+// ahead returns up to n bytes of the text after the line being judged.
+func (j *judge) ahead(n int) string {
+	text := j.chunk.text
+	return text[min(j.next, len(text)):min(j.next+n, len(text))]
 }
 
 func (j *judge) newLine(count int32) *Line {
@@ -79,13 +89,13 @@ func (j *judge) add(s string, plain bool, count int32) {
 	if l.physical = s; s == "" {
 		return
 	}
-	j.unwrap(l, s, plain, tag{})
+	j.unwrap(l, s, plain, "")
 }
 
-// unwrap fills l from s, whose outer wrappers have said t.
-func (j *judge) unwrap(l *Line, s string, plain bool, t tag) {
+// unwrap fills l from s. outer is the writer that its outer wrappers have named, if any.
+func (j *judge) unwrap(l *Line, s string, plain bool, outer string) {
 	if !j.wrapped && !j.enveloped {
-		if j.repeatsOutput(l, s) {
+		if j.followsOutput() && j.repeatsOutput(l, s) {
 			return
 		}
 		if j.scan(l, s, plain) {
@@ -103,6 +113,11 @@ func (j *judge) unwrap(l *Line, s string, plain bool, t tag) {
 			return
 		}
 	}
+	j.peel(l, s, plain, tag{outer: outer})
+}
+
+// peel fills l from s, which may have wrappers inside those that have said t.
+func (j *judge) peel(l *Line, s string, plain bool, t tag) {
 	if !j.enveloped && j.wrapped && j.tryChain(l, j.chains[0], s, plain, t) {
 		return
 	}
@@ -152,12 +167,14 @@ func (j *judge) noteOutput(s string) {
 	}
 }
 
-// repeatsOutput fills l if s follows output, and is the same as some before it in the chunk.
+func (j *judge) followsOutput() bool {
+	lines := j.chunk.lines
+	return len(lines) > 1 && lines[len(lines)-2].Kind == Output && len(j.chains) == 0
+}
+
+// repeatsOutput fills l if s is the same as some output before it in the chunk.
 func (j *judge) repeatsOutput(l *Line, s string) bool {
 	lines := j.chunk.lines
-	if n := len(lines); n < 2 || lines[n-2].Kind != Output || len(j.chains) > 0 {
-		return false
-	}
 	i := j.outputs[intern.Hash(s)>>58]
 	if i >= len(lines)-1 || i < j.news || lines[i].raw != s || !lines[i].stray() || lines[i].glued != 0 || lines[i].Text != lex.TrimEnd(s) {
 		return false

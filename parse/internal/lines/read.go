@@ -152,14 +152,14 @@ func (r *reader) split(c *chunk) (limit int) {
 	for _, row := range c.rows {
 		line, next := c.text[from:row.end], int(row.next)
 		ended := next <= len(c.text)
-		r.number, r.ahead = r.stats.Lines+1, c.text[min(next, len(c.text)):]
+		r.number, r.judge.next = r.stats.Lines+1, next
 		if ended && r.run == 0 && next-from <= MaxLine+1 {
 			r.stats.Lines++
 			r.add(line, row.plain, 1)
 		} else {
 			r.addUnended(line, row.plain, ended)
 		}
-		if from = next; len(r.ahead) >= lookAhead {
+		if from = next; len(c.text)-next >= lookAhead {
 			limit = len(c.lines)
 		}
 	}

@@ -123,20 +123,14 @@ func (j *judge) findGlued(l *Line) {
 // find returns the first index above 0 at which a record starts in s, or -1.
 // Inside a record it looks only for formats that this input is known to hold.
 func (j *judge) find(s string, anyFormat bool) int {
-	first := -1
-	try := func(g Grammar) {
-		if at := g.Find(s); at > 0 && (first < 0 || at < first) {
+	first, grammars := -1, j.seen
+	if anyFormat {
+		grammars = j.all
+	}
+	for _, g := range grammars {
+		if at := j.grammars[g].Find(s); at > 0 && (first < 0 || at < first) {
 			first = at
 		}
-	}
-	if anyFormat {
-		for _, g := range j.grammars {
-			try(g)
-		}
-		return first
-	}
-	for _, g := range j.seen {
-		try(j.grammars[g])
 	}
 	return first
 }

@@ -91,32 +91,40 @@ func (t *table) split(fields []field, s string) (ok, quotes bool) {
 // read fills fields from s[at:], and returns where the next would start. That is
 // len(s)+1 if they end with the row, and more if it has too few or s[at:] is inside a field.
 func (t *table) read(fields []field, s string, at int) int {
+	separator := t.separator
 	for i := range fields {
-		if uint(at+1) < uint(len(s)) && s[at+1] == t.separator && lex.IsDigit(s[at]) {
-			fields[i], at = field{From: int32(at), To: int32(at + 1), Value: int64(s[at] - '0')}, at+2
-		} else {
-			at = t.readField(&fields[i], s, at) + 1
+		f, end := &fields[i], at+1
+		switch {
+		case uint(end) >= uint(len(s)) || !lex.IsDigit(s[at]):
+			at = t.readField(f, s, at) + 1
+			continue
+		case s[end] == separator:
+			f.Value = int64(s[at] - '0')
+		default:
+			if f.Value, end = lex.Number(s, at); uint(end) < uint(len(s)) && s[end] != separator {
+				at = t.readField(f, s, at) + 1
+				continue
+			}
 		}
+		f.From, f.To, at = int32(at), int32(end), end+1
 	}
 	return at
 }
 
-// readField fills f from s[at:] and returns its end, which is past that of s if there is no field.
+// readField fills a field of any kind from s[at:] and returns its end, which is past that of s if there is no field.
 func (t *table) readField(f *field, s string, at int) (end int) {
 	if at > len(s) {
 		return at
-	}
-	if !lex.At(s, at, `"`) {
-		if f.Value, end = lex.Number(s, at); end == len(s) || s[end] == t.separator {
-			f.From, f.To = int32(at), int32(end)
-			return end
-		}
 	}
 	at = t.padding(s, at)
 	end = at
 	isQuoted := lex.At(s, at, `"`)
 	if isQuoted {
 		end += max(strings.IndexByte(s[at+1:], '"'), 0) + 1
+		if end > at+1 && end+1 < len(s) && s[end+1] == t.separator { // as rocprof writes it
+			*f = fieldAt(s, at+1, end)
+			return end + 1
+		}
 		if lex.Name(s, end+1) > end+1 && strings.IndexByte(s[at:end], t.separator) >= 0 {
 			return len(s) + 1 // the second quote opens a later field
 		}

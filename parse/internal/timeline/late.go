@@ -79,8 +79,7 @@ func (l *late) intern(s string) uint32 {
 	if s == "" {
 		return 0
 	}
-	id, _ := l.names.ID(s)
-	return id
+	return l.names.ID(s)
 }
 
 func (l *late) fileOf(name string) uint32 {

@@ -94,7 +94,7 @@ func (t *Timeline) Operation(r *Operation) {
 	if isNew {
 		t.hold(p, 160)
 		i = p.operations.Len()
-		if p.operations.Add().name, _ = p.operationNames.ID(r.Name); r.Dispatch != 0 {
+		if p.operations.Add().name = p.operationNames.ID(r.Name); r.Dispatch != 0 {
 			p.dispatches.Set(r.Dispatch, uint32(i+1))
 		}
 	}
