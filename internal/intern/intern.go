@@ -31,9 +31,8 @@ type place struct{ block, offset, size uint32 }
 
 // An entry is a string that was asked for lately.
 type entry struct {
-	words  [4]uint64 // spread evenly over it, so that they are all of a short one
-	size   int
-	number uint32 // plus one
+	text string
+	id   uint32
 }
 
 type slot struct{ hash, number uint32 } // the number is plus one
@@ -54,20 +53,12 @@ func (t *Table) ID(s string) (id uint32, added bool) {
 		}
 		t.recent = new([1 << recentBits]entry)
 	}
-	var a, b, c, d uint64
-	if n := len(s) - 8; n >= 0 {
-		third := int((uint(n) + 2) / 3)
-		a, b, c, d = Word(s, 0), Word(s, third), Word(s, n-third), Word(s, n)
-	} else {
-		a = shortWord(s)
+	last := &t.recent[Hash(s)>>(64-recentBits)]
+	if last.text != s || s == "" {
+		last.id, added = t.find(s)
+		last.text = t.Text(last.id)
 	}
-	last := &t.recent[((a+c>>3+uint64(len(s)))*odd+b+d>>3)*odd>>(64-recentBits)]
-	w := &last.words
-	if (w[0]^a)|(w[1]^b)|(w[2]^c)|(w[3]^d) != 0 || last.size != len(s) || last.number == 0 || len(s) > 32 && t.Text(last.number-1) != s {
-		id, added = t.find(s)
-		*last = entry{[4]uint64{a, b, c, d}, len(s), id + 1}
-	}
-	return last.number - 1, added
+	return last.id, added
 }
 
 func (t *Table) find(s string) (id uint32, added bool) {
