@@ -50,7 +50,7 @@ func Number(s string, i int) (v int64, end int) {
 		count := uint(bits.TrailingZeros64(others)) / 8
 		return int64(leadingDigits(w, count)), i + int(count)
 	}
-	n := eightDigits(w)
+	n := EightDigits(w)
 	for end = i + 8; ; end += 8 {
 		w = padded(s, end)
 		if others := nonDigits(w); others != 0 {
@@ -60,7 +60,7 @@ func Number(s string, i int) (v int64, end int) {
 			}
 			return int64(n), end
 		}
-		n = n*1e8 + eightDigits(w)
+		n = n*1e8 + EightDigits(w)
 	}
 }
 
@@ -84,7 +84,7 @@ func padded(s string, i int) uint64 {
 }
 
 // leadingDigits returns the number that the first count bytes of w spell. count is below 8.
-func leadingDigits(w uint64, count uint) uint64 { return eightDigits(w << 8 << ((56 - 8*count) & 63)) }
+func leadingDigits(w uint64, count uint) uint64 { return EightDigits(w << 8 << ((56 - 8*count) & 63)) }
 
 var powersOfTen = [8]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7}
 
@@ -93,8 +93,11 @@ const ones = 0x0101010101010101
 // nonDigits sets the high bit of the first byte of w that is no digit, and perhaps of later ones.
 func nonDigits(w uint64) uint64 { return ((w - ones*'0') | (w + ones*0x46)) & (ones * 0x80) }
 
-// eightDigits returns the number that the bytes of w spell. A zero byte counts as a digit 0.
-func eightDigits(w uint64) uint64 {
+// AllDigits reports whether each byte of w is a digit.
+func AllDigits(w uint64) bool { return nonDigits(w) == 0 }
+
+// EightDigits returns the number that the bytes of w spell. A zero byte counts as a digit 0.
+func EightDigits(w uint64) uint64 {
 	w = (w & (ones * 15)) * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
 	w = w * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
 	return w * (10000<<32 + 1) >> 32

@@ -62,12 +62,12 @@ func (g *grammar) Split(l *lines.Line, cells []field) []field {
 // rocprof quotes names but does not escape the quotes in them. So a name ends at the
 // first quote after which the right number of fields is left.
 func (t *table) split(fields []field, s string) (ok, quotes bool) {
-	start, name := t.read(fields[:t.free], s, 0), &fields[t.free]
+	start, name := t.read(fields[:t.free], 0, s, 0), &fields[t.free]
 	if start > len(s) {
 		return false, false
 	}
 	if start = t.padding(s, start); !lex.At(s, start, `"`) {
-		return t.read(fields[t.free:], s, start) == len(s)+1 && !strings.HasSuffix(s[name.From:name.To], `"`), false
+		return t.read(fields[t.free:], t.free, s, start) == len(s)+1 && !strings.HasSuffix(s[name.From:name.To], `"`), false
 	}
 	for end := start + 1; ; quotes = true {
 		quote := strings.IndexByte(s[end:], '"')
@@ -78,7 +78,7 @@ func (t *table) split(fields []field, s string) (ok, quotes bool) {
 		if end = t.padding(s, quote+1); end < len(s) && s[end] != t.separator {
 			continue
 		}
-		if t.read(fields[t.free+1:], s, end+1) == len(s)+1 {
+		if t.read(fields[t.free+1:], t.free+1, s, end+1) == len(s)+1 {
 			*name = fieldAt(s, start+1, quote)
 			return true, quotes
 		}
@@ -88,25 +88,24 @@ func (t *table) split(fields []field, s string) (ok, quotes bool) {
 	}
 }
 
-// read fills fields from s[at:], and returns where the next would start. That is
-// len(s)+1 if they end with the row, and more if it has too few or s[at:] is inside a field.
-func (t *table) read(fields []field, s string, at int) int {
-	separator := t.separator
-	for i := range fields {
-		f, end := &fields[i], at+1
-		switch {
-		case uint(end) >= uint(len(s)) || !lex.IsDigit(s[at]):
-			at = t.readField(f, s, at) + 1
-			continue
-		case s[end] == separator:
-			f.Value = int64(s[at] - '0')
-		default:
-			if f.Value, end = lex.Number(s, at); uint(end) < uint(len(s)) && s[end] != separator {
-				at = t.readField(f, s, at) + 1
-				continue
+// read fills fields, which start at the given column, from s[at:]. It returns where the next would start.
+// That is len(s)+1 if they end with the row, and more if it has too few or s[at:] is inside a field.
+func (t *table) read(fields []field, from int, s string, at int) int {
+	last := t.last[from:]
+	for i := 0; i < len(fields); i++ {
+		if last[i].width > 0 {
+			var n int
+			n, at = readAsBefore(fields[i:], last[i:], s, at, t.separator)
+			if i += n; i == len(fields) {
+				break
 			}
 		}
-		f.From, f.To, at = int32(at), int32(end), end+1
+		f, start := &fields[i], at
+		if at = t.readField(f, s, at) + 1; isWorded(f) || int(f.To-f.From) != at-start-1 {
+			last[i].width = 0
+		} else {
+			last[i].expect(at - start - 1)
+		}
 	}
 	return at
 }

@@ -92,6 +92,7 @@ type table struct {
 	columns    []column
 	at         [columnCount]int // the field of each column, or -1
 	free       int              // the field that may hold quotes and separators
+	last       []lastNumber     // by field, for split
 }
 
 // readHeader returns the table that s heads, or nil.
@@ -125,6 +126,7 @@ func readHeader(s string) *table {
 	if t.free = max(t.at[colKernel], t.at[colFunction], t.at[colMessage]); t.free < 0 {
 		t.free = len(t.columns) - 1
 	}
+	t.last = make([]lastNumber, len(t.columns))
 	timed := t.has(colStart) && t.has(colEnd) && (t.has(colFunction) || t.has(colOperation)) || t.has(colTime) && t.has(colRange)
 	if timed || t.has(colKernel) && (t.has(colAgent) || t.has(colStart) || t.has(colDispatch)) || t.has(colTotal) || t.has(colAgentType) && t.has(colAgent) {
 		return t
