@@ -13,7 +13,7 @@ type packer struct {
 	b      []byte
 	at     int
 	has    uint16
-	recent *[1 << recentBits]uint32
+	recent *[1 << recentBits]uint32 // by hash: where a text was last written
 }
 
 const (

@@ -14,11 +14,10 @@ type store struct {
 	rows      chunked.List[row]
 	wide      chunked.List[uint64] // the ids and lengths that do not fit in a row
 	blocks    [][]byte
-	used      int // bytes of the last block
+	packer    packer // of the last block
 	pool      chunked.Pool[byte]
-	names     *intern.Shelf            // span names, kernel names and files
-	recent    *[1 << recentBits]uint32 // by hash: where a text was last written
-	file      string                   // the last one, and its number
+	names     *intern.Shelf // span names, kernel names and files
+	file      string        // the last one, and its number
 	fileID    uint32
 	firstFile string
 	size      int64 // of the blocks
@@ -105,17 +104,13 @@ const (
 // firstBlock is the size of the first block. They double up to 1 MiB.
 const firstBlock = 4 << 10
 
-// room returns a packer for the last block, after starting a new one if s might not fit.
-func (st *store) room(s *Span) packer {
+// sizeOf returns the most that s can take in a block.
+func sizeOf(s *Span) int {
 	need := 24*maxUint + len(s.Args) + len(s.Result) + len(s.Text) + len(s.Outputs) + len(s.Grid) + len(s.Workgroup) + len(s.Stream)
 	for i := range s.Extra {
 		need += 4*maxUint + len(s.Extra[i].Text)
 	}
-	need += 3 * maxUint * len(s.Memory)
-	if n := len(st.blocks); n == 0 || len(st.blocks[n-1])-st.used < need || st.used >= 1<<offsetBits {
-		st.addBlock(need)
-	}
-	return packer{b: st.blocks[len(st.blocks)-1], at: st.used, recent: st.recent}
+	return need + 3*maxUint*len(s.Memory)
 }
 
 // bytes returns about how much memory the store has taken.
@@ -127,11 +122,13 @@ func (st *store) bytes() int64 {
 }
 
 func (st *store) addBlock(need int) {
-	if st.recent == nil {
-		st.recent = new([1 << recentBits]uint32)
+	p := &st.packer
+	if p.recent == nil {
+		p.recent = new([1 << recentBits]uint32)
 	}
 	size := max(need, firstBlock<<min(len(st.blocks), 8))
-	st.blocks, st.used = append(st.blocks, st.pool.Take(size)), 0
+	p.b, p.at = st.pool.Take(size), 0
+	st.blocks = append(st.blocks, p.b)
 	st.size += int64(size)
 }
 
@@ -143,7 +140,12 @@ func (st *store) add(id SpanID, s *Span) {
 		st.fileID = st.names.ID(s.File)
 		st.file, st.firstFile = st.names.Text(st.fileID), st.names.Text(0)
 	}
-	p := st.room(s)
+	p := &st.packer
+	if need := sizeOf(s); len(p.b)-p.at < need || p.at >= 1<<offsetBits {
+		st.addBlock(need)
+	}
+	offset := p.at
+	p.has = 0
 	p.uint(uint64(s.Line))
 	p.number(hasFile, int64(st.fileID))
 	p.text(hasArgs, s.Args)
@@ -162,13 +164,12 @@ func (st *store) add(id SpanID, s *Span) {
 	p.number(hasExternal, s.ExternalID)
 	p.number(hasDoneBy, s.DoneBy)
 	if len(s.Extra)+len(s.Memory) > 0 {
-		st.addLists(&p, s)
+		st.addLists(p, s)
 	}
 	r := st.rows.Add()
 	r.id, r.name, r.track = st.narrow(uint64(id)), st.names.ID(s.Name), s.Track
 	st.setTimes(r, s.Start, s.End)
-	r.pack(s, p.has, len(st.blocks)-1, st.used)
-	st.used = p.at
+	r.pack(s, p.has, len(st.blocks)-1, offset)
 }
 
 func (st *store) addLists(p *packer, s *Span) {

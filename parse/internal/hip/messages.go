@@ -27,8 +27,7 @@ func (*decoder) Flush(bool) {}
 
 func (d *decoder) Decode(l *lines.Line) lines.Kind {
 	r := &d.record
-	*r = timeline.Record{}
-	r.Source = timeline.SourceOf(l)
+	r.Reset(l)
 	switch l.Form {
 	case formEnter:
 		d.enter(l, r)

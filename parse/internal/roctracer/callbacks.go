@@ -257,8 +257,9 @@ func (d *callbackDecoder) Decode(l *lines.Line) lines.Kind {
 		}
 		d.values(s)
 	case formMark:
-		r := timeline.Record{Source: timeline.SourceOf(l), Category: model.CategoryMarker, Name: s[8:l.Mid]}
-		if r.Name == "(null)" { // marks and pushes print alike, so no range can be drawn
+		var r timeline.Record
+		r.Reset(l)
+		if r.Category, r.Name = model.CategoryMarker, s[8:l.Mid]; r.Name == "(null)" { // marks and pushes print alike, so no range can be drawn
 			r.Category, r.Name = model.CategoryLog, "rocTX pop"
 		}
 		d.t.Message(&r)
@@ -280,8 +281,8 @@ func (d *callbackDecoder) Decode(l *lines.Line) lines.Kind {
 
 func (d *callbackDecoder) callback(l *lines.Line) {
 	s, r := l.Text, &d.op.Record
-	*r = timeline.Record{}
-	r.Source, r.Name, r.Key = timeline.SourceOf(l), s[1:l.Mid], uint64(lex.Int(s[l.Body:]))
+	r.Reset(l)
+	r.Name, r.Key = s[1:l.Mid], uint64(lex.Int(s[l.Body:]))
 	if r.Key == 0 { // KFD calls have no ids
 		if r.TID != 0 { // without one, a call inside another cannot be told from a second thread's
 			r.Pairing = timeline.Nested

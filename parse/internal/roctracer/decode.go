@@ -25,8 +25,7 @@ type shared struct {
 // interval starts the record of a line whose begin time is given. The line's own Time is its end.
 func (d *shared) interval(l *lines.Line, begin int64) *timeline.Record {
 	r := &d.op.Record
-	*r = timeline.Record{}
-	r.Source = timeline.SourceOf(l)
+	r.Reset(l)
 	if r.Time, r.End = model.Time(begin), r.Time; r.Clock == lines.Doubtful {
 		if max(r.Time-r.End, r.End-r.Time) > model.Time(time.Hour) {
 			r.Time = r.End
@@ -210,7 +209,8 @@ func hsaStatus(call, result string) model.Status {
 // rocTX reads a mark (0), a push (1), a pop (2), a start (3) or a stop (4).
 func (d *toolDecoder) rocTX(l *lines.Line) {
 	s, r := l.Text, &d.op.Record
-	*r = timeline.Record{Source: timeline.SourceOf(l), Category: model.CategoryMarker, Pairing: timeline.Nested}
+	r.Reset(l)
+	r.Category, r.Pairing = model.CategoryMarker, timeline.Nested
 	if r.Name = strings.TrimSuffix(s[l.Mid:], `"`); l.Verdict == lines.Partial {
 		r.Name = lostName
 	}
@@ -252,7 +252,8 @@ func (d *toolDecoder) readDispatch(l *lines.Line) {
 	}
 	op := &d.dispatch
 	*op = timeline.Operation{Extra: op.Extra[:0], Place: timeline.Place{Device: field("gpu-id(", "gpu_id("), Queue: field("queue-id(", "queue_id(")}}
-	op.Source, op.Category, op.Layer = timeline.SourceOf(l), model.CategoryKernel, timeline.LayerDriver
+	op.Reset(l)
+	op.Category, op.Layer = model.CategoryKernel, timeline.LayerDriver
 	op.Name, op.Grid[0], op.Workgroup[0] = d.kernels.Name(rest[:end]), uint64(field(" grd(")), uint64(field(" wgr("))
 	if times := strings.Split(lex.Between(rest[end:], " time(", ')'), ","); len(times) == 4 {
 		op.Time, op.End = model.Time(lex.Int(times[1])), model.Time(lex.Int(times[2]))

@@ -98,20 +98,20 @@ type adapterDecoder struct {
 }
 
 func (d *adapterDecoder) Decode(l *lines.Line) lines.Kind {
-	s, source := l.Text, timeline.SourceOf(l)
+	s := l.Text
 	if l.Form >= adapterMessage {
 		d.selected = d.selected || strings.Contains(s, "Selected device")
 		if name := lex.After(s, " device: "); d.selected && name != "" && !strings.HasPrefix(name, "->") {
 			d.selected = false
-			d.t.Describe(&source, name, "")
+			d.t.Describe(&timeline.Source{PID: l.PID}, name, "")
 		}
-		d.message(source, s[l.Body:], l.Form == adapterError || strings.Contains(s, "[ERROR]"))
+		d.message(l, s[l.Body:], l.Form == adapterError || strings.Contains(s, "[ERROR]"))
 		return lines.Record
 	}
 	if l.Verdict == lines.Partial || l.Suspect && !strings.Contains(s, "(") {
 		return lines.Damaged
 	}
-	r := d.start(source, timeline.LayerAdapter)
+	r := d.start(l, timeline.LayerAdapter)
 	expression := s[adapterPrefix:]
 	if at := strings.LastIndex(expression, "(UR_RESULT_"); at > 0 && l.Form == adapterExit {
 		expression, r.Result = expression[:at], strings.TrimSuffix(expression[at+1:], ")")

@@ -156,12 +156,12 @@ func (d *callDecoder) Decode(l *lines.Line) lines.Kind {
 	if endsInName(l) {
 		return lines.Damaged
 	}
-	s, source := l.Text, timeline.SourceOf(l)
-	r := d.start(source, timeline.LayerDriver)
+	s := l.Text
+	r := d.start(l, timeline.LayerDriver)
 	r.Name = s[l.Body:l.Mid]
 	switch l.Form {
 	case callError:
-		d.message(source, s, true)
+		d.message(l, s, true)
 	case callDevice:
 		d.deviceTimes(r, s[l.Body:])
 	case callEnter:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse/internal/lex"
+	"github.com/tracemend/tracemend/parse/internal/lines"
 	"github.com/tracemend/tracemend/parse/internal/symbol"
 	"github.com/tracemend/tracemend/parse/internal/timeline"
 )
@@ -74,10 +75,10 @@ type calls struct {
 
 func (*calls) Flush(bool) {}
 
-// start returns the scratch record, holding only its source and layer.
-func (d *calls) start(s timeline.Source, layer timeline.Layer) *timeline.Record {
-	d.record = timeline.Record{}
-	d.record.Source, d.record.Layer = s, layer
+// start returns the scratch record, holding only its layer and the source of l.
+func (d *calls) start(l *lines.Line, layer timeline.Layer) *timeline.Record {
+	d.record.Reset(l)
+	d.record.Layer = layer
 	return &d.record
 }
 
@@ -279,8 +280,8 @@ func status(call, result string) model.Status {
 }
 
 // message passes on a line that is no call.
-func (d *calls) message(s timeline.Source, text string, failed bool) {
-	r := d.start(s, timeline.LayerRuntime)
+func (d *calls) message(l *lines.Line, text string, failed bool) {
+	r := d.start(l, timeline.LayerRuntime)
 	if r.Category, r.Name, r.Text = model.CategoryLog, timeline.LeadingWords(text), text; failed {
 		r.Status = model.StatusFailed
 	}

@@ -97,12 +97,12 @@ type loaderDecoder struct {
 }
 
 func (d *loaderDecoder) Decode(l *lines.Line) lines.Kind {
-	s, source := l.Text, timeline.SourceOf(l)
+	s := l.Text
 	if l.Form == loaderMessage {
-		d.message(source, s[l.Body:], strings.HasSuffix(s[:l.Body], "[error] "))
+		d.message(l, s[l.Body:], strings.HasSuffix(s[:l.Body], "[error] "))
 		return lines.Record
 	}
-	r := d.start(source, timeline.LayerDriver)
+	r := d.start(l, timeline.LayerDriver)
 	name := lex.Name(s, int(l.Mid))
 	if name == len(s) && l.Suspect {
 		return lines.Damaged // its name may be cut

@@ -170,7 +170,7 @@ type piDecoder struct {
 	owed       int  // argument lines to come that belong to one of several blocks
 	confused   bool // the same, when their number is unknown
 
-	result  timeline.Source // of the last result, which waits for its [out] lines; Line is 0 if none
+	result  lines.Line // the last, without its text, which waits for its [out] lines; Number is 0 if none
 	code    []byte
 	outs    block
 	scratch []byte
@@ -185,7 +185,7 @@ func (d *piDecoder) Decode(l *lines.Line) lines.Kind {
 		value = ""
 	}
 	if l.Form == piOut {
-		if d.result.Line == 0 {
+		if d.result.Number == 0 {
 			return lines.Damaged
 		}
 		d.outs.values = append(d.outs.values, value...)
@@ -197,7 +197,7 @@ func (d *piDecoder) Decode(l *lines.Line) lines.Kind {
 	case piHead:
 		d.head(l)
 	case piResult:
-		d.result, d.code = timeline.SourceOf(l), append(d.code[:0], value...)
+		d.result.Number, d.result.Head, d.result.Stale, d.code = l.Number, l.Head, l.Stale, append(d.code[:0], value...)
 		d.outs.values, d.outs.ends = d.outs.values[:0], d.outs.ends[:0]
 	default:
 		if len(d.open) == 0 || d.owed > 0 || d.confused {
@@ -228,7 +228,7 @@ func (d *piDecoder) head(l *lines.Line) {
 		}
 	}
 	d.open = append(d.open[max(len(d.open)-maxBlocks+1, 0):], b)
-	r := d.start(timeline.SourceOf(l), timeline.LayerRuntime)
+	r := d.start(l, timeline.LayerRuntime)
 	r.Name, r.Key = name, b.key
 	d.t.Enter(r)
 }
@@ -242,7 +242,7 @@ func (d *piDecoder) disown(b *block) {
 
 // settle passes on the last result, which will get no more [out] lines.
 func (d *piDecoder) settle() {
-	if d.t.Resume(); d.result.Line != 0 {
+	if d.t.Resume(); d.result.Number != 0 {
 		d.exit()
 	}
 }
@@ -251,14 +251,14 @@ func (d *piDecoder) settle() {
 // At the end it passes on that, and the arguments of the calls that got none.
 func (d *piDecoder) Flush(end bool) {
 	if !end {
-		if d.result.Line != 0 {
+		if d.result.Number != 0 {
 			d.t.Postpone(d.exit)
 		}
 		return
 	}
 	d.settle()
 	for _, b := range d.open {
-		r := d.start(timeline.Source{}, timeline.LayerRuntime)
+		r := d.start(&lines.Line{}, timeline.LayerRuntime)
 		d.describe(r, b, false)
 		d.t.Amend(r)
 	}
@@ -266,8 +266,8 @@ func (d *piDecoder) Flush(end bool) {
 }
 
 func (d *piDecoder) exit() {
-	r := d.start(d.result, timeline.LayerRuntime)
-	d.result.Line = 0
+	r := d.start(&d.result, timeline.LayerRuntime)
+	d.result.Number = 0
 	b, sure := d.owner()
 	if b == nil {
 		d.t.Unowned(r.Line, ") ---> pi_result : "+string(d.code))

@@ -211,7 +211,7 @@ var units = map[string]time.Duration{"ns": time.Nanosecond, "us": time.Microseco
 type urDecoder struct{ calls }
 
 func (d *urDecoder) Decode(l *lines.Line) lines.Kind {
-	s, r := l.Text, d.start(timeline.SourceOf(l), timeline.LayerRuntime)
+	s, r := l.Text, d.start(l, timeline.LayerRuntime)
 	if r.Name = s[l.Body:l.Mid]; s[0] == 'b' || s[0] == 'e' {
 		r.Key = uint64(lex.Int(lex.After(s, "("))) + 1
 	}

@@ -38,11 +38,6 @@ type Source struct {
 	Stale bool // see lines.Line
 }
 
-// SourceOf returns what a line's grammar learned.
-func SourceOf(l *lines.Line) Source {
-	return Source{l.Number, l.PID, l.TID, model.Time(l.Time), l.Clock, l.Stale}
-}
-
 // Pairing says how an enter finds its exit.
 type Pairing uint8
 
@@ -83,6 +78,12 @@ type Record struct {
 
 	Effect *Effect // nil for a call that leaves the device alone
 	Out    uint64  // the handle or address that the call returned
+}
+
+// Reset empties r, but for what the grammar of l learned.
+func (r *Record) Reset(l *lines.Line) {
+	*r = Record{} // and then field by field, since copying a struct that was just written stalls the processor
+	r.Line, r.PID, r.TID, r.Time, r.Clock, r.Stale = l.Number, l.PID, l.TID, model.Time(l.Time), l.Clock, l.Stale
 }
 
 // Flags qualify a Record.
