@@ -248,8 +248,8 @@ func (m *mender) splitBlock(l *Line, cut int) (rest *Line) {
 	if first.offset == st.lastCut && first.Verdict == None { // a whole block from the middle of one long line
 		if long := m.longestHead(st); long != nil && len(long.text) < MaxLine {
 			st.release(long)
-			long.text += h.text
-			long.from, h = len(long.text), long
+			long.extend(h.text)
+			h = long
 		}
 	}
 	if h.source = l; st.pid == 0 {

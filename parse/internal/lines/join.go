@@ -10,7 +10,8 @@ import (
 // A head is the start of a line whose rest has not come yet.
 type head struct {
 	text   string
-	from   int // the cut lies somewhere from here to the end of text
+	buf    []byte // behind text, as it was first cut or extended
+	from   int    // the cut lies somewhere from here to the end of text
 	writer *Writer
 	number int64
 	count  int32
@@ -27,11 +28,24 @@ type head struct {
 	wild     bool      // there were too many such guesses, so any tail could be its own
 }
 
-func (m *mender) newHead(l *Line) *head {
-	return &head{
-		text: strings.Clone(l.raw), from: len(l.raw), writer: l.Writer,
-		number: l.Number, count: l.Count, pid: l.PID, born: m.read + int64(m.at),
+func (m *mender) newHead(l *Line) *head { return m.newHeadOf(l, l.raw) }
+
+// newHeadOf returns a head with the given start of l.
+func (m *mender) newHeadOf(l *Line, text string) *head {
+	h := m.spareHeads.Get()
+	*h = head{buf: h.buf[:0]}
+	h.writer, h.number, h.count, h.pid, h.born = l.Writer, l.Number, l.Count, l.PID, m.read+int64(m.at)
+	h.extend(text)
+	return h
+}
+
+// extend adds to the text of h, whose cut is then known to lie at its end.
+func (h *head) extend(more string) {
+	if len(h.buf) != len(h.text) {
+		h.buf = []byte(h.text)
 	}
+	h.buf = append(h.buf, more...)
+	h.text, h.from = lex.View(h.buf), len(h.buf)
 }
 
 func (m *mender) hold(h *head) {

@@ -3,6 +3,8 @@ package lines
 import (
 	"slices"
 	"strings"
+
+	"github.com/tracemend/tracemend/internal/chunked"
 )
 
 // A mender joins the pieces of torn lines.
@@ -29,6 +31,7 @@ type mender struct {
 	credit       int64 // bytes that may still be learned
 	read         int64 // lines so far
 	tried        attempt
+	spareHeads   chunked.Spares[head] // those whose text nothing points to
 }
 
 // A stream is the mending state of one writer's bytes.
@@ -200,13 +203,20 @@ func (m *mender) splitGlued(l *Line) (rest *Line) {
 
 // part returns l.raw[from:to] as a line of its own.
 func (m *mender) part(l *Line, from, to int) *Line {
+	p := m.piece(l, from, to)
+	m.judged.findGlued(p)
+	return p
+}
+
+// piece is part, but does not look for a second record in it.
+func (m *mender) piece(l *Line, from, to int) *Line {
 	p := m.judged.chunk.newPart()
 	p.Writer, p.Number, p.offset = l.Writer, l.Number, l.offset+int64(from)
 	if to == len(l.raw) {
 		p.Count, p.unended = l.Count, l.unended
 	}
 	raw := l.raw[from:to]
-	m.judged.describe(p, raw, plainPrefix(raw) == len(raw))
+	m.judged.scan(p, raw, plainPrefix(raw) == len(raw))
 	return p
 }
 

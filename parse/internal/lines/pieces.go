@@ -34,18 +34,21 @@ func (m *mender) splitPieces(l *Line) bool {
 		to := min(from+pieceSize, len(l.raw))
 		last := to-from < pieceSize
 		if from == 0 && !last && l.Kind == Record && l.Form != 0 && l.Body < pieceSize { // its start has been judged
-			h := m.newHead(l)
-			h.text, h.from, h.count = h.text[:to], to, 0
+			h := m.newHeadOf(l, l.raw[:to])
+			h.count = 0
 			m.hold(h)
 			continue
 		}
-		p := m.part(l, from, to)
+		p := l
+		if from > 0 || !last {
+			p = m.piece(l, from, to)
+		}
 		if !last {
 			p.Count = 0
 		}
 		switch {
 		case p.Kind == Record && last:
-			for p != nil {
+			for m.judged.findGlued(p); p != nil; {
 				p = m.mendStart(p)
 			}
 		case p.Kind == Record:
@@ -130,10 +133,9 @@ func (m *mender) joinPiece(p *Line, last bool) bool {
 			m.learn(l)
 		}
 		m.emitJoined(l, p.offset)
+		m.spareHeads.Put(heads[0])
 	default:
-		h := heads[0]
-		h.text += p.raw
-		h.from = len(h.text)
+		heads[0].extend(p.raw)
 	}
 	return true
 }

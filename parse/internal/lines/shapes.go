@@ -32,8 +32,8 @@ type shapes struct {
 	stale [1 << 12]uint8
 }
 
-// A walk is a text and the hashes at each of its tokens. Trial joins share
-// their start, so the next goes on from where it differs.
+// A walk is a text and the hashes at each of its tokens. Texts with one start
+// mostly differ in a few numbers or in their end, so the next takes over the rest.
 type walk struct {
 	text  []byte
 	steps []step
@@ -128,38 +128,55 @@ func (sh *shapes) walk(s string) []step {
 	if len(s) > longWalk {
 		w = &sh.long
 	}
-	same := commonPrefix(s, lex.View(w.text))
-	if same == len(s) && same == len(w.text) && w.steps != nil {
-		return w.steps
+	if len(w.steps) == 0 {
+		w.steps = append(w.steps, step{loose: hashSeed})
 	}
-	steps := w.steps
-	for len(steps) > 0 && int(steps[len(steps)-1].end) >= same { // the byte after a token decides where it ends
-		steps = steps[:len(steps)-1]
+	steps := w.steps[:w.reuse(s)]
+	for last := steps[len(steps)-1]; int(last.end) < len(s); {
+		last = last.next(s)
+		steps = append(steps, last)
 	}
-	if len(steps) == 0 {
-		steps = append(steps, step{loose: hashSeed})
-	}
-	last := steps[len(steps)-1]
-	for i, widths, loose := int(last.end), last.widths, last.loose; i < len(s); {
-		value := uint64(s[i])
-		if value != ' ' && classes[byte(value)] == 0 { // most tokens are one mark
-			i++
-		} else {
-			var width uint64
-			i, value, width = token(s, i)
-			widths = (widths + uint32(width)) * (hashPrime >> 32)
-		}
-		loose = mix(loose, value)
-		steps = append(steps, step{int32(i), widths, loose})
-	}
-	w.text, w.steps = append(w.text[:same], s[same:]...), steps
+	w.text, w.steps = append(w.text[:0], s...), steps
 	return steps
+}
+
+// reuse moves the steps of w over to s for as long as the two differ only in
+// their numbers, and returns how many that are. It reads only the tokens that differ.
+func (w *walk) reuse(s string) (n int) {
+	old, steps, shift := lex.View(w.text), w.steps, int32(0)
+	for n = 1; n < len(steps); n++ {
+		at := steps[n-1].end
+		// The byte after a token decides where it ends.
+		for same := at - shift + int32(commonPrefix(s[at:], old[at-shift:])); n < len(steps) && steps[n].end < same; n++ {
+			steps[n].end += shift
+		}
+		if n == len(steps) || int(steps[n-1].end) == len(s) {
+			break
+		}
+		next := steps[n-1].next(s)
+		if next.loose != steps[n].loose || next.widths != steps[n].widths {
+			break
+		}
+		shift, steps[n].end = next.end-steps[n].end, next.end
+	}
+	return n
+}
+
+// next returns the step after the following token of s.
+func (at step) next(s string) step {
+	if c := s[at.end]; c != ' ' && classes[c] == 0 { // most tokens are one mark
+		return step{at.end + 1, at.widths, mix(at.loose, uint64(c))}
+	}
+	end, value, width := token(s, int(at.end))
+	return step{int32(end), (at.widths + uint32(width)) * (hashPrime >> 32), mix(at.loose, value)}
 }
 
 func commonPrefix(a, b string) (n int) {
 	most := min(len(a), len(b))
-	for n+8 <= most && intern.Word(a, n) == intern.Word(b, n) {
-		n += 8
+	for ; n <= most-8; n += 8 {
+		if differs := intern.Word(a, n) ^ intern.Word(b, n); differs != 0 {
+			return n + bits.TrailingZeros64(differs)/8
+		}
 	}
 	for n < most && a[n] == b[n] {
 		n++
