@@ -26,23 +26,44 @@ type match struct {
 
 // match tries every cut of h with every tail that starts from text[from] to text[to].
 func (m *mender) match(h *head, text string, from, to int) (best match) {
-	var first Line
 	for cut := len(h.text); cut >= h.from; cut-- {
 		for start := to; start >= from; start-- {
-			switch f, got := m.try(h, cut, text[start:]), &m.tried; {
-			case f > best.fit:
-				best = match{m.judged.chunk.keep(got.raw), f, cut, cut, start, start, true, true}
-				if first.Head = got.Head; h.from < len(h.text) || from < to {
-					first.Text = m.judged.chunk.keep(got.Text)
-				}
-			case f == best.fit && f > fitNone:
-				best.cut, best.from, best.to = cut, min(best.from, start), max(best.to, start)
-				best.sure = best.sure && first.Text == got.Text
-				best.sameRecord = best.sameRecord && got.Time == first.Time && got.PID == first.PID && got.TID == first.TID && got.Form == first.Form
-			}
+			m.consider(&best, h, cut, text, start, h.from < len(h.text) || from < to)
 		}
 	}
 	return best
+}
+
+// matchKnown is match for a caller that wants only a known shape, which is much faster to search for.
+func (m *mender) matchKnown(h *head, text string, from, to int) (best match) {
+	m.study()
+	for cut := len(h.text); cut >= h.from; cut-- {
+		seam := m.shapes.seamAfter(h.text[:cut])
+		for start := to; start >= from && seam.open; start-- {
+			if m.shapes.continues(&seam, text[start:]) {
+				m.consider(&best, h, cut, text, start, true)
+			}
+		}
+	}
+	if best.fit < fitLoose {
+		return match{}
+	}
+	return best
+}
+
+// consider updates best by the join of h.text[:cut] and text[start:], which may be one of several.
+func (m *mender) consider(best *match, h *head, cut int, text string, start int, several bool) {
+	switch f, got, first := m.try(h, cut, text[start:]), &m.tried, &m.firstBest; {
+	case f > best.fit:
+		*best = match{m.judged.chunk.keep(got.raw), f, cut, cut, start, start, true, true}
+		if first.Head = got.Head; several {
+			first.Text = m.judged.chunk.keep(got.Text)
+		}
+	case f == best.fit && f > fitNone:
+		best.cut, best.from, best.to = cut, min(best.from, start), max(best.to, start)
+		best.sure = best.sure && first.Text == got.Text
+		best.sameRecord = best.sameRecord && got.Time == first.Time && got.PID == first.PID && got.TID == first.TID && got.Form == first.Form
+	}
 }
 
 // cutRange returns where l may have been cut, going by how far it looks familiar.
@@ -55,7 +76,7 @@ func (m *mender) cutRange(l *Line) (from, to int) {
 	return max(from-slack, 0), to
 }
 
-// matchAnywhere looks for h's tail at the end of l.
+// matchAnywhere looks at the end of l for a tail that gives h a known shape.
 func (m *mender) matchAnywhere(h *head, l *Line) match {
 	from, to := m.cutRange(l)
 	if h.from == len(h.text) {
@@ -64,7 +85,7 @@ func (m *mender) matchAnywhere(h *head, l *Line) match {
 	if (to-from+1)*(len(h.text)-h.from+1) > 4096 {
 		return match{}
 	}
-	return m.match(h, l.raw, from, to)
+	return m.matchKnown(h, l.raw, from, to)
 }
 
 // splitUneven mends a line that is one writer's head and the next one's tail,
@@ -72,7 +93,7 @@ func (m *mender) matchAnywhere(h *head, l *Line) match {
 func (m *mender) splitUneven(l *Line) bool {
 	st := &l.Writer.stream
 	next := m.next(m.at)
-	if !st.uneven || next == nil || next.Kind != Record || next.PID == 0 {
+	if !st.uneven || next == nil || next.Kind != Record || next.PID == 0 || next.PID == st.pid {
 		return false
 	}
 	var h *head
@@ -81,11 +102,11 @@ func (m *mender) splitUneven(l *Line) bool {
 			h = waiting
 		}
 	}
-	own := m.newHead(l)
-	if own.pid = st.pid; next.PID == st.pid || h == nil && m.fit(l) >= fitLoose {
+	if h == nil && m.fit(l) >= fitLoose {
 		return false
 	}
-	var to int
+	own, to := m.newHead(l), 0
+	own.pid = st.pid
 	own.from, to = m.cutRange(l)
 	own.text = own.text[:min(to+slack, len(own.text))]
 	if h != nil {

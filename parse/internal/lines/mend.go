@@ -31,6 +31,7 @@ type mender struct {
 	credit       int64 // bytes that may still be learned
 	read         int64 // lines so far
 	tried        attempt
+	firstBest    Line                 // of the match being searched for
 	spareHeads   chunked.Spares[head] // those whose text nothing points to
 }
 

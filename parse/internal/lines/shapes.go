@@ -21,13 +21,14 @@ const (
 // shapes remembers what the lines of a log look like with their numbers masked.
 // A grammar cannot tell a right join from a wrong one; a log's habits can.
 type shapes struct {
-	count    map[uint64]uint8    // by exact and by loose hash
-	prefixes map[uint64]struct{} // loose hashes at each token's end
-	threads  map[[2]uint64]uint8 // by pid and thread
-	first    [256]bool           // the bytes that lines start with
+	count    tally     // by exact and by loose hash
+	prefixes tally     // loose hashes at each token's end
+	threads  tally     // by pid and thread
+	first    [256]bool // the bytes that lines start with
 
-	walks [128]walk // the latest, by a hash of their start
-	long  walk      // the latest of those over longWalk
+	walks  [128]walk // the latest, by a hash of their start
+	long   walk      // the latest of those over longWalk
+	merged []byte    // the token at a seam
 	// stale counts, by a hash of their form and length, the lines in a row that taught nothing.
 	stale [1 << 12]uint8
 }
@@ -194,16 +195,14 @@ func (sh *shapes) hash(s string) (exact, loose uint64) {
 	return mix(steps[i].loose, uint64(steps[i].widths)), steps[i].loose
 }
 
-func threadOf(h *Head) [2]uint64 { return [2]uint64{uint64(h.PID), h.TID} }
+func threadOf(h *Head) uint64 { return mix(mix(hashSeed, uint64(h.PID)), h.TID) }
 
 func (sh *shapes) learn(l *Line) {
-	if sh.count == nil || len(sh.count)+len(sh.prefixes)+len(sh.threads) > maxShapes {
+	if sh.count.keys+sh.prefixes.keys+sh.threads.keys > maxShapes {
 		clear(sh.stale[:])
-		sh.count, sh.prefixes, sh.threads = map[uint64]uint8{}, map[uint64]struct{}{}, map[[2]uint64]uint8{}
+		sh.count, sh.prefixes, sh.threads = tally{}, tally{}, tally{}
 	}
-	if n := sh.threads[threadOf(&l.Head)]; n < 2 {
-		sh.threads[threadOf(&l.Head)] = n + 1
-	}
+	sh.threads.add(threadOf(&l.Head))
 	s := l.raw
 	stale := &sh.stale[mix(mix(uint64(len(s))<<16|uint64(l.Grammar)<<8|uint64(l.Form), uint64(l.Mid)), intern.Hash(s[:min(len(s), 16)]))%uint64(len(sh.stale))]
 	if *stale++; *stale > maxStale && *stale%8 != 0 { // a sample still shows whether such lines have changed
@@ -211,28 +210,25 @@ func (sh *shapes) learn(l *Line) {
 	}
 	*stale = min(*stale, maxStale)
 	exact, loose := sh.hash(s)
-	seen := sh.count[exact]
-	if seen == 2 {
+	if sh.count.add(exact) == twice {
 		return
 	}
-	sh.count[exact], *stale = seen+1, 0
-	n := sh.count[loose]
-	if sh.count[loose] = min(n+1, 2); n > 0 {
+	if *stale = 0; sh.count.add(loose) > 0 {
 		return
 	}
 	sh.first[s[0]] = true
 	for _, at := range sh.walk(s)[1:] {
-		sh.prefixes[at.loose] = struct{}{}
+		sh.prefixes.add(at.loose)
 	}
 }
 
 // isRich reports whether enough is known that an unfamiliar token means something.
-func (sh *shapes) isRich() bool { return len(sh.count) > 32 }
+func (sh *shapes) isRich() bool { return sh.count.keys > 32 }
 
 // fit rates a valid record. own, if not "", is a counted line that must not vouch for s.
 func (sh *shapes) fit(s, own string) fit {
 	exact, loose := sh.hash(s)
-	exactCount, looseCount := sh.count[exact], sh.count[loose]
+	exactCount, looseCount := sh.count.of(exact), sh.count.of(loose)
 	if own != "" && (exactCount == 1 || looseCount == 1) {
 		ownExact, ownLoose := sh.hash(own)
 		if ownExact == exact && exactCount == 1 {
@@ -259,10 +255,7 @@ func (sh *shapes) familiar(s string) (from, to int) {
 	return int(steps[i].end), int(steps[min(i+1, len(steps)-1)].end)
 }
 
-func (sh *shapes) knows(at step) bool {
-	_, ok := sh.prefixes[at.loose]
-	return ok
-}
+func (sh *shapes) knows(at step) bool { return sh.prefixes.of(at.loose) > 0 }
 
 // begins reports whether s could be a known line that was cut short.
 func (sh *shapes) begins(s string) bool {

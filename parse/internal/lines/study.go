@@ -51,7 +51,7 @@ func (m *mender) fitApartFrom(l, source *Line) fit {
 			}
 		}
 		f := m.shapes.fit(l.raw, own)
-		if f > fitGrammar && m.shapes.threads[threadOf(&l.Head)] < vouchers { // half of one pid and half of another
+		if f > fitGrammar && m.shapes.threads.of(threadOf(&l.Head)) < vouchers { // half of one pid and half of another
 			f = fitGrammar
 		}
 		if f == fitExact || !m.study() {
