@@ -26,9 +26,15 @@ type match struct {
 
 // match tries every cut of h with every tail that starts from text[from] to text[to].
 func (m *mender) match(h *head, text string, from, to int) (best match) {
+	several := h.from < len(h.text) || from < to
+	if several {
+		if best = m.matchKnown(h, text, from, to); best.fit > fitNone {
+			return best
+		}
+	}
 	for cut := len(h.text); cut >= h.from; cut-- {
 		for start := to; start >= from; start-- {
-			m.consider(&best, h, cut, text, start, h.from < len(h.text) || from < to)
+			m.consider(&best, h, cut, text, start, several)
 		}
 	}
 	return best
