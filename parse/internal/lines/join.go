@@ -124,12 +124,17 @@ func (m *mender) join(start, tail string) {
 
 // try rates h.text[:cut]+tail, and leaves its judgement in m.tried.
 func (m *mender) try(h *head, cut int, tail string) fit {
-	m.join(h.text[:cut], tail)
-	l := &m.tried.Line
-	if l.Verdict < Open || h.pid != 0 && l.PID != 0 && l.PID != h.pid || l.glued > 0 && l.Len == 0 {
+	if !m.isValid(h, cut, tail) {
 		return fitNone
 	}
-	return m.fitApartFrom(l, h.source)
+	return m.fitApartFrom(&m.tried.Line, h.source)
+}
+
+// isValid is try, but asks only whether the join is one record of h's process.
+func (m *mender) isValid(h *head, cut int, tail string) bool {
+	m.join(h.text[:cut], tail)
+	l := &m.tried.Line
+	return l.Verdict >= Open && (h.pid == 0 || l.PID == 0 || l.PID == h.pid) && (l.glued == 0 || l.Len > 0) && !l.junk
 }
 
 // joinTail gives tail to the head it belongs to, and reports whether it had one.

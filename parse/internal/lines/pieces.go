@@ -87,6 +87,10 @@ func (m *mender) morePieces() bool {
 // It is joined only if one head waits, or exactly one can take it.
 func (m *mender) joinPiece(p *Line, last bool) bool {
 	st := &p.Writer.stream
+	if last && p.Kind != Blank && len(st.heads) == 1 && m.isOnlyWay(st.heads[0], p) {
+		m.finishPieces(st.heads[0], p, true)
+		return true
+	}
 	var room [3][8]*head
 	known, possible := room[0][:0], room[1][:0] // those it completes to a known shape, and those with nothing against them
 	allowed := room[2][:0]                      // those that only their grammar allows
@@ -123,34 +127,48 @@ func (m *mender) joinPiece(p *Line, last bool) bool {
 	case len(heads) > 1 || heads[0].spent || last && p.Kind == Blank && len(known) == 0:
 		m.dropPiece(p, heads, last)
 	case last:
-		st.release(heads[0])
-		m.join(heads[0].text, p.raw)
-		l := m.lineOf(heads[0], m.judged.chunk.keep(m.tried.raw))
-		if l.Count += p.Count; l.Number != p.Number {
-			l.note = noteTorn
-		}
-		if p.Kind != Blank && !settled {
-			m.learn(l)
-		}
-		m.emitJoined(l, p.offset)
-		m.spareHeads.Put(heads[0])
+		m.finishPieces(heads[0], p, p.Kind != Blank && !settled)
 	default:
 		heads[0].extend(p.raw)
 	}
 	return true
 }
 
+// isOnlyWay reports whether h can end with p, and with no coming line. Its shape then does not matter.
+func (m *mender) isOnlyWay(h *head, p *Line) bool {
+	return !h.spent && !m.anyLastPiece(h, func(*Line) bool { return true }) && m.isValid(h, len(h.text), p.raw)
+}
+
+// finishPieces passes on h with its last piece.
+func (m *mender) finishPieces(h *head, p *Line, learn bool) {
+	p.Writer.stream.release(h)
+	m.join(h.text, p.raw)
+	l := m.lineOf(h, m.judged.chunk.keep(m.tried.raw))
+	if l.Count += p.Count; l.Number != p.Number {
+		l.note = noteTorn
+	}
+	if learn {
+		m.shapes.learn(l)
+		l.learned = true
+	}
+	m.emitJoined(l, p.offset)
+	m.spareHeads.Put(h)
+}
+
 // betterPiece reports whether a coming line completes h to a known shape, which
 // would make the current one the program's output.
 func (m *mender) betterPiece(h *head) bool {
+	return m.anyLastPiece(h, func(l *Line) bool { return m.try(h, len(h.text), l.raw) >= fitLoose })
+}
+
+// anyLastPiece reports whether a coming line that could be the end of h passes test.
+func (m *mender) anyLastPiece(h *head, test func(*Line) bool) bool {
 	for _, l := range m.following(m.at, nearby) {
 		if l.Kind == Record && l.PID == h.pid {
 			break
 		}
-		if l.stray() && len(l.raw) < pieceSize {
-			if m.try(h, len(h.text), l.raw) >= fitLoose {
-				return true
-			}
+		if l.stray() && len(l.raw) < pieceSize && test(l) {
+			return true
 		}
 	}
 	return false
