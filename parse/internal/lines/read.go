@@ -13,7 +13,7 @@ const (
 	// bytes where lines are torn, and this many lines elsewhere.
 	lookAhead  = 96 << 10
 	linesAhead = 256
-	inFlight   = 3 // chunks between two goroutines
+	inFlight   = 1 // chunks between two goroutines; more would only fall out of the cache
 
 	// After a larger input, memory is worth more than chunks kept for the next.
 	pooledInput = 32 << 20
