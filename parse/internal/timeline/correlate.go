@@ -69,7 +69,7 @@ func (p *process) findOrigin(op *operation, k *kind) uint32 {
 		o := p.origins.At(int(i - 1))
 		// An allocation made inside a call has that call's id.
 		inner := (o.op == Allocate || o.op == Free) && o.earlier != 0
-		if !inner && (k.has(isUntimed) || o.start <= op.start+clockSlack) && !(o.op == Launch && k.category == model.CategoryCopy && k.layer == o.layer && o.kernel != 0) {
+		if !inner && (k.has(isUntimed) || o.start <= op.start+clockSlack) && !(o.op == Launch && k.category == model.CategoryCopy && k.layer == o.layer && p.detailOf(o).kernel != 0) {
 			return i
 		}
 		i = o.earlier
@@ -95,25 +95,26 @@ func (t *Timeline) emitOperation(p *process, i int, op *operation, k *kind) {
 	size := op.size
 	if op.origin != 0 {
 		o := p.origins.At(int(op.origin - 1))
+		d := p.detailOf(o)
 		t.b.AddFlow(model.Flow{From: o.id, To: s.ID})
-		if op.end >= o.workEnd && !k.has(isUntimed) {
-			o.work, o.workEnd = s.ID, op.end
+		if op.end >= d.workEnd && !k.has(isUntimed) {
+			d.work, d.workEnd = s.ID, op.end
 		}
 		if t.Correlate && o.key == 0 {
 			s.CorrelationID = int64(o.id)
 		}
 		if s.Stream == "" {
-			s.Stream = t.streamName(o.queue)
+			s.Stream = t.streamName(d.queue)
 		}
 		switch {
 		case k.category == model.CategoryKernel && o.op == Launch:
 			// An operation may have only the bare name, without scope, template arguments or parameters.
-			if size = cmp.Or(size, o.size); o.kernel != 0 && (k.has(isGeneric) || strings.Contains(p.names.Text(o.kernel), s.Name)) {
-				s.Name = p.names.Text(o.kernel)
+			if size = cmp.Or(size, d.size); d.kernel != 0 && (k.has(isGeneric) || strings.Contains(p.names.Text(d.kernel), s.Name)) {
+				s.Name = p.names.Text(d.kernel)
 			}
 		case k.category == model.CategoryCopy && o.op == Copy:
 			// A call's size is counted once, however many pieces it took.
-			s.Bytes, s.Direction, o.bytes = cmp.Or(s.Bytes, o.bytes), cmp.Or(s.Direction, o.direction), 0
+			s.Bytes, s.Direction, d.bytes = cmp.Or(s.Bytes, d.bytes), cmp.Or(s.Direction, o.direction), 0
 		}
 	}
 	if size != 0 {
@@ -141,20 +142,24 @@ func (p *process) byStart(keep func(*origin) bool) []uint32 {
 // linkWaits draws an arrow from the last operation on a stream to the end of each wait for that stream.
 func (t *Timeline) linkWaits(p *process) {
 	last := map[uint64]*origin{}
-	for _, i := range p.byStart(func(o *origin) bool { return o.queue != UnknownQueue && (o.work != 0 || o.op == WaitQueue) }) {
+	for _, i := range p.byStart(func(o *origin) bool {
+		d := p.detailOf(o)
+		return d.queue != UnknownQueue && (d.work != 0 || o.op == WaitQueue)
+	}) {
 		o := p.origins.At(int(i))
+		d := p.detailOf(o)
 		if o.op != WaitQueue {
-			last[o.queue] = o
+			last[d.queue] = o
 			continue
 		}
-		if cause := last[o.queue]; cause != nil && cause.workEnd <= o.end {
-			s := t.newSpan(model.CategoryLog, waitEnded, o.line)
-			s.File, s.Track, s.Start, s.End, s.CorrelationID = p.names.Text(o.file), o.track, o.end, o.end, int64(cause.key)
+		if cause := last[d.queue]; cause != nil && p.detailOf(cause).workEnd <= d.end {
+			s := t.newSpan(model.CategoryLog, waitEnded, d.line)
+			s.File, s.Track, s.Start, s.End, s.CorrelationID = p.names.Text(d.file), d.track, d.end, d.end, int64(cause.key)
 			if t.Correlate && cause.key == 0 {
 				s.CorrelationID = int64(cause.id)
 			}
-			t.b.AddFlow(model.Flow{From: cause.work, To: t.b.Add(s)})
-			delete(last, o.queue)
+			t.b.AddFlow(model.Flow{From: p.detailOf(cause).work, To: t.b.Add(s)})
+			delete(last, d.queue)
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 // ends and in any order, until the run ends and they can be tied together.
 type late struct {
 	origins    chunked.List[origin]
+	details    chunked.List[detail]
 	byID       chunked.Index            // an origin's index, plus one
 	others     chunked.List[model.Time] // when the other Counted calls began
 	operations chunked.List[operation]
@@ -41,20 +42,29 @@ type shelves struct {
 
 // An origin is a call that device work may point to.
 type origin struct {
-	id, work            model.SpanID // work is the last that it caused
-	start, end, workEnd model.Time
-	key                 uint64
-	queue               uint64
-	bytes, line         int64
-	kernel, size, file  uint32
-	earlier             uint32 // an origin with the same key, plus one
-	track               model.TrackID
-	op                  Op
-	direction           model.Direction
-	blocking            bool
-	layer               Layer
-	counted             bool
+	id        model.SpanID
+	start     model.Time
+	key       uint64
+	earlier   uint32 // an origin with the same key, plus one
+	detail    uint32 // an index into details
+	op        Op
+	direction model.Direction
+	blocking  bool
+	layer     Layer
+	counted   bool
 }
+
+// A detail is the rest of an origin. Those that need none, such as all of a table's, share the first.
+type detail struct {
+	work               model.SpanID // the last that it caused
+	end, workEnd       model.Time
+	queue              uint64
+	bytes, line        int64
+	kernel, size, file uint32
+	track              model.TrackID
+}
+
+func (l *late) detailOf(o *origin) *detail { return l.details.At(int(o.detail)) }
 
 // longest is the greatest length that can be believed of a record that also
 // spans most of its clock's range: one of its stamps has lost or gained a digit.
@@ -136,9 +146,14 @@ func (t *Timeline) Call(r *Record, extra ...model.Arg) {
 	t.b.Add(s)
 	t.hold(p, 128)
 	o := p.origins.Add()
-	o.id, o.start, o.end, o.key, o.queue, o.bytes, o.line, o.track = s.ID, s.Start, s.End, r.Key, e.Queue, e.Bytes, r.Line, s.Track
-	o.file, o.kernel, o.size = p.fileOf(t.file), p.intern(e.Name), t.sizeOf(p, &e.Grid, &e.Workgroup)
+	o.id, o.start, o.key = s.ID, s.Start, r.Key
 	o.op, o.direction, o.blocking, o.layer, o.counted = e.Op, e.Direction, e.Blocking, r.Layer, r.Flags&Counted != 0
+	if o.counted || e.Queue != UnknownQueue || e.Bytes != 0 || e.Name != "" || e.Grid[0]|e.Workgroup[0] != 0 {
+		o.detail = uint32(p.details.Len())
+		d := p.details.Add()
+		d.end, d.queue, d.bytes, d.line, d.track = s.End, e.Queue, e.Bytes, r.Line, s.Track
+		d.file, d.kernel, d.size = p.fileOf(t.file), p.intern(e.Name), t.sizeOf(p, &e.Grid, &e.Workgroup)
+	}
 	if p.hasWaits = p.hasWaits || e.Op == WaitQueue && e.Queue != UnknownQueue; r.Key != 0 {
 		o.earlier = p.byID.Set(r.Key, uint32(p.origins.Len()))
 	}
@@ -157,6 +172,7 @@ func (t *Timeline) hold(p *process, bytes int64) {
 		t.held += 16 << 10
 		p.shelves = new(shelves)
 		p.names.ID("")
+		p.details.Add()
 	}
 }
 

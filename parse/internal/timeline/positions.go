@@ -94,14 +94,15 @@ func (s *sequence) owner(op *operation, shift int64) int {
 }
 
 func (l *late) canCause(o *origin, op *operation) bool {
-	if op.start < o.start || o.blocking && o.op == Copy && op.end > o.end+clockSlack/100 {
+	d := l.detailOf(o)
+	if op.start < o.start || o.blocking && o.op == Copy && op.end > d.end+clockSlack/100 {
 		return false
 	}
 	switch k := l.kindOf(op); k.category {
 	case model.CategoryKernel:
 		// A fill or a copy within one device may run as a kernel.
 		internal := o.op == Copy && o.direction != model.DirectionHostToDevice && o.direction != model.DirectionDeviceToHost
-		return o.op == Graph || o.op == Launch && (k.has(isGeneric) || o.kernel == 0 || l.names.Text(o.kernel) == l.nameOf(op)) || internal
+		return o.op == Graph || o.op == Launch && (k.has(isGeneric) || d.kernel == 0 || l.names.Text(d.kernel) == l.nameOf(op)) || internal
 	case model.CategoryCopy:
 		return o.op == Graph || o.op == Copy && (o.direction == k.direction || o.direction == 0 || k.direction == 0 || k.direction == model.DirectionDeviceToDevice)
 	default:
@@ -226,7 +227,7 @@ func (s *sequence) isSwappable(i int) bool {
 	o := s.call(i)
 	for _, k := range [...]int{i - 1, i + 1} {
 		if k >= 0 && k < len(s.calls) {
-			if other := s.call(k); other.track != o.track && other.op == o.op && max(other.start-o.start, o.start-other.start) < sameStart {
+			if other := s.call(k); other.op == o.op && max(other.start-o.start, o.start-other.start) < sameStart && s.p.detailOf(other).track != s.p.detailOf(o).track {
 				return true
 			}
 		}
