@@ -13,8 +13,13 @@ import (
 )
 
 const (
-	chunkSize = 256 << 10 // read at a time
-	maxRows   = 16 << 10  // in a chunk, since each takes far more memory than a short line
+	// A chunk and its lines should fit a core's cache. But mending learns more
+	// from a larger one, which matters until it has seen much of the log.
+	chunkSize  = 128 << 10
+	earlyChunk = 256 << 10
+	early      = 8 << 20 // bytes of the input
+
+	maxRows = 16 << 10 // in a chunk, since each takes far more memory than a short line
 )
 
 // A chunk owns the memory behind a run of lines.
@@ -41,7 +46,7 @@ type row struct {
 	plain bool  // it is all printable ASCII
 }
 
-var chunks = sync.Pool{New: func() any { return &chunk{data: make([]byte, 0, chunkSize+8<<10)} }}
+var chunks = sync.Pool{New: func() any { return &chunk{data: make([]byte, 0, earlyChunk+8<<10)} }}
 
 // reset prepares c for its lines, which follow those carried over.
 func (c *chunk) reset(carried []Line) {
@@ -78,6 +83,7 @@ func (c *chunk) newPart() *Line {
 // A source cuts an input into chunks.
 type source struct {
 	src    io.Reader
+	read   int64  // bytes so far
 	rest   []byte // the start of a line whose end has not been read
 	err    error  // what ended src
 	full   bool   // rest holds whole lines too
@@ -104,9 +110,14 @@ func (in *source) next() (c *chunk) {
 	}
 	data := append(c.data[:0], in.rest...)
 	if !in.full {
-		data = in.fill(slices.Grow(data, chunkSize), len(data)+chunkSize)
+		size := chunkSize
+		if in.read < early {
+			size = earlyChunk
+		}
+		data = in.fill(slices.Grow(data, size), len(data)+size)
 	}
 	c.data, c.read = data, len(data)-len(in.rest)
+	in.read += int64(c.read)
 	end := bytes.LastIndexByte(data, '\n') + 1
 	if end == 0 && len(data) > 1 {
 		end = bytes.LastIndexByte(data[:len(data)-1], '\r') + 1

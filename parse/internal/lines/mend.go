@@ -60,11 +60,7 @@ const (
 
 // mend appends to out the whole lines that lines[:limit] give.
 func (m *mender) mend(out []*Line, lines []Line, limit int, torn, ended bool) []*Line {
-	if m.read == 0 {
-		m.credit = firstCredit
-	}
 	m.lines, m.out, m.studied, m.nextStray, m.nextFragment = lines, out, false, -1, 0
-	m.credit += chunkSize / creditShare
 	if torn {
 		m.findStep(0, false)
 	}

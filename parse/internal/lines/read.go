@@ -13,7 +13,7 @@ const (
 	// bytes where lines are torn, and this many lines elsewhere.
 	lookAhead  = 96 << 10
 	linesAhead = 256
-	inFlight   = 1 // chunks between two goroutines; more would only fall out of the cache
+	inFlight   = 2 // chunks between two goroutines; more would only fall out of the cache
 
 	// After a larger input, memory is worth more than chunks kept for the next.
 	pooledInput = 32 << 20
@@ -59,7 +59,7 @@ type reader struct {
 func Read(ctx context.Context, src io.Reader, grammars []Grammar, sink func([]*Line) error) (Stats, error) {
 	r, in := new(reader), &source{src: src}
 	r.judge.init(grammars)
-	r.judged = &r.judge
+	r.judged, r.credit = &r.judge, firstCredit
 	first := in.next()
 	if r.process(first); r.done { // a small input needs no pipeline
 		defer chunks.Put(first)
@@ -135,12 +135,13 @@ func (r *reader) process(c *chunk) {
 	case !torn:
 		limit = max(limit, len(c.lines)-linesAhead)
 	}
+	r.credit += int64(c.read) / creditShare
 	c.out = r.mend(c.out[:0], c.lines, limit, torn, r.done)
 	r.stamps.check(c.out, c.lines[limit:], r.done)
 	r.splitRows(c)
 	r.carried = c.lines[limit:]
 	r.stats.Wrapper = r.blanks + r.furniture
-	if r.stats.Bytes >= chunkSize && len(r.seen) == 0 && r.noise > r.stats.Bytes/16 {
+	if r.stats.Bytes >= earlyChunk && len(r.seen) == 0 && r.noise > r.stats.Bytes/16 {
 		r.done, r.err = true, ErrBinary
 	}
 }

@@ -21,7 +21,7 @@ func (m *mender) findStep(from int, lost bool) {
 	if st.misses = 0; st.confirmed() && !lost || torn[0].offset < st.retry || !st.begun && m.endsFirstBlock(torn[0]) {
 		return
 	}
-	st.wait = min(2*st.wait+4*blockSize, 16*chunkSize)
+	st.wait = min(2*st.wait+4*blockSize, 4<<20)
 	st.retry = torn[0].offset + st.wait
 	best, bestScore := int64(0), 0
 	for cut := 1; cut <= min(len(torn[0].raw), 1024); cut++ {
