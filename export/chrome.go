@@ -132,7 +132,7 @@ func (e *chromeEncoder) span(l *layout, at slot) {
 	b = append(e.quote(append(b, `","name":`...), s.Name), `,"args":{`...)
 	b = append(appendArgs(e, b, &s, l.withFile), "}}"...)
 	// A flow's end binds to the slice on top of its thread: the one just written.
-	for link := l.firstLink[at.span]; link != 0; link = l.links[link].next {
+	for link := l.linkOf(at.span); link != 0; link = l.links[link].next {
 		b = append(e.open(l, b, "sf"[link%2], at.lane, s.Start), `,"cat":"flow","name":"flow","bp":"e","id":`...)
 		b = append(strconv.AppendUint(b, uint64(link/2), 10), '}')
 	}

@@ -24,6 +24,9 @@ func (l *layout) linkFlows(rank []int) (waves []uint8) {
 	for range l.trace.Flows() {
 		n++
 	}
+	if n == 0 {
+		return nil
+	}
 	l.firstLink, l.links = chunked.Make[uint32](l.trace.Len()), chunked.Make[link](2 + 2*n)[:2]
 	var ties chunked.List[tie]
 	for f := range l.trace.Flows() {
@@ -60,6 +63,14 @@ func (l *layout) linkFlows(rank []int) (waves []uint8) {
 		}
 	}
 	return waves
+}
+
+// linkOf returns the first link of a span, or 0.
+func (l *layout) linkOf(span uint32) uint32 {
+	if int(span) >= len(l.firstLink) {
+		return 0
+	}
+	return l.firstLink[span]
 }
 
 func (l *layout) link(from, to uint32) {

@@ -35,7 +35,7 @@ func (l *layout) arrange(b *bucket) {
 	for i := range slots {
 		s := &slots[i]
 		_, start, end := l.trace.Extent(int(s.span))
-		span := opening{start, end, end == model.NoEnd || l.firstLink[s.span] != 0}
+		span := opening{start, end, end == model.NoEnd || l.linkOf(s.span) != 0}
 		for s.lane < nestingLanes && !push(&stacks[s.lane], span, nests) {
 			s.lane++
 		}

@@ -28,7 +28,7 @@ type layout struct {
 	lanes     []lane
 	slots     []slot
 	laneOf    []uint32 // the first lane of each track
-	firstLink []uint32 // by span: an index into links, or 0
+	firstLink []uint32 // by span: an index into links, or 0; empty if there are no flows
 	links     []link
 	withFile  bool
 }

@@ -162,7 +162,7 @@ func (e *perfettoEncoder) span(l *layout, at slot) {
 		b = binary.AppendUvarint(append(b, tagName), name)
 	}
 	b = appendArgs(e, b, &s, l.withFile)
-	for link := l.firstLink[at.span]; link != 0; link = l.links[link].next {
+	for link := l.linkOf(at.span); link != 0; link = l.links[link].next {
 		tag := [2]uint64{tagFlowOut, tagFlowIn}[link%2]
 		// Any unique id will do. Big-endian, its changing byte lies next to the time.
 		b = binary.BigEndian.AppendUint64(binary.AppendUvarint(b, tag), uint64(link/2))

@@ -3,6 +3,7 @@ package intern
 
 import (
 	"hash/maphash"
+	"math"
 	"slices"
 	"unsafe"
 
@@ -27,7 +28,11 @@ type texts struct {
 	blocks [][]byte
 }
 
-type place struct{ block, offset, size uint32 }
+// A place is where a string lies. One of maxBlock bytes or more is all of its block.
+type place struct {
+	block        uint32
+	offset, size uint16
+}
 
 // An entry is a string that was asked for lately.
 type entry struct {
@@ -38,7 +43,7 @@ type entry struct {
 type slot struct{ hash, number uint32 } // the number is plus one
 
 const (
-	maxBlock     = 64 << 10
+	maxBlock     = math.MaxUint16
 	recentBits   = 10
 	worthCaching = 1 << 10 // look-ups
 )
@@ -76,14 +81,14 @@ func (t *Table) find(s string) (id uint32, added bool) {
 
 func (t *texts) add(s string) {
 	last := len(t.blocks) - 1
-	if last < 0 || len(s) > cap(t.blocks[last])-len(t.blocks[last]) {
+	if last < 0 || len(s) > min(cap(t.blocks[last]), maxBlock)-len(t.blocks[last]) {
 		last++
 		t.blocks = slices.Grow(t.blocks, 1)[:last+1]
 		if t.blocks[last] = t.blocks[last][:0]; cap(t.blocks[last]) < max(len(s), 1) { // else it is left from before a Recycle
 			t.blocks[last] = make([]byte, 0, max(len(s), min(512<<min(last, 16), maxBlock)))
 		}
 	}
-	t.places = chunked.Append(t.places, place{uint32(last), uint32(len(t.blocks[last])), uint32(len(s))})
+	t.places = chunked.Append(t.places, place{uint32(last), uint16(len(t.blocks[last])), uint16(min(len(s), maxBlock))})
 	t.blocks[last] = append(t.blocks[last], s...)
 }
 
@@ -134,7 +139,10 @@ func (t *texts) Len() int { return len(t.places) }
 // Text returns the string with a number. It stays valid after a Reset.
 func (t *texts) Text(id uint32) string {
 	at := t.places[id]
-	b := t.blocks[at.block][at.offset:][:at.size]
+	b := t.blocks[at.block]
+	if at.size < maxBlock {
+		b = b[at.offset:][:at.size]
+	}
 	return unsafe.String(unsafe.SliceData(b), len(b))
 }
 
