@@ -1,0 +1,60 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"runtime/pprof"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/tracemend/tracemend/export"
+	"github.com/tracemend/tracemend/internal/loggen"
+	"github.com/tracemend/tracemend/model"
+	"github.com/tracemend/tracemend/parse"
+)
+
+// writeProfile prints a processor profile of converting each kind of log, which guides the compiler.
+func writeProfile(s *settings) error {
+	var logs [][]byte
+	for _, format := range loggen.Formats {
+		logs = append(logs, s.generate(format, "", s.megabytes))
+	}
+	for _, damage := range timedDamage {
+		logs = append(logs, s.generate(loggen.HIP, damage, s.megabytes))
+	}
+	var raw bytes.Buffer
+	err := pprof.StartCPUProfile(&raw)
+	for _, text := range logs {
+		err = errors.Join(err, convert(text, export.Perfetto), convert(text, export.Perfetto))
+	}
+	err = errors.Join(err, convert(logs[0], export.Chrome))
+	if pprof.StopCPUProfile(); err != nil {
+		return err
+	}
+	p, err := profile.Parse(&raw)
+	if err != nil {
+		return err
+	}
+	// The compiler needs only functions and lines. The rest holds local paths.
+	for _, m := range p.Mapping {
+		m.File, m.BuildID = "", ""
+	}
+	for _, f := range p.Function {
+		f.Filename = ""
+	}
+	if err := p.Aggregate(true, true, false, true, false, false); err != nil {
+		return err
+	}
+	return p.Compact().Write(os.Stdout)
+}
+
+func convert(text []byte, write func(io.Writer, *model.Trace) error) error {
+	trace, err := parse.Read(context.Background(), bytes.NewReader(text))
+	if err != nil {
+		return err
+	}
+	return write(io.Discard, trace)
+}
