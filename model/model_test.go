@@ -102,3 +102,25 @@ func TestPartsShareIDsAndProcesses(t *testing.T) {
 		t.Errorf("%+v, %+v", p, second.At(0))
 	}
 }
+
+func TestBuilderKeepsIDsAndLengthsOfAnySize(t *testing.T) {
+	var b model.Builder
+	b.AddTrack(model.Track{Process: b.AddProcess(model.Process{})})
+	sizes := []int64{1, 1<<31 - 1, 1 << 31, 1 << 32, 1 << 62}
+	for _, n := range sizes {
+		b.Add(&model.Span{ID: model.SpanID(n), Start: 5, End: 5 + model.Time(n)})
+	}
+	b.Retime([]func(model.Time) model.Time{func(at model.Time) model.Time { return at + at/6 }})
+	trace := b.Build()
+	if err := trace.Check(); err != nil {
+		t.Fatal(err)
+	}
+	loaded := model.Span{Args: "left over"}
+	for i, n := range sizes {
+		want := model.Span{ID: model.SpanID(n), Start: 5, End: model.Time(5 + n + (5+n)/6)}
+		_, start, end := trace.Extent(i)
+		if trace.Load(i, &loaded); !cmp.Equal(loaded, want) || trace.ID(i) != want.ID || start != want.Start || end != want.End {
+			t.Errorf("span %d is %+v, from %d to %d, want %+v", i, loaded, start, end, want)
+		}
+	}
+}

@@ -1,5 +1,7 @@
 package lines
 
+import "slices"
+
 // A Splitter is a Grammar whose records are rows of a table. Cutting those into
 // cells costs as much as all else that is done with them, so it is done before
 // a batch is handed over, while the caller is busy with the one before.
@@ -17,31 +19,32 @@ type Cell struct {
 // Cells returns what the record's Splitter made of it.
 func (l *Line) Cells() []Cell { return (*l.cells)[l.Body:l.End] }
 
-// splitRows starts cutting the records of a finished batch into cells. c.split is done when they are.
+// splitRows starts cutting the records of a finished batch into cells.
 func (r *reader) splitRows(c *chunk) {
-	for _, g := range r.seen {
-		splitter, ok := r.grammars[g].(Splitter)
-		if !ok {
-			continue
-		}
-		turn, done := r.lastSplit, make(chan struct{})
-		r.lastSplit = done
-		c.split.Go(func() {
-			defer close(done)
-			if turn != nil {
-				<-turn
-			}
-			cells := c.cells
-			for _, l := range c.out {
-				if l.Kind == Record && l.Grammar == g {
-					from := len(cells)
-					cells = splitter.Split(l, cells)
-					l.cells, l.Body, l.End = &c.cells, int32(from), int32(len(cells))
-				}
-			}
-			c.cells = cells
-		})
+	if !r.hasRows() {
+		return
 	}
+	turn, done := r.lastSplit, make(chan struct{})
+	r.lastSplit = done
+	c.split.Go(func() {
+		defer close(done)
+		if turn != nil {
+			<-turn
+		}
+		cells := c.cells
+		for _, l := range c.out {
+			if splitter := r.splitters[l.Grammar]; l.Kind == Record && splitter != nil {
+				from := len(cells)
+				cells = splitter.Split(l, cells)
+				l.cells, l.Body, l.End = &c.cells, int32(from), int32(len(cells))
+			}
+		}
+		c.cells = cells
+	})
+}
+
+func (j *judge) hasRows() bool {
+	return slices.ContainsFunc(j.seen, func(g uint8) bool { return j.splitters[g] != nil })
 }
 
 // batch returns the finished lines.

@@ -74,6 +74,7 @@ func (m *mender) lineOf(h *head, text string) *Line {
 	if m.tried.Verdict >= Open && m.tried.raw == text {
 		*l = m.tried.Line
 		l.raw, l.Text = text, c.keep(l.Text)
+		m.judged.see(l.Grammar)
 	} else {
 		m.judged.describe(l, text, plainPrefix(text) == len(text))
 	}

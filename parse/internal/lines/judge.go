@@ -13,16 +13,17 @@ import (
 // A prefix counts as a wrapper only once it has been seen in front of a record,
 // so "0: loss 1.2" in a plain log stays the program's own text.
 type judge struct {
-	grammars []Grammar
-	all      []uint8 // the index of each
-	seen     []uint8 // the grammars that have matched, latest first
-	chunk    *chunk
-	number   int64 // of the line being judged
-	next     int   // where the one after it starts in the chunk's text
-	scratch  []byte
-	probe    Line
-	mending  bool // pieces are being judged, and they are of formats seen already
-	torn     bool // lines without wrappers are known to tear, so stray text is no sign of a new format
+	grammars  []Grammar
+	splitters []Splitter // the same, or nil
+	all       []uint8    // the index of each
+	seen      []uint8    // the grammars that have matched, latest first
+	chunk     *chunk
+	number    int64 // of the line being judged
+	next      int   // where the one after it starts in the chunk's text
+	scratch   []byte
+	probe     Line
+	mending   bool // pieces are being judged, and they are of formats seen already
+	torn      bool // lines without wrappers are known to tear, so stray text is no sign of a new format
 
 	chains     []chain // latest first
 	wrapped    bool    // the last record had a wrapper
@@ -53,8 +54,9 @@ const (
 
 func (j *judge) init(grammars []Grammar) {
 	j.grammars, j.plain, j.rankWord = grammars, &Writer{}, "rank "
-	for g := range grammars {
-		j.all = append(j.all, uint8(g))
+	for g, grammar := range grammars {
+		splitter, _ := grammar.(Splitter)
+		j.all, j.splitters = append(j.all, uint8(g)), append(j.splitters, splitter)
 	}
 }
 
@@ -277,7 +279,7 @@ func (j *judge) finish(l *Line, w *wrapper, s string, plain bool) {
 // revisit judges again the lines that came before a format or wrapper was known.
 func (j *judge) revisit() {
 	lines := j.chunk.lines
-	for i := range lines[:j.news] {
+	for i := range lines[:min(j.news, len(lines))] { // mending may have set it for the chunk before
 		if l := &lines[i]; l.stray() && !l.taken && l.Writer == j.plain {
 			rest := l.raw
 			if !j.enveloped && l.physical != "" {

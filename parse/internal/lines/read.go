@@ -46,7 +46,7 @@ type reader struct {
 	carried   []Line // judged, but kept as look-ahead; it is the end of the previous chunk
 	run       int64  // bytes of text since the last newline, when that is over MaxLine
 	width     rewrapper
-	lastSplit chan struct{}
+	lastSplit chan struct{} // closed when the previous chunk has its cells
 	done      bool
 	wasTorn   bool  // the previous chunk had torn lines
 	err       error // what ended the input, other than io.EOF

@@ -22,14 +22,19 @@ func (j *judge) scan(l *Line, raw string, plain bool) bool {
 		return false
 	}
 	if len(j.seen) == 0 || j.seen[0] != l.Grammar {
-		i := slices.Index(j.seen, l.Grammar)
-		if i < 0 {
-			i, j.seen, j.news = len(j.seen), append(j.seen, 0), len(j.chunk.lines)
-		}
-		copy(j.seen[1:], j.seen[:i])
-		j.seen[0] = l.Grammar
+		j.see(l.Grammar)
 	}
 	return true
+}
+
+// see makes g the latest grammar to have matched.
+func (j *judge) see(g uint8) {
+	i := slices.Index(j.seen, g)
+	if i < 0 {
+		i, j.seen, j.news = len(j.seen), append(j.seen, 0), len(j.chunk.lines)
+	}
+	copy(j.seen[1:], j.seen[:i])
+	j.seen[0] = g
 }
 
 // classifyCleaned appends the cleaned text of raw to buf, and also returns how many control bytes it has.

@@ -41,3 +41,33 @@ func TestWalksKeepOneLongText(t *testing.T) {
 		t.Errorf("%d steps are kept for texts of %d tokens", kept, size)
 	}
 }
+
+func TestWalkDoesNotDependOnTextsWithOtherNumbers(t *testing.T) {
+	token := rapid.SampledFrom([]string{" ", "  ", "7", "123", "12345678", "123456789", "0x1f", "0x7f00aa10", "ab", "hip", ":", ","})
+	rapid.Check(t, func(t *rapid.T) {
+		var used shapes
+		tokens := rapid.SliceOfN(token, 1, 24).Draw(t, "tokens")
+		for range 20 {
+			tokens[rapid.IntRange(0, len(tokens)-1).Draw(t, "place")] = token.Draw(t, "token")
+			if s := strings.Repeat("a:", 16) + strings.Join(tokens, "="); !slices.Equal(used.walk(s), new(shapes).walk(s)) {
+				t.Fatalf("the steps of %q differ", s)
+			}
+		}
+	})
+}
+
+func TestSeamsLetEveryKnownLineThrough(t *testing.T) {
+	var sh shapes
+	sh.learn(&Line{raw: "Arg0:  \tin = ptr:0x7fb050400000, size 4096 (ok)"})
+	const line = "Arg0:  \tin = ptr:0x7e00aabb0000, size 12 (ok) "
+	for cut := range len(line) + 1 {
+		if s := sh.seamAfter(line[:cut]); !s.open || !sh.continues(&s, line[cut:]) {
+			t.Errorf("%q does not go on with %q", line[:cut], line[cut:])
+		}
+	}
+	for _, pair := range [][2]string{{"Arg0:  \tin", "side = ptr"}, {"Arg0:  \tin = ", "size 12"}, {"Arg0:  \tin = p", "tr, size"}} {
+		if s := sh.seamAfter(pair[0]); sh.continues(&s, pair[1]) {
+			t.Errorf("%q goes on with %q", pair[0], pair[1])
+		}
+	}
+}

@@ -115,6 +115,12 @@ func (t *table) readField(f *field, s string, at int) (end int) {
 	if at > len(s) {
 		return at
 	}
+	if at < len(s) && lex.IsDigit(s[at]) {
+		if f.Value, end = lex.Number(s, at); end == len(s) || s[end] == t.separator {
+			f.From, f.To = int32(at), int32(end)
+			return end
+		}
+	}
 	at = t.padding(s, at)
 	end = at
 	isQuoted := lex.At(s, at, `"`)

@@ -13,16 +13,17 @@ import (
 )
 
 type decoder struct {
-	t       *timeline.Timeline
-	table   *table
-	source  string // the row in hand, and after it any fields that had to be rewritten
-	fields  []field
-	cells   [columnCount]*field // the fields by column; an absent one is empty
-	effects symbol.Cache[*timeline.Effect]
-	kinds   symbol.Cache[rocm.Operation]
-	kernels symbol.Kernels
-	op      timeline.Operation // its Record serves for calls too
-	extra   []model.Arg
+	t         *timeline.Timeline
+	table     *table
+	source    string // the row in hand, and after it any fields that had to be rewritten
+	rewritten []byte // behind source, if any were
+	fields    []field
+	cells     [columnCount]*field // the fields by column; an absent one is empty
+	effects   symbol.Cache[*timeline.Effect]
+	kinds     symbol.Cache[rocm.Operation]
+	kernels   symbol.Kernels
+	op        timeline.Operation // its Record serves for calls too
+	extra     []model.Arg
 	rounding
 }
 
@@ -32,10 +33,15 @@ func (d *decoder) number(c column) int64  { return numberOf(d.cells[c]) }
 
 // rewrite gives f a text that its row does not hold.
 func (d *decoder) rewrite(f *field, text string) {
-	if text != d.textOf(f) {
-		d.source += text
-		*f = fieldAt(d.source, len(d.source)-len(text), len(d.source))
+	if text == d.textOf(f) {
+		return
 	}
+	if len(d.rewritten) == 0 {
+		d.rewritten = append(d.rewritten, d.source...)
+	}
+	d.rewritten = append(d.rewritten, text...)
+	d.source = lex.View(d.rewritten)
+	*f = fieldAt(d.source, len(d.source)-len(text), len(d.source))
 }
 
 // begin starts a table.
@@ -51,7 +57,7 @@ func (d *decoder) begin(t *table) {
 
 // take makes l the row in hand, and reports whether it has the table's columns.
 func (d *decoder) take(l *lines.Line) bool {
-	if d.source = l.Text; copy(d.fields, l.Cells()) == 0 {
+	if d.source, d.rewritten = l.Text, d.rewritten[:0]; copy(d.fields, l.Cells()) == 0 {
 		return false
 	}
 	if name := &d.fields[d.table.free]; l.Mid != 0 {
