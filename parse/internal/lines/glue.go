@@ -179,7 +179,12 @@ func (m *mender) joinGlued(l *Line) bool {
 				return false
 			}
 		}
-		found := m.match(h, later.raw, 0, 0)
+		var found match
+		if sure || l.Verdict == Partial {
+			found = m.match(h, later.raw, 0, 0)
+		} else if found = m.matchKnown(h, later.raw, 0, 0); found.fit == fitNone && m.mayEnd(h, later.raw) {
+			found.fit = fitGrammar // which is too little to go by, wherever the cut lies
+		}
 		if restOfName && found.fit == fitGrammar {
 			m.emit(broken(l, 0))
 			return true
@@ -200,6 +205,16 @@ func (m *mender) joinGlued(l *Line) bool {
 	}
 	m.emitGlued(l, h, best, tail)
 	return true
+}
+
+// mayEnd reports whether the grammar allows tail after some cut of h.
+func (m *mender) mayEnd(h *head, tail string) bool {
+	for cut := len(h.text); cut >= h.from; cut-- {
+		if m.isValid(h, cut, tail) {
+			return true
+		}
+	}
+	return false
 }
 
 // fragmentNearby reports whether one of the next lines is surely part of a record.
