@@ -118,7 +118,7 @@ func (st *store) bytes() int64 {
 	if st.names == nil {
 		return 0
 	}
-	return st.size + st.names.Size() + 40*int64(st.rows.Len())
+	return st.size + st.names.Size() + 32*int64(st.rows.Len()) + 8*int64(st.wide.Len())
 }
 
 func (st *store) addBlock(need int) {

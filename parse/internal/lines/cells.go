@@ -7,6 +7,7 @@ import "slices"
 // a batch is handed over, while the caller is busy with the one before.
 type Splitter interface {
 	// Split appends the cells of a record, if it has any. It is given each finished record once, in order.
+	// It runs beside the grammar's other methods, so it must share no state with them.
 	Split(l *Line, cells []Cell) []Cell
 }
 

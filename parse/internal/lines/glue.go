@@ -111,7 +111,8 @@ func (m *mender) splitUneven(l *Line) bool {
 	if h == nil && m.fit(l) >= fitLoose {
 		return false
 	}
-	own, to := m.newHead(l), 0
+	var to int
+	own := m.newHead(l)
 	own.pid = st.pid
 	own.from, to = m.cutRange(l)
 	own.text = own.text[:min(to+slack, len(own.text))]

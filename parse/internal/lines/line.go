@@ -46,6 +46,7 @@ type Head struct {
 	TID  uint64 // 0 if unknown
 
 	// Body, Mid and End are offsets that the grammar keeps for its decoder.
+	// In the records of a Splitter, Body and End are taken over to find the cells.
 	Body, Mid, End int32
 	// Len, if not 0, ends a record that is printed with no newline.
 	Len int32

@@ -11,6 +11,7 @@ type seam struct {
 	closed        bool // the token is known as it stands
 }
 
+// seamTokens is how many tokens after the seam are looked at.
 const seamTokens = 3
 
 func (sh *shapes) seamAfter(head string) seam {
@@ -27,10 +28,10 @@ func (sh *shapes) continues(s *seam, tail string) bool {
 		return true
 	}
 	at := s.after
-	if end, first := s.last[len(s.last)-1], tail[0]; classes[end] != 0 && classes[first] != 0 || end == ' ' && (first == ' ' || first == '\t') {
-		rest, _, _ := token(tail, 0)
-		if first == '\t' {
-			rest = lex.Spaces(tail, 0)
+	if kind, first := s.last[0], tail[0]; classes[kind] != 0 && classes[first] != 0 || kind == ' ' && lex.Spaces(tail, 0) > 0 {
+		rest := lex.Spaces(tail, 0)
+		if rest == 0 {
+			rest, _, _ = token(tail, 0)
 		}
 		sh.merged = append(append(sh.merged[:0], s.last...), tail[:rest]...)
 		if at = s.before.next(lex.View(sh.merged)); !sh.knows(at) {

@@ -58,14 +58,14 @@ func TestWalkDoesNotDependOnTextsWithOtherNumbers(t *testing.T) {
 
 func TestSeamsLetEveryKnownLineThrough(t *testing.T) {
 	var sh shapes
-	sh.learn(&Line{raw: "Arg0:  \tin = ptr:0x7fb050400000, size 4096 (ok)"})
-	const line = "Arg0:  \tin = ptr:0x7e00aabb0000, size 12 (ok) "
+	sh.learn(&Line{raw: "Arg0: \t in = ptr:0x7fb050400000, size 4096 (ok)"})
+	const line = "Arg0: \t in = ptr:0x7e00aabb0000, size 12 (ok) "
 	for cut := range len(line) + 1 {
 		if s := sh.seamAfter(line[:cut]); !s.open || !sh.continues(&s, line[cut:]) {
 			t.Errorf("%q does not go on with %q", line[:cut], line[cut:])
 		}
 	}
-	for _, pair := range [][2]string{{"Arg0:  \tin", "side = ptr"}, {"Arg0:  \tin = ", "size 12"}, {"Arg0:  \tin = p", "tr, size"}} {
+	for _, pair := range [][2]string{{"Arg0: \t in", "side = ptr"}, {"Arg0: \t in = ", "size 12"}, {"Arg0: \t in = p", "tr, size"}} {
 		if s := sh.seamAfter(pair[0]); sh.continues(&s, pair[1]) {
 			t.Errorf("%q goes on with %q", pair[0], pair[1])
 		}

@@ -19,8 +19,8 @@ func numberOf(f *field) int64 { return max(f.Value, ^f.Value) }
 // fieldAt returns s[from:to] as a field, without the blanks around it.
 func fieldAt(s string, from, to int) field {
 	if s = s[:to]; from < to && (s[from] <= ' ' || s[to-1] <= ' ') {
-		s = lex.TrimEnd(s)
-		from, to = min(lex.Spaces(s, from), len(s)), len(s)
+		from = lex.Spaces(s, from)
+		to = from + len(lex.TrimEnd(s[from:]))
 	}
 	f, end := field{From: int32(from), To: int32(to)}, from
 	if from < to && lex.IsDigit(s[from]) {
@@ -137,7 +137,7 @@ func (t *table) readField(f *field, s string, at int) (end int) {
 	for end < len(s) && s[end] != t.separator {
 		end++
 	}
-	if last := len(lex.TrimEnd(s[:end])) - 1; isQuoted && last > at && s[last] == '"' {
+	if last := at + len(lex.TrimEnd(s[at:end])) - 1; isQuoted && last > at && s[last] == '"' {
 		*f = fieldAt(s, at+1, last)
 	} else {
 		*f = fieldAt(s, at, end)

@@ -54,7 +54,7 @@ type origin struct {
 	counted   bool
 }
 
-// A detail is the rest of an origin. Those that need none, such as all of a table's, share the first.
+// A detail is the rest of an origin. Those that need none, such as a table's launches, share the first.
 type detail struct {
 	work               model.SpanID // the last that it caused
 	end, workEnd       model.Time
