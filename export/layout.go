@@ -57,19 +57,23 @@ type bucket struct {
 }
 
 func newLayout(t *model.Trace) (*layout, error) {
-	if err := t.Check(); err != nil {
-		return nil, err
-	}
 	l := &layout{trace: t, tracks: t.Tracks(), withFile: len(t.Inputs()) > 1}
 	tracks, rank := rankTracks(t)
 	var waves []uint8
+	var invalid error
 	var flows sync.WaitGroup
-	flows.Go(func() { waves = l.linkFlows(rank) })
+	flows.Go(func() { // the steps beside this one put up with an invalid trace
+		if invalid = t.Check(); invalid == nil {
+			waves = l.linkFlows(rank)
+		}
+	})
 	buckets := l.fillBuckets(tracks, rank)
+	if flows.Wait(); invalid != nil {
+		return nil, invalid
+	}
 	for c := range t.Counters() {
 		buckets[rank[c.Track]].lanes = 1
 	}
-	flows.Wait()
 	buckets = l.putOff(buckets, waves)
 	var work errgroup.Group
 	work.SetLimit(runtime.GOMAXPROCS(0))
@@ -90,7 +94,7 @@ func newLayout(t *model.Trace) (*layout, error) {
 // rankTracks returns the tracks in display order, and each one's place in it.
 func rankTracks(t *model.Trace) (tracks []model.Track, rank []int) {
 	processes := t.Processes()
-	place := make([]int, len(processes))
+	place := make(map[model.ProcessID]int, len(processes))
 	for i, p := range processes {
 		place[p.ID] = i
 	}
@@ -108,11 +112,14 @@ func rankTracks(t *model.Trace) (tracks []model.Track, rank []int) {
 	return tracks, rank
 }
 
-// fillBuckets groups the spans by track.
+// fillBuckets groups the spans by track. It returns nil if one has none.
 func (l *layout) fillBuckets(tracks []model.Track, rank []int) []bucket {
 	buckets := make([]bucket, len(tracks))
 	for i := range l.trace.Len() {
 		track, _, _ := l.trace.Extent(i)
+		if int(track) >= len(rank) {
+			return nil
+		}
 		buckets[rank[track]].to++
 	}
 	at := 0

@@ -6,10 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -86,9 +87,10 @@ func (s *settings) measure(j job, command string, megabytes float64) (r result, 
 	if j.clean != nil && err == nil {
 		err = os.WriteFile(cleanLog, j.clean(s, megabytes), 0o666)
 	}
+	err = errors.Join(err, settle(dir))
 	var mawk, whole, overClean, library []float64
 	for i := 0; i < s.runs && err == nil; i++ {
-		runtime.GC()
+		debug.FreeOSMemory() // or the runtime would do it beside the command
 		out := filepath.Join(dir, "out"+strconv.Itoa(i))
 		yardstick, _, errMawk := run("mawk", "{n+=NF}END{print n}", plain)
 		errDir := os.Mkdir(out, 0o777)
@@ -109,6 +111,20 @@ func (s *settings) measure(j job, command string, megabytes float64) (r result, 
 	}
 	r.input, r.mawk, r.command, r.overClean, r.library = float64(size), median(mawk), median(whole), median(overClean), median(library)
 	return r, err
+}
+
+// settle waits until the files in dir are on disk, since writing them there would take a core from what is timed.
+func settle(dir string) error {
+	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		f, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		return errors.Join(f.Sync(), f.Close())
+	})
 }
 
 func median(v []float64) float64 {
