@@ -64,8 +64,10 @@ func (e *chromeEncoder) encode(l *layout, s segment) ([]byte, error) {
 	if s.number == 0 {
 		e.describe(l)
 	}
+	var span model.Span
 	for _, slot := range s.slots {
-		e.span(l, slot)
+		l.trace.Load(int(slot.span), &span)
+		e.span(l, slot, &span)
 	}
 	for _, c := range s.counters {
 		// Perfetto names a counter "NAME KEY", so the key is the name's last word.
@@ -116,9 +118,7 @@ func (e *chromeEncoder) open(l *layout, b []byte, phase byte, lane uint32, at mo
 	return appendMicroseconds(b, at-e.base)
 }
 
-func (e *chromeEncoder) span(l *layout, at slot) {
-	var s model.Span
-	l.trace.Load(int(at.span), &s)
+func (e *chromeEncoder) span(l *layout, at slot, s *model.Span) {
 	var b []byte
 	switch s.End {
 	case s.Start:
@@ -130,7 +130,7 @@ func (e *chromeEncoder) span(l *layout, at slot) {
 	}
 	b = append(append(b, `,"cat":"`...), s.Category.String()...)
 	b = append(e.quote(append(b, `","name":`...), s.Name), `,"args":{`...)
-	b = append(appendArgs(e, b, &s, l.withFile), "}}"...)
+	b = append(appendArgs(e, b, s, l.withFile), "}}"...)
 	// A flow's end binds to the slice on top of its thread: the one just written.
 	for link := l.linkOf(at.span); link != 0; link = l.links[link].next {
 		b = append(e.open(l, b, "sf"[link%2], at.lane, s.Start), `,"cat":"flow","name":"flow","bp":"e","id":`...)

@@ -60,8 +60,10 @@ func (e *perfettoEncoder) encode(l *layout, s segment) ([]byte, error) {
 	if err := e.startSequence(l, s); err != nil {
 		return nil, err
 	}
+	var span model.Span
 	for _, slot := range s.slots {
-		e.span(l, slot)
+		l.trace.Load(int(slot.span), &span)
+		e.span(l, slot, &span)
 		if err := e.compress(packetBatch); err != nil {
 			return nil, err
 		}
@@ -144,9 +146,7 @@ func (e *perfettoEncoder) endUpTo(limit model.Time) {
 	}
 }
 
-func (e *perfettoEncoder) span(l *layout, at slot) {
-	var s model.Span
-	l.trace.Load(int(at.span), &s)
+func (e *perfettoEncoder) span(l *layout, at slot, s *model.Span) {
 	if len(e.ends) == maxPendingEnds || s.Start < e.now { // another track begins
 		e.endUpTo(model.NoEnd)
 	}
@@ -161,7 +161,7 @@ func (e *perfettoEncoder) span(l *layout, at slot) {
 	if b = append(b, tagCategory, byte(s.Category)+1); hasText {
 		b = binary.AppendUvarint(append(b, tagName), name)
 	}
-	b = appendArgs(e, b, &s, l.withFile)
+	b = appendArgs(e, b, s, l.withFile)
 	for link := l.linkOf(at.span); link != 0; link = l.links[link].next {
 		tag := [2]uint64{tagFlowOut, tagFlowIn}[link%2]
 		// Any unique id will do. Big-endian, its changing byte lies next to the time.

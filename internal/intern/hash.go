@@ -5,24 +5,18 @@ import (
 	"unsafe"
 )
 
-const odd = 0x9e3779b97f4a7c15
-
 // Hash mixes the length of s with its first, middle and last bytes, in
 // constant time. Its high bits suit a cache whose hits are verified.
 func Hash(s string) uint64 {
+	const odd = 0x9e3779b97f4a7c15
+	h := uint64(len(s))
 	if n := len(s); n >= 8 {
-		return (((uint64(n)+Word(s, 0))*odd+Word(s, n>>1-4))*odd + Word(s, n-8)) * odd
+		return (((h+Word(s, 0))*odd+Word(s, n>>1-4))*odd + Word(s, n-8)) * odd
 	}
-	return shortWord(s) * odd
-}
-
-// shortWord returns a number that no other text of under eight bytes has.
-func shortWord(s string) uint64 {
-	w := uint64(len(s))
 	for i := range len(s) {
-		w = w<<8 | uint64(s[i])
+		h = h<<8 | uint64(s[i])
 	}
-	return w
+	return h * odd
 }
 
 // Word returns the eight bytes at s[i:] as a little-endian number.

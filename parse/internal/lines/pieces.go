@@ -149,7 +149,6 @@ func (m *mender) finishPieces(h *head, p *Line, learn bool) {
 	}
 	if learn {
 		m.shapes.learn(l)
-		l.learned = true
 	}
 	m.emitJoined(l, p.offset)
 	m.spareHeads.Put(h)

@@ -198,6 +198,7 @@ func (sh *shapes) hash(s string) (exact, loose uint64) {
 func threadOf(h *Head) uint64 { return mix(mix(hashSeed, uint64(h.PID)), h.TID) }
 
 func (sh *shapes) learn(l *Line) {
+	l.learned = true
 	if sh.count.keys+sh.prefixes.keys+sh.threads.keys > maxShapes {
 		clear(sh.stale[:])
 		sh.count, sh.prefixes, sh.threads = tally{}, tally{}, tally{}

@@ -23,15 +23,10 @@ func (m *mender) study() bool {
 				continue
 			}
 		}
-		m.learn(l)
+		m.shapes.learn(l)
+		m.credit -= int64(len(l.raw))
 	}
 	return true
-}
-
-func (m *mender) learn(l *Line) {
-	m.shapes.learn(l)
-	l.learned = true
-	m.credit -= int64(len(l.raw))
 }
 
 // fit rates a line.

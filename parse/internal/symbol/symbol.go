@@ -38,7 +38,7 @@ type Kernels struct{ cache Cache[string] }
 // cannot be demangled is kept as it is. The result outlives raw.
 func (k *Kernels) Name(raw string) string { return k.cache.Get(raw, readable) }
 
-// View is Name for a caller that needs the result no longer than raw lasts.
+// View is like Name, but its result may point into raw and is valid only while raw is.
 func (k *Kernels) View(raw string) string {
 	if isMangled(raw) {
 		return k.Name(raw)

@@ -25,7 +25,7 @@ func (t *Timeline) correlate(p *process) {
 	i := -1
 	for op := range p.operations.Drain() {
 		k := p.kindOf(op)
-		if i++; k.has(isMerged) {
+		if i++; k.merged {
 			continue
 		}
 		if op.key != 0 && p.hasIDs[space(k.layer)] {
@@ -45,7 +45,7 @@ func (p *process) mergeDispatches() {
 	dispatches := map[[2]model.Time]int{}
 	for i := range p.operations.Len() {
 		op := p.operations.At(i)
-		if k := p.kindOf(op); k.layer == LayerDriver && k.category == model.CategoryKernel && !k.has(isUntimed) {
+		if k := p.kindOf(op); k.layer == LayerDriver && k.category == model.CategoryKernel && !k.untimed {
 			dispatches[[2]model.Time{op.start, op.end}] = i
 		}
 	}
@@ -55,7 +55,7 @@ func (p *process) mergeDispatches() {
 		if k := *p.kindOf(op); found && k.layer == LayerRuntime && k.category == model.CategoryKernel {
 			twin := p.operations.At(at)
 			merged := *p.kindOf(twin)
-			k.flags, merged.flags = k.flags&^isGeneric, merged.flags|isMerged
+			k.generic, merged.merged = false, true
 			op.name, op.size, op.kind, twin.kind = twin.name, twin.size, p.number(k), p.number(merged)
 			p.extraOf.Set(uint64(i), p.extraOf.Get(uint64(at)))
 		}
@@ -69,7 +69,7 @@ func (p *process) findOrigin(op *operation, k *kind) uint32 {
 		o := p.origins.At(int(i - 1))
 		// An allocation made inside a call has that call's id.
 		inner := (o.op == Allocate || o.op == Free) && o.earlier != 0
-		if !inner && (k.has(isUntimed) || o.start <= op.start+clockSlack) && !(o.op == Launch && k.category == model.CategoryCopy && k.layer == o.layer && p.detailOf(o).kernel != 0) {
+		if !inner && (k.untimed || o.start <= op.start+clockSlack) && !(o.op == Launch && k.category == model.CategoryCopy && k.layer == o.layer && p.detailOf(o).kernel != 0) {
 			return i
 		}
 		i = o.earlier
@@ -82,9 +82,9 @@ func (t *Timeline) emitOperation(p *process, i int, op *operation, k *kind) {
 	s := t.newSpan(k.category, p.nameOf(op), op.line)
 	s.ID, s.File, s.Track, s.Start, s.End = t.b.NewID(), p.names.Text(k.file), k.track, op.start, op.end
 	s.Direction, s.Bytes, s.Stream, s.CorrelationID = k.direction, op.bytes, p.names.Text(k.stream), int64(op.key)
-	if k.has(isUntimed) {
+	if k.untimed {
 		s.Timing = model.TimingOrder
-	} else if k.has(isRounded) {
+	} else if k.rounded {
 		s.Timing = model.TimingBounded
 	}
 	if len(p.extras) > 0 {
@@ -97,7 +97,7 @@ func (t *Timeline) emitOperation(p *process, i int, op *operation, k *kind) {
 		o := p.origins.At(int(op.origin - 1))
 		d := p.detailOf(o)
 		t.b.AddFlow(model.Flow{From: o.id, To: s.ID})
-		if op.end >= d.workEnd && !k.has(isUntimed) {
+		if op.end >= d.workEnd && !k.untimed {
 			d.work, d.workEnd = s.ID, op.end
 		}
 		if t.Correlate && o.key == 0 {
@@ -109,7 +109,7 @@ func (t *Timeline) emitOperation(p *process, i int, op *operation, k *kind) {
 		switch {
 		case k.category == model.CategoryKernel && o.op == Launch:
 			// An operation may have only the bare name, without scope, template arguments or parameters.
-			if size = cmp.Or(size, d.size); d.kernel != 0 && (k.has(isGeneric) || strings.Contains(p.names.Text(d.kernel), s.Name)) {
+			if size = cmp.Or(size, d.size); d.kernel != 0 && (k.generic || strings.Contains(p.names.Text(d.kernel), s.Name)) {
 				s.Name = p.names.Text(d.kernel)
 			}
 		case k.category == model.CategoryCopy && o.op == Copy:

@@ -144,7 +144,8 @@ func (t *Timeline) Call(r *Record, extra ...model.Arg) {
 		s.CorrelationID = int64(s.ID)
 	}
 	t.b.Add(s)
-	t.hold(p, 128)
+	t.openShelves(p)
+	t.held += 128
 	o := p.origins.Add()
 	o.id, o.start, o.key = s.ID, s.Start, r.Key
 	o.op, o.direction, o.blocking, o.layer, o.counted = e.Op, e.Direction, e.Blocking, r.Layer, r.Flags&Counted != 0
@@ -166,9 +167,9 @@ func (t *Timeline) Call(r *Record, extra ...model.Arg) {
 	}
 }
 
-// hold counts the memory of a record that p is about to keep. Its first brings whole pages with it.
-func (t *Timeline) hold(p *process, bytes int64) {
-	if t.held += bytes; p.shelves == nil {
+// openShelves readies p to keep records. Its first brings whole pages with it, which count as held.
+func (t *Timeline) openShelves(p *process) {
+	if p.shelves == nil {
 		t.held += 16 << 10
 		p.shelves = new(shelves)
 		p.names.ID("")

@@ -26,20 +26,9 @@ type kind struct {
 	category     model.Category
 	direction    model.Direction
 	layer        Layer
-	flags        kindFlags
+
+	rounded, fromZero, generic, untimed, merged bool
 }
-
-type kindFlags uint8
-
-const (
-	isRounded kindFlags = 1 << iota
-	isFromZero
-	isGeneric
-	isUntimed
-	isMerged
-)
-
-func (k *kind) has(f kindFlags) bool { return k.flags&f != 0 }
 
 func (l *late) kindOf(op *operation) *kind { return &l.kinds[op.kind] }
 
@@ -86,19 +75,19 @@ func (t *Timeline) Operation(r *Operation) {
 	}
 	p, _ := t.begin(&r.Source)
 	t.run.late, p.hasOps[space(r.Layer)] = true, true
-	t.hold(p, 0)
+	t.openShelves(p)
 	k := kind{file: p.fileOf(t.file), stream: p.intern(r.Stream), category: r.Category, direction: r.Direction, layer: r.Layer}
-	k.flags = flagIf(r.Flags&Rounded != 0, isRounded) | flagIf(r.Flags&FromZero != 0, isFromZero) | flagIf(r.Generic, isGeneric) | flagIf(r.untimed, isUntimed)
+	k.rounded, k.fromZero, k.generic, k.untimed = r.Flags&Rounded != 0, r.Flags&FromZero != 0, r.Generic, r.untimed
 	i := p.sameDispatch(r, k.file)
 	isNew := i < 0
 	if isNew {
-		t.hold(p, 160)
+		t.held += 160
 		i = p.operations.Len()
 		if p.operations.Add().name = p.operationNames.ID(r.Name); r.Dispatch != 0 {
 			p.dispatches.Set(r.Dispatch, uint32(i+1))
 		}
 	}
-	if op := p.operations.At(i); isNew || !r.untimed && (p.kindOf(op).has(isUntimed) || r.Grid[1] != 0) {
+	if op := p.operations.At(i); isNew || !r.untimed && (p.kindOf(op).untimed || r.Grid[1] != 0) {
 		k.track = t.placeTrack(p, r.Place)
 		op.start, op.end, op.key, op.bytes, op.line = r.Time, r.End, r.Key, r.Bytes, r.Line
 		if op.size, op.kind = t.sizeOf(p, &r.Grid, &r.Workgroup), p.number(k); r.untimed {
@@ -110,8 +99,6 @@ func (t *Timeline) Operation(r *Operation) {
 	}
 }
 
-func flagIf(holds bool, f kindFlags) kindFlags { return f * kindFlags(index(holds)) }
-
 // sameDispatch returns the index of an earlier operation that r is more of, or -1.
 // A dispatch may have a row for each counter, and another in the kernel trace.
 func (l *late) sameDispatch(r *Operation, file uint32) int {
@@ -120,7 +107,7 @@ func (l *late) sameDispatch(r *Operation, file uint32) int {
 		return -1
 	}
 	first := l.operations.At(i)
-	if k := l.kindOf(first); l.nameOf(first) == r.Name && (k.has(isUntimed) || r.untimed || first.start == r.Time || k.file != file) {
+	if k := l.kindOf(first); l.nameOf(first) == r.Name && (k.untimed || r.untimed || first.start == r.Time || k.file != file) {
 		return i
 	}
 	return -1

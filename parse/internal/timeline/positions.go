@@ -52,8 +52,8 @@ func (t *Timeline) linkByPlace(p *process, layer Layer) {
 	s.ops = make([]*operation, 0, p.operations.Len())
 	for i := range p.operations.Len() {
 		op := p.operations.At(i)
-		if k := p.kindOf(op); k.layer == layer && (op.key != 0 || k.has(isFromZero)) && !k.has(isUntimed) {
-			op.key += uint64(index(k.has(isFromZero)))
+		if k := p.kindOf(op); k.layer == layer && (op.key != 0 || k.fromZero) && !k.untimed {
+			op.key += uint64(index(k.fromZero))
 			s.ops = append(s.ops, op)
 		}
 	}
@@ -102,7 +102,7 @@ func (l *late) canCause(o *origin, op *operation) bool {
 	case model.CategoryKernel:
 		// A fill or a copy within one device may run as a kernel.
 		internal := o.op == Copy && o.direction != model.DirectionHostToDevice && o.direction != model.DirectionDeviceToHost
-		return o.op == Graph || o.op == Launch && (k.has(isGeneric) || d.kernel == 0 || l.names.Text(d.kernel) == l.nameOf(op)) || internal
+		return o.op == Graph || o.op == Launch && (k.generic || d.kernel == 0 || l.names.Text(d.kernel) == l.nameOf(op)) || internal
 	case model.CategoryCopy:
 		return o.op == Graph || o.op == Copy && (o.direction == k.direction || o.direction == 0 || k.direction == 0 || k.direction == model.DirectionDeviceToDevice)
 	default:
