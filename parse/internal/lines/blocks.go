@@ -120,9 +120,9 @@ func (m *mender) checkCut(l *Line, cut int) int {
 		return cut
 	}
 	h := st.heads[i]
-	found := m.matchKnown(h, l.raw, max(cut-st.spread, 0), cut)
+	found := m.matchKnown(h, l.raw, max(cut-st.spread, 0), cut, fitExact)
 	if found.fit < fitExact {
-		if found = m.matchKnown(h, l.raw, 0, min(len(l.raw), 512)); found.fit < fitExact {
+		if found = m.matchKnown(h, l.raw, 0, min(len(l.raw), 512), fitExact); found.fit < fitExact {
 			return cut
 		}
 		st.shaky = shakyJoins

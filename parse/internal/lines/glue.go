@@ -28,7 +28,7 @@ type match struct {
 func (m *mender) match(h *head, text string, from, to int) (best match) {
 	several := h.from < len(h.text) || from < to
 	if several {
-		if best = m.matchKnown(h, text, from, to); best.fit > fitNone {
+		if best = m.matchKnown(h, text, from, to, fitLoose); best.fit > fitNone {
 			return best
 		}
 	}
@@ -40,21 +40,22 @@ func (m *mender) match(h *head, text string, from, to int) (best match) {
 	return best
 }
 
-// matchKnown is match for a caller that wants only a known shape, which is much faster to search for.
-func (m *mender) matchKnown(h *head, text string, from, to int) (best match) {
+// matchKnown is match for a caller that wants only a known shape, of at least the given fit. That is much faster to search for.
+func (m *mender) matchKnown(h *head, text string, from, to int, least fit) (best match) {
 	m.study()
-	for cut := len(h.text); cut >= h.from; cut-- {
-		seam := m.shapes.seamAfter(h.text[:cut])
-		for start := to; start >= from && seam.open; start-- {
-			if m.shapes.continues(&seam, text[start:]) {
-				m.consider(&best, h, cut, text, start, true)
+	seams := m.shapes.seams(h.text, h.from, text, from, to)
+	for want := fitExact; want >= least; want-- {
+		best = match{}
+		for _, s := range seams {
+			if s.most >= want {
+				m.consider(&best, h, s.cut, text, s.start, true)
 			}
 		}
+		if best.fit >= want {
+			return best
+		}
 	}
-	if best.fit < fitLoose {
-		return match{}
-	}
-	return best
+	return match{}
 }
 
 // consider updates best by the join of h.text[:cut] and text[start:], which may be one of several.
@@ -91,7 +92,7 @@ func (m *mender) matchAnywhere(h *head, l *Line) match {
 	if (to-from+1)*(len(h.text)-h.from+1) > 4096 {
 		return match{}
 	}
-	return m.matchKnown(h, l.raw, from, to)
+	return m.matchKnown(h, l.raw, from, to, fitLoose)
 }
 
 // splitUneven mends a line that is one writer's head and the next one's tail,
@@ -183,7 +184,7 @@ func (m *mender) joinGlued(l *Line) bool {
 		var found match
 		if sure || l.Verdict == Partial {
 			found = m.match(h, later.raw, 0, 0)
-		} else if found = m.matchKnown(h, later.raw, 0, 0); found.fit == fitNone && m.mayEnd(h, later.raw) {
+		} else if found = m.matchKnown(h, later.raw, 0, 0, fitLoose); found.fit == fitNone && m.mayEnd(h, later.raw) {
 			found.fit = fitGrammar // which is too little to go by, wherever the cut lies
 		}
 		if restOfName && found.fit == fitGrammar {

@@ -1,50 +1,107 @@
 package lines
 
-import "github.com/tracemend/tracemend/parse/internal/lex"
+import (
+	"strings"
 
-// A seam is the end of a head, ready to have many tails tried on it. Nearly all
-// of them leave the known shapes within a token or two, and need no further look.
+	"github.com/tracemend/tracemend/parse/internal/lex"
+)
+
+// The hashes of a shape are polynomials in its tokens. So those of a join follow
+// from its two sides in constant time, and only joins of a known shape are read.
+
+// A seam is a way to join a head and a tail.
 type seam struct {
-	open          bool // some known line starts as the head does, its last token apart
-	before, after step // that token
-	last          string
-	closed        bool // the token is known as it stands
+	cut, start int
+	most       fit // the best that it could turn out to be
 }
 
-// seamTokens is how many tokens after the seam are looked at.
-const seamTokens = 3
-
-func (sh *shapes) seamAfter(head string) seam {
-	steps := sh.walk(head)
-	before, after := steps[max(len(steps)-2, 0)], steps[len(steps)-1]
-	s := seam{before.end == 0 || sh.knows(before), before, after, head[before.end:], after.end == 0 || sh.knows(after)}
-	s.before.end, s.after.end = 0, 0
-	return s
+// An ending is one token of a text, and the hashes of all that follows it.
+type ending struct {
+	from, to int
+	rest     step   // from zero
+	shift    uint64 // tokenPrime to the power of the tokens in rest
 }
 
-// continues reports whether the head and tail could make a known line.
-func (sh *shapes) continues(s *seam, tail string) bool {
-	if tail = lex.TrimEnd(tail); tail == "" || s.last == "" {
-		return true
-	}
-	at := s.after
-	if kind, first := s.last[0], tail[0]; classes[kind] != 0 && classes[first] != 0 || kind == ' ' && lex.Spaces(tail, 0) > 0 {
-		rest := lex.Spaces(tail, 0)
-		if rest == 0 {
-			rest, _, _ = token(tail, 0)
-		}
-		sh.merged = append(append(sh.merged[:0], s.last...), tail[:rest]...)
-		if at = s.before.next(lex.View(sh.merged)); !sh.knows(at) {
-			return false
-		}
-		at.end = int32(rest)
-	} else if !s.closed {
-		return false
-	}
-	for n := 0; n < seamTokens && int(at.end) < len(tail); n++ {
-		if at = at.next(tail); !sh.knows(at) {
-			return false
+// after returns the step at the end of a text that goes on from at as this one does after its token.
+func (e *ending) after(at step) step {
+	return step{widths: at.widths*uint32(e.shift) + e.rest.widths, loose: at.loose*e.shift + e.rest.loose}
+}
+
+// gapAfter returns the loose hash of such a text with a gap for the token.
+func (e *ending) gapAfter(at step) uint64 { return e.after(at.add(0, 0, 0)).loose }
+
+// endings returns those of the tokens that hold any of text[from] to text[to], the last first.
+func (sh *shapes) endings(text string, from, to int) []ending {
+	steps, all := sh.walk(text), sh.ends[:0]
+	last, shift := steps[len(steps)-1], uint64(1)
+	for i := len(steps) - 1; int(steps[i].end) > from; i, shift = i-1, shift*tokenPrime {
+		if at, begin := steps[i], int(steps[i-1].end); begin <= to {
+			all = append(all, ending{begin, int(at.end), step{0, last.widths - at.widths*uint32(shift), last.loose - at.loose*shift}, shift})
 		}
 	}
-	return true
+	sh.ends = all
+	return all
+}
+
+// seams returns the joins that may have a known shape, of head cut at or after cutFrom with text from
+// any of text[from] to text[to] on. The latest cuts and starts come first. They are valid until the next call.
+func (sh *shapes) seams(head string, cutFrom int, text string, from, to int) []seam {
+	sh.found, text = sh.found[:0], lex.TrimEnd(text)
+	endings, steps := sh.endings(text, from, to), sh.walk(head)
+	hasTabs := strings.IndexByte(text, '\t') >= 0
+	for i, cut := len(steps)-2, len(head); i >= 0 && cut >= cutFrom; i-- {
+		before := steps[i]
+		if i > 0 && !sh.knows(before) {
+			cut = int(before.end)
+		}
+		for ; cut > int(before.end) && cut >= cutFrom; cut-- {
+			for start := to; start >= max(from, len(text)); start-- { // the head would end here
+				sh.found = append(sh.found, seam{cut, start, fitExact})
+			}
+			last := tokenAt(head[:cut], int(before.end))
+			closed := before.over(last)
+			for k := range endings {
+				e, at, own := &endings[k], closed, token{}
+				if last.runsInto(byteToken(text[e.from])) {
+					at, own = before, last
+				}
+				if sh.gaps.has(e.gapAfter(at)) || hasTabs && text[e.from] <= ' ' {
+					sh.seamsInToken(at, own, e, text, seam{cut: cut, start: to}, from)
+				}
+			}
+		}
+	}
+	return sh.found
+}
+
+// seamsInToken adds the seams that start in the token of e, from latest.start back to from.
+// The head has reached at, and own is what it brings to that token.
+func (sh *shapes) seamsInToken(at step, own token, e *ending, text string, latest seam, from int) {
+	part, scale := token{}, uint64(1)
+	for start := e.to - 1; start >= max(e.from, from); start-- {
+		if part, scale = byteToken(text[start]).joined(part, scale), scale*hashPrime; start > latest.start {
+			continue
+		}
+		whole, most := part, fitExact
+		if own.size > 0 {
+			whole = own.joined(part, scale)
+		}
+		switch end := e.after(at.over(whole)); {
+		case text[start] == '\t': // it is a token, or part of a run of spaces: the join has to be read
+		case sh.count.of(end.loose) == 0:
+			continue
+		case sh.count.of(end.exact()) == 0:
+			most = fitLoose
+		}
+		sh.found = append(sh.found, seam{latest.cut, start, most})
+	}
+}
+
+// learnGaps adds a new shape once for each of its tokens, with a gap in that place.
+func (sh *shapes) learnGaps(s string) {
+	s = lex.TrimEnd(s)
+	endings, steps := sh.endings(s, 0, len(s)), sh.walk(s)
+	for k := range endings {
+		sh.gaps.add(endings[k].gapAfter(steps[len(endings)-1-k]), 1<<13)
+	}
 }

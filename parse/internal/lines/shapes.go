@@ -23,12 +23,14 @@ const (
 type shapes struct {
 	count    tally     // by exact and by loose hash
 	prefixes tally     // loose hashes at each token's end
+	gaps     filter    // loose hashes with one token left out
 	threads  tally     // by pid and thread
 	first    [256]bool // the bytes that lines start with
 
-	walks  [128]walk // the latest, by a hash of their start
-	long   walk      // the latest of those over longWalk
-	merged []byte    // the token at a seam
+	walks [128]walk // the latest, by a hash of their start
+	long  walk      // the latest of those over longWalk
+	ends  []ending
+	found []seam
 	// stale counts, by a hash of their form and length, the lines in a row that taught nothing.
 	stale [1 << 12]uint8
 }
@@ -56,72 +58,12 @@ const longWalk = 4 << 10
 const maxStale = 64
 
 const (
-	hashSeed  = 0xcbf29ce484222325
-	hashPrime = 0x9e3779b97f4a7c15
+	hashSeed   = 0xcbf29ce484222325
+	hashPrime  = 0x9e3779b97f4a7c15
+	tokenPrime = 0xd6e8feb86659fd93
 )
 
 func mix(h, v uint64) uint64 { return bits.RotateLeft64((h^v)*hashPrime, 29) }
-
-// The classes of a byte within a token.
-const (
-	isDigit = 1 << iota
-	isHexLetter
-	isX
-	isOtherLetter
-)
-
-var classes = func() (class [256]uint8) {
-	for c := range class {
-		switch c := byte(c); {
-		case lex.IsDigit(c):
-			class[c] = isDigit
-		case lex.IsHex(c):
-			class[c] = isHexLetter
-		case c == 'x':
-			class[c] = isX
-		case lex.IsLetter(c):
-			class[c] = isOtherLetter
-		}
-	}
-	return class
-}()
-
-// token returns the end of the token at s[i:], its masked value, and its width
-// where that is steady from line to line.
-func token(s string, i int) (end int, value, width uint64) {
-	if s[i] == ' ' {
-		end = lex.Spaces(s, i)
-		return end, ' ', uint64(end - i)
-	}
-	var has uint8
-	for end = i; end < len(s) && classes[s[end]] != 0; end++ {
-		has, value = has|classes[s[end]], (value+uint64(s[end]))*hashPrime
-	}
-	switch n := end - i; {
-	case n == 0:
-		return i + 1, uint64(s[i]), 0
-	case has&isOtherLetter != 0:
-	case n >= 2 && s[i] == '0' && s[i+1] == 'x' && n < 8:
-		return end, '0', 1
-	case n >= 8 && (has == isDigit || has == isDigit|isHexLetter || s[i] == '0' && s[i+1] == 'x'):
-		return end, '0', uint64(n)
-	case has == isDigit:
-		return end, '0', 0
-	}
-	return end, value, 0
-}
-
-// inNumber reports whether a masked token touches s[at].
-func inNumber(s string, at int) bool {
-	for i := 0; i <= at && i < len(s); {
-		end, value, _ := token(s, i)
-		if end >= at && value == '0' {
-			return true
-		}
-		i = end
-	}
-	return false
-}
 
 // walk returns the hashes before the first token of s and after each. They are valid until the next call.
 func (sh *shapes) walk(s string) []step {
@@ -166,11 +108,21 @@ func (w *walk) reuse(s string) (n int) {
 // next returns the step after the following token of s.
 func (at step) next(s string) step {
 	if c := s[at.end]; c != ' ' && classes[c] == 0 { // most tokens are one mark
-		return step{at.end + 1, at.widths, mix(at.loose, uint64(c))}
+		return at.add(1, uint64(c), 0)
 	}
-	end, value, width := token(s, int(at.end))
-	return step{int32(end), (at.widths + uint32(width)) * (hashPrime >> 32), mix(at.loose, value)}
+	return at.over(tokenAt(s, int(at.end)))
 }
+
+func (at step) over(t token) step {
+	value, width := t.masked()
+	return at.add(t.size, value, width)
+}
+
+func (at step) add(size int, value uint64, width uint32) step {
+	return step{at.end + int32(size), at.widths*(tokenPrime%(1<<32)) + width, at.loose*tokenPrime + value}
+}
+
+func (at step) exact() uint64 { return mix(at.loose, uint64(at.widths)) }
 
 func commonPrefix(a, b string) (n int) {
 	most := min(len(a), len(b))
@@ -192,16 +144,16 @@ func (sh *shapes) hash(s string) (exact, loose uint64) {
 	for int(steps[i].end) > end {
 		i--
 	}
-	return mix(steps[i].loose, uint64(steps[i].widths)), steps[i].loose
+	return steps[i].exact(), steps[i].loose
 }
 
 func threadOf(h *Head) uint64 { return mix(mix(hashSeed, uint64(h.PID)), h.TID) }
 
 func (sh *shapes) learn(l *Line) {
 	l.learned = true
-	if sh.count.keys+sh.prefixes.keys+sh.threads.keys > maxShapes {
+	if sh.count.keys()+sh.prefixes.keys()+sh.threads.keys() > maxShapes {
 		clear(sh.stale[:])
-		sh.count, sh.prefixes, sh.threads = tally{}, tally{}, tally{}
+		sh.count, sh.prefixes, sh.gaps, sh.threads = tally{}, tally{}, nil, tally{}
 	}
 	sh.threads.add(threadOf(&l.Head))
 	s := l.raw
@@ -221,10 +173,11 @@ func (sh *shapes) learn(l *Line) {
 	for _, at := range sh.walk(s)[1:] {
 		sh.prefixes.add(at.loose)
 	}
+	sh.learnGaps(s)
 }
 
 // isRich reports whether enough is known that an unfamiliar token means something.
-func (sh *shapes) isRich() bool { return sh.count.keys > 32 }
+func (sh *shapes) isRich() bool { return sh.count.keys() > 32 }
 
 // fit rates a valid record. own, if not "", is a counted line that must not vouch for s.
 func (sh *shapes) fit(s, own string) fit {
@@ -268,21 +221,4 @@ func (sh *shapes) begins(s string) bool {
 		return sh.first[s[0]] || sh.knows(steps[1])
 	}
 	return sh.knows(steps[len(steps)-2])
-}
-
-// cutShort reports whether s is what remains when whole loses its end, numbers apart.
-func cutShort(s, whole string) bool {
-	for i, k := 0, 0; k < len(whole); {
-		end, value, _ := token(s, i)
-		wholeEnd, wholeValue, _ := token(whole, k)
-		if end == len(s) {
-			same := value == wholeValue || lex.At(whole, k, s[i:])
-			return same && (end-i < wholeEnd-k || wholeEnd < len(whole))
-		}
-		if value != wholeValue {
-			break
-		}
-		i, k = end, wholeEnd
-	}
-	return false
 }

@@ -56,18 +56,25 @@ func TestWalkDoesNotDependOnTextsWithOtherNumbers(t *testing.T) {
 	})
 }
 
-func TestSeamsLetEveryKnownLineThrough(t *testing.T) {
-	var sh shapes
-	sh.learn(&Line{raw: "Arg0: \t in = ptr:0x7fb050400000, size 4096 (ok)"})
-	const line = "Arg0: \t in = ptr:0x7e00aabb0000, size 12 (ok) "
-	for cut := range len(line) + 1 {
-		if s := sh.seamAfter(line[:cut]); !s.open || !sh.continues(&s, line[cut:]) {
-			t.Errorf("%q does not go on with %q", line[:cut], line[cut:])
+func TestSeamsAreTheJoinsOfAKnownShape(t *testing.T) {
+	piece := rapid.SampledFrom([]string{" ", "  ", "\t", "0", "x", "0x", "7", "1234", "f", "hip", ":", ","})
+	text := rapid.Map(rapid.SliceOfN(piece, 1, 8), func(pieces []string) string { return strings.Join(pieces, "") })
+	rapid.Check(t, func(t *rapid.T) {
+		var sh shapes
+		start, end := "a"+text.Draw(t, "start"), text.Draw(t, "end")
+		sh.learn(&Line{raw: start + end})
+		head, tail := start+text.Draw(t, "after the cut"), text.Draw(t, "before the tail")+end
+		found := map[[2]int]fit{}
+		for _, s := range sh.seams(head, 1, tail, 0, len(tail)) {
+			found[[2]int{s.cut, s.start}] = s.most
 		}
-	}
-	for _, pair := range [][2]string{{"Arg0: \t in", "side = ptr"}, {"Arg0: \t in = ", "size 12"}, {"Arg0: \t in = p", "tr, size"}} {
-		if s := sh.seamAfter(pair[0]); sh.continues(&s, pair[1]) {
-			t.Errorf("%q goes on with %q", pair[0], pair[1])
+		for cut := 1; cut <= len(head); cut++ {
+			for from := range len(strings.TrimRight(tail, " \t")) {
+				got, want := max(found[[2]int{cut, from}], fitGrammar), sh.fit(head[:cut]+tail[from:], "")
+				if got < want || got > want && tail[from] != '\t' {
+					t.Fatalf("%q and %q are rated %d, and %d when joined", head[:cut], tail[from:], got, want)
+				}
+			}
 		}
-	}
+	})
 }
