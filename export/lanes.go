@@ -24,11 +24,10 @@ type opening struct {
 	exclusive bool
 }
 
-// arrange sorts a bucket's slots, parents first, and puts each on a lane where
+// arrange puts each of a bucket's slots, which are sorted with parents first, on a lane where
 // it nests or is alone. Device work never nests: one piece is not part of another.
 func (l *layout) arrange(b *bucket) {
 	slots := l.slots[b.from:b.to]
-	l.sort(slots)
 	nests := l.tracks[b.track].Kind != model.TrackQueue
 	var stacks [nestingLanes][]opening
 	var spare spareLanes
@@ -60,28 +59,30 @@ func (l *layout) start(s slot) model.Time {
 	return start
 }
 
-// sort is linear when most slots lie near their place. Spans arrive as
-// they close, so most only have to pass their own children. The others are set
-// aside, sorted and merged back in.
-func (l *layout) sort(slots []slot) {
+// insert adds a slot to a bucket, in its place if that is near the end. Spans arrive as
+// they close, so most only have to pass their own children. The others are set aside.
+func (l *layout) insert(b *bucket, s slot, start model.Time) {
 	const near = 32
-	var far []slot
-	n, latest := 0, model.Time(-1)
-	for _, s := range slots {
-		j := n
-		if start := l.start(s); start > latest {
-			latest = start
-		} else if n >= near && l.compare(s, slots[n-near]) < 0 {
-			far = append(far, s)
-			continue
-		} else {
-			for ; j > 0 && l.compare(s, slots[j-1]) < 0; j-- {
-				slots[j] = slots[j-1]
-			}
+	j := b.to
+	if start > b.latest {
+		b.latest = start
+	} else if j-b.from >= near && l.compare(s, l.slots[j-near]) < 0 {
+		b.far = chunked.Append(b.far, s)
+		return
+	} else {
+		for ; j > b.from && l.compare(s, l.slots[j-1]) < 0; j-- {
+			l.slots[j] = l.slots[j-1]
 		}
-		slots[j] = s
-		n++
 	}
+	l.slots[j] = s
+	b.to++
+}
+
+// mergeFar completes the sorting of a bucket.
+func (l *layout) mergeFar(b *bucket) {
+	far, n := b.far, b.to-b.from
+	b.far, b.to = nil, b.to+len(far)
+	slots := l.slots[b.from:b.to]
 	slices.SortFunc(far, l.compare)
 	for to := len(slots) - 1; len(far) > 0; to-- {
 		if last := far[len(far)-1]; n > 0 && l.compare(slots[n-1], last) > 0 {

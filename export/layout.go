@@ -10,8 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
+	"sync/atomic"
 
 	"github.com/tracemend/tracemend/internal/chunked"
 	"github.com/tracemend/tracemend/internal/natural"
@@ -54,6 +53,8 @@ type bucket struct {
 	track    model.TrackID
 	from, to int
 	lanes    uint32
+	latest   model.Time // the start of its last slot
+	far      []slot     // those that came too late to be put in their places
 }
 
 func newLayout(t *model.Trace) (*layout, error) {
@@ -68,6 +69,7 @@ func newLayout(t *model.Trace) (*layout, error) {
 		}
 	})
 	buckets := l.fillBuckets(tracks, rank)
+	eachBucket(buckets, l.mergeFar)
 	if flows.Wait(); invalid != nil {
 		return nil, invalid
 	}
@@ -75,20 +77,24 @@ func newLayout(t *model.Trace) (*layout, error) {
 		buckets[rank[c.Track]].lanes = 1
 	}
 	buckets = l.putOff(buckets, waves)
-	var work errgroup.Group
-	work.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range buckets {
-		if b := &buckets[i]; b.to > b.from {
-			work.Go(func() error {
-				l.arrange(b)
-				return nil
-			})
-		}
-	}
-	err := work.Wait()
+	eachBucket(buckets, l.arrange)
 	l.listLanes(buckets)
 	l.giveIDs()
-	return l, err
+	return l, nil
+}
+
+// eachBucket calls do on all cores.
+func eachBucket(buckets []bucket, do func(*bucket)) {
+	var work sync.WaitGroup
+	var taken atomic.Int64
+	for range min(runtime.GOMAXPROCS(0), len(buckets)) {
+		work.Go(func() {
+			for i := taken.Add(1); i <= int64(len(buckets)); i = taken.Add(1) {
+				do(&buckets[i-1])
+			}
+		})
+	}
+	work.Wait()
 }
 
 // rankTracks returns the tracks in display order, and each one's place in it.
@@ -112,28 +118,20 @@ func rankTracks(t *model.Trace) (tracks []model.Track, rank []int) {
 	return tracks, rank
 }
 
-// fillBuckets groups the spans by track. It returns nil if one has none.
+// fillBuckets groups the spans by track, nearly sorted. It returns nil if one has none.
 func (l *layout) fillBuckets(tracks []model.Track, rank []int) []bucket {
-	buckets := make([]bucket, len(tracks))
-	for i := range l.trace.Len() {
-		track, _, _ := l.trace.Extent(i)
-		if int(track) >= len(rank) {
-			return nil
-		}
-		buckets[rank[track]].to++
+	buckets, at := make([]bucket, len(tracks)), 0
+	for i, track := range tracks {
+		buckets[i] = bucket{track: track.ID, from: at, to: at, latest: -1}
+		at += track.Spans
 	}
-	at := 0
-	for i := range buckets {
-		n := buckets[i].to
-		buckets[i] = bucket{track: tracks[i].ID, from: at, to: at}
-		at += n
+	if at < l.trace.Len() {
+		return nil
 	}
 	l.slots = chunked.Make[slot](at)
-	for i := range l.trace.Len() {
-		track, _, _ := l.trace.Extent(i)
-		b := &buckets[rank[track]]
-		l.slots[b.to].span = uint32(i)
-		b.to++
+	for i := range at {
+		track, start, _ := l.trace.Extent(i)
+		l.insert(&buckets[rank[track]], slot{span: uint32(i)}, start)
 	}
 	return buckets
 }

@@ -157,9 +157,9 @@ func (e *perfettoEncoder) span(l *layout, at slot, s *model.Span) {
 	}
 	b, packet, event := e.openEvent(kind, at.lane, len(s.Args)+len(s.Text)+len(s.Outputs) > 48)
 	// Deflate does best with a name before the text that goes with it, or else among the numbers.
-	name, hasText := e.intern(&e.names, tagNames, s.Name), len(s.Args)+len(s.Text) > 0
+	hasText := len(s.Args)+len(s.Text) > 0
 	if b = append(b, tagCategory, byte(s.Category)+1); hasText {
-		b = binary.AppendUvarint(append(b, tagName), name)
+		b = e.name(b, s)
 	}
 	b = appendArgs(e, b, s, l.withFile)
 	for link := l.linkOf(at.span); link != 0; link = l.links[link].next {
@@ -168,7 +168,7 @@ func (e *perfettoEncoder) span(l *layout, at slot, s *model.Span) {
 		b = binary.BigEndian.AppendUint64(binary.AppendUvarint(b, tag), uint64(link/2))
 	}
 	if !hasText {
-		b = binary.AppendUvarint(append(b, tagName), name)
+		b = e.name(b, s)
 	}
 	e.closePacket(event.close(b), packet, s.Start)
 	if s.End != s.Start && s.End != model.NoEnd {
@@ -177,6 +177,13 @@ func (e *perfettoEncoder) span(l *layout, at slot, s *model.Span) {
 			e.ends[i-1], e.ends[i] = e.ends[i], e.ends[i-1]
 		}
 	}
+}
+
+func (e *perfettoEncoder) name(b []byte, s *model.Span) []byte {
+	if s.Category == model.CategoryOutput { // its name seldom comes twice
+		return appendText(b, tagNameText, s.Name)
+	}
+	return binary.AppendUvarint(append(b, tagName), e.intern(&e.names, tagNames, s.Name))
 }
 
 func (e *perfettoEncoder) key(name string) argKey {

@@ -29,6 +29,7 @@ const (
 	tagType       = 9<<3 | varint
 	tagName       = 10<<3 | varint
 	tagTrack      = 11<<3 | varint
+	tagNameText   = 23<<3 | nested
 	tagCounter    = 30<<3 | varint
 	tagFlowOut    = 47<<3 | fixed64
 	tagFlowIn     = 48<<3 | fixed64

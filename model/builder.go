@@ -10,6 +10,29 @@ import (
 type Builder struct {
 	t      contents
 	lastID SpanID
+	// Going over all spans again in Build would take longer than noting them as they come.
+	reach   []reach // by track
+	unnoted bool    // some span came before its track did
+}
+
+// A reach is how many spans a track has, and the times they cover.
+type reach struct {
+	spans       int
+	first, last Time
+}
+
+func (b *Builder) note(track TrackID, start, end Time) {
+	if int(track) >= len(b.reach) {
+		b.unnoted = true
+		return
+	}
+	r := &b.reach[track]
+	if r.spans++; r.spans == 1 || start < r.first {
+		r.first = start
+	}
+	if r.last = max(r.last, start); end != NoEnd {
+		r.last = max(r.last, end)
+	}
 }
 
 // AddProcess adds a process and returns its id.
@@ -37,7 +60,7 @@ func (b *Builder) AddTrack(t Track) TrackID {
 // SetTrack adds or replaces the track with the id t.ID.
 func (b *Builder) SetTrack(t Track) {
 	for len(b.t.tracks) <= int(t.ID) {
-		b.t.tracks = append(b.t.tracks, Track{ID: TrackID(len(b.t.tracks))})
+		b.t.tracks, b.reach = append(b.t.tracks, Track{ID: TrackID(len(b.t.tracks))}), append(b.reach, reach{})
 	}
 	b.t.tracks[t.ID] = t
 }
@@ -59,6 +82,7 @@ func (b *Builder) Add(s *Span) SpanID {
 	}
 	b.lastID = max(b.lastID, id)
 	b.t.spans.add(id, s)
+	b.note(s.Track, s.Start, s.End)
 	return id
 }
 
@@ -89,6 +113,11 @@ func (b *Builder) Size() int64 {
 // indexed by track: a nil or missing entry leaves that track alone, and any
 // other must keep times in order. Spans of TimingDuration keep their length.
 func (b *Builder) Retime(clocks []func(Time) Time) {
+	for track, clock := range clocks[:min(len(clocks), len(b.reach))] {
+		if clock != nil {
+			b.reach[track] = reach{}
+		}
+	}
 	for i := range b.t.spans.rows.Len() {
 		r := b.t.spans.rows.At(i)
 		if int(r.track) >= len(clocks) || clocks[r.track] == nil {
@@ -103,6 +132,7 @@ func (b *Builder) Retime(clocks []func(Time) Time) {
 			end = clocks[r.track](end)
 		}
 		b.t.spans.setTimes(r, start, end)
+		b.note(r.track, start, end)
 	}
 	for i := range b.t.counters.Len() {
 		if c := b.t.counters.At(i); int(c.Track) < len(clocks) && clocks[c.Track] != nil {
@@ -116,10 +146,19 @@ func (b *Builder) Retime(clocks []func(Time) Time) {
 // Each process's Start and End are widened to cover its spans.
 func (b *Builder) Build() *Trace {
 	t := &Trace{contents: b.t}
-	for i := range t.Len() {
-		r := t.spans.rows.At(i)
-		t.widen(r.track, r.start, t.spans.end(r))
+	if b.unnoted {
+		clear(b.reach)
+		for i := range t.Len() {
+			b.note(t.Extent(i))
+		}
 	}
+	for track, r := range b.reach {
+		if t.tracks[track].Spans = r.spans; r.spans > 0 {
+			t.widen(TrackID(track), r.first, r.last)
+		}
+	}
+	clear(b.reach)
+	b.unnoted = false
 	for c := range t.Counters() {
 		t.widen(c.Track, c.Time, c.Time)
 	}
@@ -135,7 +174,5 @@ func (t *Trace) widen(track TrackID, start, end Time) {
 	if start < p.Start || p.End == 0 {
 		p.Start = start
 	}
-	if p.End = max(p.End, start, 1); end != NoEnd {
-		p.End = max(p.End, end)
-	}
+	p.End = max(p.End, end, 1)
 }

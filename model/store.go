@@ -3,6 +3,7 @@ package model
 import (
 	"encoding/binary"
 	"math"
+	"strings"
 
 	"github.com/tracemend/tracemend/internal/chunked"
 	"github.com/tracemend/tracemend/internal/intern"
@@ -30,7 +31,7 @@ type row struct {
 	bits   uint64 // from the top: block, offset, has, direction, status, timing and category
 	id     narrow
 	length narrow // up to its end
-	name   uint32
+	name   uint32 // a number in names, or nameInText with an offset and a length
 	track  TrackID
 }
 
@@ -167,9 +168,21 @@ func (st *store) add(id SpanID, s *Span) {
 		st.addLists(p, s)
 	}
 	r := st.rows.Add()
-	r.id, r.name, r.track = st.narrow(uint64(id)), st.names.ID(s.Name), s.Track
+	r.id, r.name, r.track = st.narrow(uint64(id)), st.nameOf(s), s.Track
 	st.setTimes(r, s.Start, s.End)
 	r.pack(s, p.has, len(st.blocks)-1, offset)
+}
+
+const nameInText = 1 << 31
+
+// nameOf does not number the name of output, which is the start of its text and seldom comes twice.
+func (st *store) nameOf(s *Span) uint32 {
+	if s.Category == CategoryOutput && s.Name != "" && len(s.Name) < 1<<16 {
+		if indent := len(s.Text) - len(strings.TrimLeft(s.Text, " \t")); indent < 1<<15 && strings.HasPrefix(s.Text[indent:], s.Name) {
+			return nameInText | uint32(indent<<16|len(s.Name))
+		}
+	}
+	return st.names.ID(s.Name)
 }
 
 func (st *store) addLists(p *packer, s *Span) {
@@ -196,7 +209,7 @@ func (st *store) addLists(p *packer, s *Span) {
 func (st *store) load(i int, s *Span) {
 	r := st.rows.At(i)
 	names := st.names
-	s.ID, s.Track, s.Name, s.Start, s.End = st.id(r), r.track, names.Text(r.name), r.start, st.end(r)
+	s.ID, s.Track, s.Start, s.End = st.id(r), r.track, r.start, st.end(r)
 	s.Category, s.Timing, s.Status, s.Direction = r.category(), r.timing(), r.status(), r.direction()
 	u, has := unpacker{st.blocks[r.block()], r.offset()}, r.has()
 	s.Line = int64(u.uint())
@@ -211,6 +224,11 @@ func (st *store) load(i int, s *Span) {
 	}
 	if has&hasText != 0 {
 		s.Text = u.string()
+	}
+	if r.name < nameInText {
+		s.Name = names.Text(r.name)
+	} else {
+		s.Name = s.Text[(r.name-nameInText)>>16:][:uint16(r.name)]
 	}
 	if has&(hasOutputs|hasGrid|hasWorkgroup|hasStream|hasKernel) != 0 {
 		loadRare(&u, has, names, s)

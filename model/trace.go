@@ -90,6 +90,7 @@ type Track struct {
 	Kind    TrackKind
 	Name    string
 	TID     uint64 // of a thread; 0 if unknown
+	Spans   int    // how many it has in this trace or part; set by [Builder.Build]
 }
 
 // A Flow is an arrow from a span to one that it caused or unblocked.

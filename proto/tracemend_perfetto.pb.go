@@ -783,6 +783,7 @@ type TrackEvent struct {
 	Type               *TrackEvent_Type       `protobuf:"varint,9,opt,name=type,enum=tracemend.perfetto.TrackEvent_Type" json:"type,omitempty"`
 	NameIid            *uint64                `protobuf:"varint,10,opt,name=name_iid,json=nameIid" json:"name_iid,omitempty"`
 	TrackUuid          *uint64                `protobuf:"varint,11,opt,name=track_uuid,json=trackUuid" json:"track_uuid,omitempty"`
+	Name               *string                `protobuf:"bytes,23,opt,name=name" json:"name,omitempty"`
 	CounterValue       *int64                 `protobuf:"varint,30,opt,name=counter_value,json=counterValue" json:"counter_value,omitempty"`
 	FlowIds            []uint64               `protobuf:"fixed64,47,rep,name=flow_ids,json=flowIds" json:"flow_ids,omitempty"`
 	TerminatingFlowIds []uint64               `protobuf:"fixed64,48,rep,name=terminating_flow_ids,json=terminatingFlowIds" json:"terminating_flow_ids,omitempty"`
@@ -853,6 +854,13 @@ func (x *TrackEvent) GetTrackUuid() uint64 {
 		return *x.TrackUuid
 	}
 	return 0
+}
+
+func (x *TrackEvent) GetName() string {
+	if x != nil && x.Name != nil {
+		return *x.Name
+	}
+	return ""
 }
 
 func (x *TrackEvent) GetCounterValue() int64 {
@@ -1212,7 +1220,7 @@ const file_tracemend_perfetto_proto_rawDesc = "" +
 	"\x10UNIT_UNSPECIFIED\x10\x00\x12\x0e\n" +
 	"\n" +
 	"UNIT_COUNT\x10\x02\x12\x13\n" +
-	"\x0fUNIT_SIZE_BYTES\x10\x03\"\xd4\x03\n" +
+	"\x0fUNIT_SIZE_BYTES\x10\x03\"\xe8\x03\n" +
 	"\n" +
 	"TrackEvent\x12#\n" +
 	"\rcategory_iids\x18\x03 \x03(\x04R\fcategoryIids\x12P\n" +
@@ -1221,7 +1229,8 @@ const file_tracemend_perfetto_proto_rawDesc = "" +
 	"\bname_iid\x18\n" +
 	" \x01(\x04R\anameIid\x12\x1d\n" +
 	"\n" +
-	"track_uuid\x18\v \x01(\x04R\ttrackUuid\x12#\n" +
+	"track_uuid\x18\v \x01(\x04R\ttrackUuid\x12\x12\n" +
+	"\x04name\x18\x17 \x01(\tR\x04name\x12#\n" +
 	"\rcounter_value\x18\x1e \x01(\x03R\fcounterValue\x12\x19\n" +
 	"\bflow_ids\x18/ \x03(\x06R\aflowIds\x120\n" +
 	"\x14terminating_flow_ids\x180 \x03(\x06R\x12terminatingFlowIds\"j\n" +

@@ -11,17 +11,24 @@ import (
 
 // tuneCollector allows some bytes of garbage and a twentieth of the live data, unless the user
 // has chosen. By default the collector would run all the time on a small heap, and
-// let a large one double. A trace holds no pointers, so collecting it often is cheap.
+// let a large one double. While it finds next to no garbage, it waits for longer.
 func tuneCollector(spare uint64) {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/heap/allocs:bytes"}}
+	var liveBefore, takenBefore uint64
 	var retune func(struct{})
 	watch := func() { runtime.AddCleanup(new([64]byte), retune, struct{}{}) } // it runs after the next collection
 	retune = func(struct{}) {
-		metrics.Read(live)
-		debug.SetGCPercent(5 + int(100*spare/max(live[0].Value.Uint64(), minHeap)))
+		metrics.Read(heap)
+		live, taken := heap[0].Value.Uint64(), heap[1].Value.Uint64()
+		percent := 5 + int(100*spare/max(live, minHeap))
+		if live > liveBefore+(taken-takenBefore)*7/8 {
+			percent += patience
+		}
+		liveBefore, takenBefore = live, taken
+		debug.SetGCPercent(percent)
 		watch()
 	}
 	debug.SetGCPercent(int(100 * spare / minHeap))
@@ -32,11 +39,12 @@ const (
 	spareHeap      = 10 << 20
 	batchSpareHeap = 64 << 20 // each small log leaves garbage
 	minHeap        = 4 << 20  // the runtime takes any heap to be at least this large
+	patience       = 40       // percent of the live data
 )
 
-// freeParser gives back the memory that parsing a large trace held, before writing it takes more.
+// freeParser collects what parsing a large trace held, so that writing it can reuse that memory.
 func freeParser(t *model.Trace) {
 	if t.Len() > 500_000 {
-		debug.FreeOSMemory()
+		runtime.GC()
 	}
 }

@@ -39,6 +39,8 @@ type grammar struct {
 	scanned int64
 }
 
+func (g *grammar) Fork() lines.Grammar { return &grammar{noFiles: g.noFiles} }
+
 // Scan reads the prefix, in the form of any release:
 //
 //	:3:hip_memory.cpp           :566 : 43557951969 us: [pid:263009 tid:0x7fb0637eb0c0] MESSAGE

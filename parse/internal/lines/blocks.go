@@ -163,7 +163,7 @@ func (m *mender) rateCut(l *Line, cut int) int {
 	}) {
 		return 2
 	}
-	if !l.good() && m.keepsStep(l, cut) {
+	if !l.good() && m.torn && m.keepsStep(l, cut) {
 		st.believe()
 		return 2
 	}

@@ -3,11 +3,10 @@ package lines
 import "slices"
 
 // A Splitter is a Grammar whose records are rows of a table. Cutting those into
-// cells costs as much as all else that is done with them, so it is done before
-// a batch is handed over, while the caller is busy with the one before.
+// cells costs half as much as decoding them, so it is done before a batch is
+// handed over, while the caller is busy with the one before.
 type Splitter interface {
 	// Split appends the cells of a record, if it has any. It is given each finished record once, in order.
-	// It runs beside the grammar's other methods, so it must share no state with them.
 	Split(l *Line, cells []Cell) []Cell
 }
 
@@ -20,36 +19,18 @@ type Cell struct {
 // Cells returns what the record's Splitter made of it.
 func (l *Line) Cells() []Cell { return (*l.cells)[l.Body:l.End] }
 
-// splitRows starts cutting the records of a finished batch into cells.
+// splitRows cuts the records of a finished batch into cells.
 func (r *reader) splitRows(c *chunk) {
-	if !r.hasRows() {
+	if !slices.ContainsFunc(r.judged.seen, func(g uint8) bool { return r.splitters[g] != nil }) {
 		return
 	}
-	turn, done := r.lastSplit, make(chan struct{})
-	r.lastSplit = done
-	c.split.Go(func() {
-		defer close(done)
-		if turn != nil {
-			<-turn
+	cells := c.cells
+	for _, l := range c.out {
+		if splitter := r.splitters[l.Grammar]; l.Kind == Record && splitter != nil {
+			from := len(cells)
+			cells = splitter.Split(l, cells)
+			l.cells, l.Body, l.End = &c.cells, int32(from), int32(len(cells))
 		}
-		cells := c.cells
-		for _, l := range c.out {
-			if splitter := r.splitters[l.Grammar]; l.Kind == Record && splitter != nil {
-				from := len(cells)
-				cells = splitter.Split(l, cells)
-				l.cells, l.Body, l.End = &c.cells, int32(from), int32(len(cells))
-			}
-		}
-		c.cells = cells
-	})
-}
-
-func (j *judge) hasRows() bool {
-	return slices.ContainsFunc(j.seen, func(g uint8) bool { return j.splitters[g] != nil })
-}
-
-// batch returns the finished lines.
-func (c *chunk) batch() []*Line {
-	c.split.Wait()
-	return c.out
+	}
+	c.cells = cells
 }

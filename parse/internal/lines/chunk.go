@@ -33,10 +33,11 @@ type chunk struct {
 
 	arena []byte // text that had to be rewritten
 	lines []Line
+	limit int    // how many of them come before the look-ahead
+	torn  bool   // some are, or some of the chunk before
 	parts []Line // those that mending made
 	out   []*Line
 	cells []Cell
-	split sync.WaitGroup
 }
 
 // A row is one line of a chunk's text, as it stands in the input.
@@ -48,13 +49,13 @@ type row struct {
 
 var chunks = sync.Pool{New: func() any { return &chunk{data: make([]byte, 0, earlyChunk+8<<10)} }}
 
-// reset prepares c for its lines, which follow those carried over.
-func (c *chunk) reset(carried []Line) {
+// reset prepares c for its lines, after room for those that will be carried over.
+func (c *chunk) reset(carried int) {
 	c.arena, c.parts, c.cells = c.arena[:0], c.parts[:0], c.cells[:0]
-	if n := len(carried) + len(c.rows); n > cap(c.lines) {
+	if n := carried + len(c.rows); n > cap(c.lines) {
 		c.lines = make([]Line, 0, n+n/4)
 	}
-	c.lines = append(c.lines[:0], carried...)
+	c.lines = c.lines[:carried]
 }
 
 // reserve makes room for n more bytes in the arena. It never moves text that lines point to.

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tracemend/tracemend/internal/intern"
 	"github.com/tracemend/tracemend/parse/internal/lex"
 )
 
@@ -13,24 +12,16 @@ import (
 // A prefix counts as a wrapper only once it has been seen in front of a record,
 // so "0: loss 1.2" in a plain log stays the program's own text.
 type judge struct {
-	grammars  []Grammar
-	splitters []Splitter // the same, or nil
-	all       []uint8    // the index of each
-	seen      []uint8    // the grammars that have matched, latest first
-	chunk     *chunk
-	number    int64 // of the line being judged
-	next      int   // where the one after it starts in the chunk's text
-	scratch   []byte
+	scanner
+	splitters []Splitter // by grammar, or nil
+	number    int64      // of the line being judged
+	next      int        // where the one after it starts in the chunk's text
 	probe     Line
-	mending   bool // pieces are being judged, and they are of formats seen already
-	torn      bool // lines without wrappers are known to tear, so stray text is no sign of a new format
 
 	chains     []chain // latest first
 	wrapped    bool    // the last record had a wrapper
 	hasPlain   bool    // some record had none
 	lastPlain  int64   // the line of the latest such record
-	outputs    [64]int // by a hash of their text: lines of the chunk that hold no record
-	news       int     // lines of the chunk before this index were judged with less knowledge
 	writers    map[string]*Writer
 	recent     *[64]recentWriter // by a hash of the tag
 	plain      *Writer
@@ -39,7 +30,6 @@ type judge struct {
 	enveloped  bool
 	unfinished []continuation
 	furniture  int64 // lines with no text of their own
-	noise      int64 // control bytes seen
 }
 
 // A chain is the wrappers of one line, outermost first.
@@ -97,9 +87,6 @@ func (j *judge) add(s string, plain bool, count int32) {
 // unwrap fills l from s. outer is the writer that its outer wrappers have named, if any.
 func (j *judge) unwrap(l *Line, s string, plain bool, outer string) {
 	if !j.wrapped && !j.enveloped {
-		if j.followsOutput() && j.repeatsOutput(l, s) {
-			return
-		}
 		if j.scan(l, s, plain) {
 			j.hasPlain, j.lastPlain = true, l.Number
 		}
@@ -109,9 +96,8 @@ func (j *judge) unwrap(l *Line, s string, plain bool, outer string) {
 			j.findGlued(l)
 			return
 		}
-		if len(j.chains) == 0 && plain && j.holdsNoRecord(s) {
+		if len(j.chains) == 0 && j.holdsNoRecord(l, plain) {
 			j.noteOutput(s)
-			j.outputs[intern.Hash(s)>>58] = len(j.chunk.lines) - 1
 			return
 		}
 	}
@@ -150,16 +136,34 @@ func (j *judge) peel(l *Line, s string, plain bool, t tag) {
 		j.findGlued(l)
 		return
 	}
-	if c := j.discover(l, s, plain); c != nil && j.tryChain(l, c, s, plain, t) {
-		return
+	if j.holdsNoRecord(l, plain) {
+		if j.strayLine(l, s, plain, t); l.stray() && l.glued == 0 {
+			j.noteUsual(l)
+		}
+	} else if c := j.discover(l, s, plain); c == nil || !j.tryChain(l, c, s, plain, t) {
+		j.strayLine(l, s, plain, t)
 	}
-	j.strayLine(l, s, plain, t)
 }
 
-// holdsNoRecord reports whether no record starts inside s or behind any known wrapper.
-func (j *judge) holdsNoRecord(s string) bool {
-	_, enveloped := openEnvelope(s)
-	return !enveloped && !strings.Contains(s, spelledEscape) && j.find(s, true) < 0 && j.knownChain(s, true, maxWrappers) == nil
+// holdsNoRecord reports whether no record starts inside l, which is none itself, or behind any known wrapper.
+func (j *judge) holdsNoRecord(l *Line, plain bool) bool {
+	s := l.raw
+	if l.usual {
+		return true
+	}
+	if _, enveloped := openEnvelope(s); enveloped || l.odd || strings.Contains(s, spelledEscape) || j.find(s, true) >= 0 || j.knownChain(s, plain, maxWrappers) != nil {
+		return false
+	}
+	j.noteUsual(l)
+	return true
+}
+
+// noteUsual takes a line that holds no record.
+func (j *judge) noteUsual(l *Line) {
+	if !l.usual && !l.odd && l.Kind == Output && !j.isFragment(l.Text) {
+		j.usual.add(l.Text)
+		l.usual = true
+	}
 }
 
 // noteOutput looks in the program's own text for what the labels of its lines will mean.
@@ -167,22 +171,6 @@ func (j *judge) noteOutput(s string) {
 	if len(j.seen) == 0 && strings.Contains(s, ": Test command: ") {
 		j.rankWord = "test " // ctest's labels look like srun's
 	}
-}
-
-func (j *judge) followsOutput() bool {
-	lines := j.chunk.lines
-	return len(lines) > 1 && lines[len(lines)-2].Kind == Output && len(j.chains) == 0
-}
-
-// repeatsOutput fills l if s is the same as some output before it in the chunk.
-func (j *judge) repeatsOutput(l *Line, s string) bool {
-	lines := j.chunk.lines
-	i := j.outputs[intern.Hash(s)>>58]
-	if i >= len(lines)-1 || i < j.news || lines[i].raw != s || !lines[i].stray() || lines[i].glued != 0 || lines[i].Text != lex.TrimEnd(s) {
-		return false
-	}
-	l.raw, l.Text, l.Kind = s, lex.TrimEnd(s), Output
-	return true
 }
 
 // afterCR passes on the text before the last CR in s as output, and returns the rest.

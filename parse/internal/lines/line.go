@@ -26,6 +26,8 @@ type Grammar interface {
 	Find(s string) int
 	// IsFragment reports whether s, which is no record, is surely a piece of one.
 	IsFragment(s string) bool
+	// Fork returns a grammar that remembers the same, and can be used beside this one.
+	Fork() Grammar
 }
 
 // A Verdict says how complete a record is.
@@ -109,6 +111,7 @@ type Line struct {
 	junk     bool   // raw holds bytes that are not text
 	odd      bool   // raw holds a few bytes that are not UTF-8
 	fragment int8   // whether it is surely part of a record: 1 yes, -1 no, 0 not asked yet
+	usual    bool   // it is like output that holds nothing of any format
 	learned  bool   // its shape has been counted
 	taken    bool   // it has been joined to an earlier line
 	unended  bool   // the input ends here, with no newline

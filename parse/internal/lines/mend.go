@@ -17,9 +17,10 @@ import (
 // (glue.go). A join that is in doubt is not made: the head then gives only its
 // name and time.
 type mender struct {
-	judged  *judge
+	judged  *scanner
 	shapes  shapes
 	lines   []Line // the window being mended, look-ahead included
+	torn    bool   // some record in it is
 	at      int    // the line being mended
 	out     []*Line
 	waiting []*Writer // those that have held a head
@@ -60,7 +61,7 @@ const (
 
 // mend appends to out the whole lines that lines[:limit] give.
 func (m *mender) mend(out []*Line, lines []Line, limit int, torn, ended bool) []*Line {
-	m.lines, m.out, m.studied, m.nextStray, m.nextFragment = lines, out, false, -1, 0
+	m.lines, m.out, m.torn, m.studied, m.nextStray, m.nextFragment = lines, out, torn, false, -1, 0
 	if torn {
 		m.findStep(0, false)
 	}

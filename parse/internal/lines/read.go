@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"sync"
 )
 
 const (
@@ -43,13 +44,12 @@ type reader struct {
 	stamps stamps
 	stats  Stats
 
-	carried   []Line // judged, but kept as look-ahead; it is the end of the previous chunk
-	run       int64  // bytes of text since the last newline, when that is over MaxLine
-	width     rewrapper
-	lastSplit chan struct{} // closed when the previous chunk has its cells
-	done      bool
-	wasTorn   bool  // the previous chunk had torn lines
-	err       error // what ended the input, other than io.EOF
+	carried []Line // judged, but kept as look-ahead; it is the end of the previous chunk
+	run     int64  // bytes of text since the last newline, when that is over MaxLine
+	width   rewrapper
+	done    bool
+	wasTorn bool  // the previous chunk had torn lines
+	err     error // what ended the input, other than io.EOF
 }
 
 // Read passes the lines of src to sink, in batches, on the calling goroutine.
@@ -59,96 +59,86 @@ type reader struct {
 func Read(ctx context.Context, src io.Reader, grammars []Grammar, sink func([]*Line) error) (Stats, error) {
 	r, in := new(reader), &source{src: src}
 	r.judge.init(grammars)
-	r.judged, r.credit = &r.judge, firstCredit
-	first := in.next()
-	if r.process(first); r.done { // a small input needs no pipeline
+	r.credit = firstCredit
+	first := r.judgeRows(in.next())
+	if r.prepare(first); first.last { // a small input needs no pipeline
+		r.finish(first)
+		r.stats.Wrapper = r.blanks + r.furniture
 		defer chunks.Put(first)
-		return r.stats, cmp.Or(sink(first.batch()), r.err)
+		return r.stats, cmp.Or(sink(first.out), r.err)
 	}
 	reading, stop := context.WithCancel(ctx)
 	defer stop()
-	in.spare = make(chan *chunk, 2*inFlight+6)
+	in.spare = make(chan *chunk, 2*inFlight+8)
 	filled, ready := make(chan *chunk, inFlight), make(chan *chunk, inFlight)
-	ready <- first
 	go in.readAll(reading, filled)
 	go func() {
 		defer close(ready)
-		for c := range filled {
-			if reading.Err() != nil {
-				continue
-			}
-			if r.process(c); r.done {
-				stop()
-			}
-			ready <- c
+		r.processAll(reading, first, filled, ready)
+		stop()
+		for range filled { //nolint:revive // the source must be done with src before Read returns
 		}
 	}()
 	var previous *chunk // a batch starts with lines that point into the chunk before
 	var err error
+	ended := false
 	for c := range ready {
-		if batch := c.batch(); err == nil {
-			if err = sink(batch); err != nil {
+		if err == nil {
+			if err = sink(c.out); err != nil {
 				stop()
 			}
 		}
 		if previous != nil {
 			in.spare <- previous
 		}
-		previous = c
+		previous, ended = c, c.last
 	}
-	for chunks.Put(previous); len(in.spare) > 0 && r.stats.Bytes < pooledInput; {
+	for in.spare <- previous; len(in.spare) > 0 && r.stats.Bytes < pooledInput; {
 		chunks.Put(<-in.spare)
 	}
-	if err == nil && !r.done {
+	if r.stats.Wrapper = r.blanks + r.furniture; err == nil && !ended {
 		err = ctx.Err()
 	}
 	return r.stats, cmp.Or(err, r.err)
 }
 
-// process judges and mends the lines of one chunk.
-func (r *reader) process(c *chunk) {
-	r.done, r.err = c.last, c.err
-	r.stats.Bytes += int64(c.read)
-	c.reset(r.carried)
-	r.judge.chunk, r.judge.torn = c, r.plain.stream.confirmed()
-	carried := len(c.lines)
-	limit := r.split(c)
-	if r.done {
-		r.flushContinued()
-	}
-	r.revisit()
-	r.width.rewrap(&r.judge, max(carried-1, 0))
-	torn := r.wasTorn
-	r.wasTorn = false
-	for i := carried; i < len(c.lines); i++ {
-		l := &c.lines[i]
-		if l.offset = l.Writer.stream.size; !l.taken {
-			l.Writer.stream.size += int64(len(l.raw)) + 1
-		}
-		if l.Verdict == Partial || l.glued > 0 && l.Len == 0 {
-			torn, r.wasTorn = true, true
+// processAll passes on c, which is prepared, and each later chunk, until the input or ctx ends.
+func (r *reader) processAll(ctx context.Context, c *chunk, filled <-chan *chunk, ready chan<- *chunk) {
+	var next *chunk
+	judgeNext := func() {
+		if next = <-filled; next != nil {
+			r.judgeRows(next)
 		}
 	}
-	switch {
-	case r.done:
-		limit = len(c.lines)
-	case !torn:
-		limit = max(limit, len(c.lines)-linesAhead)
-	}
-	r.credit += int64(c.read) / creditShare
-	c.out = r.mend(c.out[:0], c.lines, limit, torn, r.done)
-	r.stamps.check(c.out, c.lines[limit:], r.done)
-	r.splitRows(c)
-	r.carried = c.lines[limit:]
-	r.stats.Wrapper = r.blanks + r.furniture
-	if r.stats.Bytes >= earlyChunk && len(r.seen) == 0 && r.noise > r.stats.Bytes/16 {
-		r.done, r.err = true, ErrBinary
+	for ; ; r.prepare(c) {
+		// Mending a torn chunk takes as long as judging one, so the next is judged meanwhile.
+		// What the grammars would learn from mended lines, they have learnt early on.
+		var beside sync.WaitGroup
+		overlaps := c.torn && !c.last && r.stats.Bytes > early
+		if overlaps {
+			r.judged = r.fork()
+			beside.Go(judgeNext)
+		}
+		last := c.last
+		r.finish(c)
+		if ready <- c; last {
+			return
+		}
+		if beside.Wait(); !overlaps {
+			judgeNext()
+		}
+		if c = next; c == nil || ctx.Err() != nil {
+			return
+		}
 	}
 }
 
-// split judges each row of c. It returns how many lines come before the look-ahead.
-func (r *reader) split(c *chunk) (limit int) {
-	limit = len(c.lines)
+// judgeRows makes the lines of c. It uses nothing that mending changes.
+func (r *reader) judgeRows(c *chunk) *chunk {
+	c.reset(len(r.carried))
+	r.chunk, r.done, r.err, c.limit = c, c.last, c.err, len(c.lines)
+	r.stats.Bytes += int64(c.read)
+	r.usual.forget() // the grammars may have learnt something
 	from := 0
 	for _, row := range c.rows {
 		line, next := c.text[from:row.end], int(row.next)
@@ -161,10 +151,49 @@ func (r *reader) split(c *chunk) (limit int) {
 			r.addUnended(line, row.plain, ended)
 		}
 		if from = next; len(c.text)-next >= lookAhead {
-			limit = len(c.lines)
+			c.limit = len(c.lines)
 		}
 	}
-	return limit
+	if r.stats.Bytes >= earlyChunk && len(r.seen) == 0 && r.noise > r.stats.Bytes/16 {
+		r.done, r.err = true, ErrBinary
+	}
+	if c.last = r.done; c.last {
+		r.flushContinued()
+	}
+	return c
+}
+
+// prepare puts the lines of c after those carried over, and chooses those to carry on.
+func (r *reader) prepare(c *chunk) {
+	carried := copy(c.lines, r.carried)
+	r.judged, r.judge.torn = &r.scanner, r.plain.stream.confirmed()
+	r.revisit()
+	r.width.rewrap(&r.judge, max(carried-1, 0))
+	c.torn, r.wasTorn = r.wasTorn, false
+	for i := carried; i < len(c.lines); i++ {
+		l := &c.lines[i]
+		if l.offset = l.Writer.stream.size; !l.taken {
+			l.Writer.stream.size += int64(len(l.raw)) + 1
+		}
+		if l.Verdict == Partial || l.glued > 0 && l.Len == 0 {
+			c.torn, r.wasTorn = true, true
+		}
+	}
+	switch {
+	case c.last:
+		c.limit = len(c.lines)
+	case !c.torn:
+		c.limit = max(c.limit, len(c.lines)-linesAhead)
+	}
+	r.carried = c.lines[c.limit:]
+}
+
+// finish mends the lines of c that are not carried on.
+func (r *reader) finish(c *chunk) {
+	r.credit += int64(c.read) / creditShare
+	c.out = r.mend(c.out[:0], c.lines, c.limit, c.torn, c.last)
+	r.stamps.check(c.out, c.lines[c.limit:], c.last)
+	r.splitRows(c)
 }
 
 // addUnended takes the last line of the input, or a stretch of an overlong one.

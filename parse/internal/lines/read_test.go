@@ -68,6 +68,7 @@ func TestReadStopsWithAFullPipeline(t *testing.T) {
 type meter struct{ bytes int64 }
 
 func (m *meter) Scan(s string, _ *lines.Head) { m.bytes += int64(len(s)) }
+func (m *meter) Fork() lines.Grammar          { return m }
 func (*meter) Find(string) int                { return -1 }
 func (*meter) IsFragment(string) bool         { return false }
 

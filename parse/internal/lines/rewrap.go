@@ -21,6 +21,7 @@ type rewrapper struct {
 const (
 	minWidth = 40
 	maxWidth = 1024 // Slurm cuts there
+	hopeless = 128  // full records that show no sign of wrapping
 )
 
 func (w *rewrapper) row(l *Line) string {
@@ -188,8 +189,11 @@ func (w *rewrapper) fits(j *judge, lines []Line) bool {
 		full++
 		w.trimmed = w.trimmed && lex.TrimEnd(row) == row
 	}
-	for i := 0; i < len(lines) && mended*16 < full; i++ {
+	for i, tries := 0, 0; i < len(lines) && mended*16 < full && (mended > 0 || tries < hopeless); i++ {
 		if l := &lines[i]; l.Verdict < Whole && w.full(w.row(l)) {
+			if l.Kind == Record {
+				tries++
+			}
 			text, n := w.gather(j, lines[i:])
 			var joined Line
 			if j.trial(&joined, text[len(w.row(l))-len(l.raw):]); joined.Verdict > max(l.Verdict, Partial) || w.outside && j.knownChain(text, false, maxWrappers) != nil && n > 1 {
@@ -207,12 +211,13 @@ func (w *rewrapper) breaksManyKinds(lines []Line) bool {
 	const enough = 4
 	var sh shapes
 	kinds, alone := map[uint64]bool{}, 0
-	for i := range lines[:len(lines)-1] {
+	for i, tries := 0, 0; i < len(lines)-1 && (len(kinds) > 1 || tries < hopeless); i++ {
 		switch l := &lines[i]; {
 		case l.Kind != Record || !w.full(w.row(l)):
 		case lines[i+1].stray():
 			_, loose := sh.hash(l.raw)
 			kinds[loose] = true
+			tries++
 		default:
 			alone++
 		}

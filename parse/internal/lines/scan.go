@@ -7,69 +7,96 @@ import (
 	"github.com/tracemend/tracemend/parse/internal/lex"
 )
 
+// A scanner asks the grammars about text that has no wrapper.
+type scanner struct {
+	grammars []Grammar
+	all      []uint8 // the index of each
+	seen     []uint8 // the grammars that have matched, latest first
+	usual    usual
+	chunk    *chunk
+	scratch  []byte
+	mending  bool  // pieces are being judged, and they are of formats seen already
+	torn     bool  // lines without wrappers are known to tear, so stray text is no sign of a new format
+	news     int   // lines of the chunk before this index were judged with less knowledge
+	noise    int64 // control bytes seen
+}
+
+// fork returns a scanner that knows what sc does, and can be used beside it.
+func (sc *scanner) fork() *scanner {
+	fork := &scanner{grammars: make([]Grammar, len(sc.grammars)), all: sc.all, seen: slices.Clone(sc.seen), chunk: sc.chunk, torn: sc.torn}
+	for g, grammar := range sc.grammars {
+		fork.grammars[g] = grammar.Fork()
+	}
+	return fork
+}
+
 // scan fills l from raw, which has no wrapper, and reports whether a record starts it.
-func (j *judge) scan(l *Line, raw string, plain bool) bool {
+func (sc *scanner) scan(l *Line, raw string, plain bool) bool {
 	if plain {
-		j.classify(l, raw, raw)
+		sc.classify(l, raw, raw)
 	} else {
-		c := j.chunk
+		c := sc.chunk
 		c.reserve(3 * len(raw))
 		var controls int
-		c.arena, controls = j.classifyCleaned(l, raw, c.arena)
-		j.noise += int64(controls)
+		c.arena, controls = sc.classifyCleaned(l, raw, c.arena)
+		sc.noise += int64(controls)
 	}
 	if l.Kind != Record {
 		return false
 	}
-	if len(j.seen) == 0 || j.seen[0] != l.Grammar {
-		j.see(l.Grammar)
+	if len(sc.seen) == 0 || sc.seen[0] != l.Grammar {
+		sc.see(l.Grammar)
 	}
 	return true
 }
 
 // see makes g the latest grammar to have matched.
-func (j *judge) see(g uint8) {
-	i := slices.Index(j.seen, g)
+func (sc *scanner) see(g uint8) {
+	i := slices.Index(sc.seen, g)
 	if i < 0 {
-		i, j.seen, j.news = len(j.seen), append(j.seen, 0), len(j.chunk.lines)
+		i, sc.seen, sc.news = len(sc.seen), append(sc.seen, 0), len(sc.chunk.lines)
+		sc.usual.forget()
 	}
-	copy(j.seen[1:], j.seen[:i])
-	j.seen[0] = g
+	copy(sc.seen[1:], sc.seen[:i])
+	sc.seen[0] = g
 }
 
 // classifyCleaned appends the cleaned text of raw to buf, and also returns how many control bytes it has.
-func (j *judge) classifyCleaned(l *Line, raw string, buf []byte) ([]byte, int) {
+func (sc *scanner) classifyCleaned(l *Line, raw string, buf []byte) ([]byte, int) {
 	var odd oddities
 	start := len(buf)
 	buf = odd.clean(buf, raw)
-	j.classify(l, raw, lex.View(buf[start:]))
+	sc.classify(l, raw, lex.View(buf[start:]))
 	l.odd = odd.last > 0
 	l.junk = l.odd && odd.junk(l.Kind == Record)
 	return buf, odd.controls
 }
 
-func (j *judge) classify(l *Line, raw, text string) {
-	l.raw, l.Head, l.glued, l.odd, l.junk = raw, Head{}, 0, false, false
+func (sc *scanner) classify(l *Line, raw, text string) {
+	l.raw, l.Head, l.glued, l.odd, l.junk, l.usual = raw, Head{}, 0, false, false, false
 	l.Text, l.Kind = lex.TrimEnd(text), Output
 	switch s := l.Text[lex.Spaces(l.Text, 0):]; {
 	case s == "":
 		l.Kind = Blank
-	case j.ask(l, s):
+	case sc.ask(l, s):
 		l.Text, l.Kind = s, Record
 	}
 }
 
 // ask tries the grammars on s, the likeliest first.
-func (j *judge) ask(l *Line, s string) bool {
-	for _, g := range j.seen {
-		if j.grammars[g].Scan(s, &l.Head); l.Verdict != None {
+func (sc *scanner) ask(l *Line, s string) bool {
+	for _, g := range sc.seen {
+		if sc.grammars[g].Scan(s, &l.Head); l.Verdict != None {
 			l.Grammar = g
 			return true
 		}
 		l.Head = Head{}
 	}
-	for g, grammar := range j.grammars {
-		if j.mending || slices.Contains(j.seen, uint8(g)) {
+	if l.usual = !sc.mending && sc.usual.has(s); l.usual || sc.mending {
+		return false
+	}
+	for g, grammar := range sc.grammars {
+		if slices.Contains(sc.seen, uint8(g)) {
 			continue
 		}
 		if grammar.Scan(s, &l.Head); l.Verdict != None {
@@ -82,25 +109,25 @@ func (j *judge) ask(l *Line, s string) bool {
 }
 
 // describe is scan, and also notes where another record is glued on.
-func (j *judge) describe(l *Line, raw string, plain bool) {
-	j.scan(l, raw, plain)
-	j.findGlued(l)
+func (sc *scanner) describe(l *Line, raw string, plain bool) {
+	sc.scan(l, raw, plain)
+	sc.findGlued(l)
 }
 
 // trial is describe for text that may be thrown away. l.Text is valid until the next trial.
-func (j *judge) trial(l *Line, raw string) { j.trialWith(l, raw, &j.scratch) }
+func (sc *scanner) trial(l *Line, raw string) { sc.trialWith(l, raw, &sc.scratch) }
 
 // trialWith is trial with the caller's own buffer for l.Text.
-func (j *judge) trialWith(l *Line, raw string, buf *[]byte) {
+func (sc *scanner) trialWith(l *Line, raw string, buf *[]byte) {
 	if plainPrefix(raw) == len(raw) {
-		j.classify(l, raw, raw)
+		sc.classify(l, raw, raw)
 	} else {
-		*buf, _ = j.classifyCleaned(l, raw, (*buf)[:0])
+		*buf, _ = sc.classifyCleaned(l, raw, (*buf)[:0])
 	}
 }
 
-func (j *judge) findGlued(l *Line) {
-	if l.Kind == Blank {
+func (sc *scanner) findGlued(l *Line) {
+	if l.Kind == Blank || l.usual {
 		return
 	}
 	indent := lex.Spaces(l.raw, 0)
@@ -120,20 +147,20 @@ func (j *judge) findGlued(l *Line) {
 	for indent < len(l.raw) && l.raw[indent] == escape {
 		indent = lex.Spaces(l.raw, codeEnd(l.raw, indent+1))
 	}
-	if at := j.find(l.raw[indent:], l.Kind != Record && !j.mending && !j.torn); at > 0 {
+	if at := sc.find(l.raw[indent:], l.Kind != Record && !sc.mending && !sc.torn); at > 0 {
 		l.glued = int32(indent + at)
 	}
 }
 
 // find returns the first index above 0 at which a record starts in s, or -1.
 // Inside a record it looks only for formats that this input is known to hold.
-func (j *judge) find(s string, anyFormat bool) int {
-	first, grammars := -1, j.seen
+func (sc *scanner) find(s string, anyFormat bool) int {
+	first, grammars := -1, sc.seen
 	if anyFormat {
-		grammars = j.all
+		grammars = sc.all
 	}
 	for _, g := range grammars {
-		if at := j.grammars[g].Find(s); at > 0 && (first < 0 || at < first) {
+		if at := sc.grammars[g].Find(s); at > 0 && (first < 0 || at < first) {
 			first = at
 		}
 	}
@@ -141,6 +168,6 @@ func (j *judge) find(s string, anyFormat bool) int {
 }
 
 // isFragment reports whether text is surely part of a record of a format seen here.
-func (j *judge) isFragment(text string) bool {
-	return slices.ContainsFunc(j.seen, func(g uint8) bool { return j.grammars[g].IsFragment(text) })
+func (sc *scanner) isFragment(text string) bool {
+	return slices.ContainsFunc(sc.seen, func(g uint8) bool { return sc.grammars[g].IsFragment(text) })
 }

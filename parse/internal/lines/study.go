@@ -58,7 +58,7 @@ func (m *mender) fitApartFrom(l, source *Line) fit {
 // isFragment reports whether l is surely part of a record.
 func (m *mender) isFragment(l *Line) bool {
 	if l.fragment == 0 {
-		if l.fragment = -1; l.Kind != Blank && m.judged.isFragment(l.Text) {
+		if l.fragment = -1; l.Kind != Blank && !l.usual && m.judged.isFragment(l.Text) {
 			l.fragment = 1
 		}
 	}

@@ -191,6 +191,8 @@ func (g *grammar) Scan(s string, h *lines.Head) {
 	}
 }
 
+func (g *grammar) Fork() lines.Grammar { return &grammar{table: g.table} }
+
 func (*grammar) Find(string) int { return -1 }
 
 func (g *grammar) IsFragment(s string) bool {

@@ -37,6 +37,8 @@ const idKey = "correlation_id("
 
 type callbackGrammar struct{ seen bool }
 
+func (g *callbackGrammar) Fork() lines.Grammar { return new(*g) }
+
 // Scan reads one print:
 //
 //	<hipMalloc id(3)	correlation_id(4) on-enter pid(7) tid(7)> ptr(0x7ffe3359ea58) size(0x400000)

@@ -41,6 +41,8 @@ const minStamp = 9
 
 type toolGrammar struct{ hasHeader, hasDispatch bool }
 
+func (g *toolGrammar) Fork() lines.Grammar { return new(*g) }
+
 func (g *toolGrammar) Scan(s string, h *lines.Head) {
 	if !lex.IsDigit(s[0]) {
 		g.scanWords(s, h)

@@ -37,6 +37,8 @@ const (
 
 type adapterGrammar struct{}
 
+func (g adapterGrammar) Fork() lines.Grammar { return g }
+
 const adapterPrefix = len("UR ---> ")
 
 func (adapterGrammar) Scan(s string, h *lines.Head) {

@@ -40,6 +40,8 @@ const (
 
 type callGrammar struct{}
 
+func (g callGrammar) Fork() lines.Grammar { return g }
+
 func (callGrammar) Scan(s string, h *lines.Head) {
 	switch {
 	case strings.HasPrefix(s, ">>>> ") || strings.HasPrefix(s, "<<<< "):

@@ -37,6 +37,8 @@ type loaderGrammar struct {
 	time   int64
 }
 
+func (g *loaderGrammar) Fork() lines.Grammar { return new(*g) }
+
 const stampEnd = len("[2025-09-09 08:57:19.230]")
 
 func isLoaderLine(s string) bool {

@@ -39,6 +39,8 @@ const (
 
 type piGrammar struct{}
 
+func (g piGrammar) Fork() lines.Grammar { return g }
+
 func (piGrammar) Scan(s string, h *lines.Head) {
 	switch s[0] {
 	case '-':

@@ -43,6 +43,8 @@ type urGrammar struct {
 	oneLine  bool
 }
 
+func (g *urGrammar) Fork() lines.Grammar { return new(*g) }
+
 const urArrow = ") -> UR_RESULT_"
 
 // omitted stands for the arguments under urtrace --no-args.

@@ -105,6 +105,9 @@ func (p *placer) place(tick model.Time) model.Time {
 	if last := p.anchors[n-1]; tick >= last.tick {
 		return last.time + (tick - last.tick)
 	}
+	for near := p.cursor + 4; p.cursor < near && tick >= p.anchors[p.cursor+1].tick; { // ticks mostly come in order
+		p.cursor++
+	}
 	if c := p.cursor; tick < p.anchors[c].tick || tick >= p.anchors[c+1].tick {
 		p.cursor = sort.Search(n, func(i int) bool { return p.anchors[i].tick > tick }) - 1
 	}
