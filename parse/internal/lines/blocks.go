@@ -151,7 +151,7 @@ func (m *mender) rateCut(l *Line, cut int) int {
 	}
 	owner := m.owner(m.at)
 	for _, h := range st.heads {
-		if (h.pid == owner || h.pid == 0) && m.match(h, l.raw, cut, cut).fit == fitExact && (owner != st.pid || m.fit(l) < fitExact) {
+		if (h.pid == owner || h.pid == 0) && m.completes(h, l.raw[cut:], fitExact) && (owner != st.pid || m.fit(l) < fitExact) {
 			return 3
 		}
 	}
@@ -159,7 +159,7 @@ func (m *mender) rateCut(l *Line, cut int) int {
 		return 0
 	}
 	if st.trust > 0 && slices.ContainsFunc(st.heads, func(h *head) bool {
-		return h.pid == owner && m.match(h, l.raw, cut, cut).fit > fitNone && m.beginsRecord(&Line{raw: l.raw[:cut]})
+		return h.pid == owner && m.completes(h, l.raw[cut:], fitGrammar) && m.beginsRecord(&Line{raw: l.raw[:cut]})
 	}) {
 		return 2
 	}
@@ -222,7 +222,7 @@ func (m *mender) findsExactTail(h *head) bool {
 			return m.lines[k-1].Writer == h.writer && k-1 > m.at && m.matchAnywhere(h, &m.lines[k-1]).fit == fitExact
 		}
 		if l.stray() {
-			if tries--; tries == 0 || m.match(h, l.raw, 0, 0).fit == fitExact {
+			if tries--; tries == 0 || m.completes(h, l.raw, fitExact) {
 				return tries > 0
 			}
 		}

@@ -24,23 +24,35 @@ type match struct {
 	sameRecord bool // they agree on form, time and thread, at least
 }
 
-// match tries every cut of h with every tail that starts from text[from] to text[to].
-func (m *mender) match(h *head, text string, from, to int) (best match) {
-	several := h.from < len(h.text) || from < to
+// match tries tail after every cut of h. It may return no match where the best would fit less than least.
+func (m *mender) match(h *head, tail string, least fit) (best match) {
+	several := h.from < len(h.text)
 	if several {
-		if best = m.matchKnown(h, text, from, to, fitLoose); best.fit > fitNone {
+		if best = m.matchKnown(h, tail, 0, 0, max(least, fitLoose)); best.fit > fitNone || least > fitGrammar {
 			return best
 		}
 	}
 	for cut := len(h.text); cut >= h.from; cut-- {
-		for start := to; start >= from; start-- {
-			m.consider(&best, h, cut, text, start, several)
-		}
+		m.consider(&best, h, cut, tail, 0, several)
 	}
 	return best
 }
 
-// matchKnown is match for a caller that wants only a known shape, of at least the given fit. That is much faster to search for.
+// completes reports whether some cut of h and tail make a line of at least the given fit.
+func (m *mender) completes(h *head, tail string, least fit) bool {
+	if least > fitGrammar {
+		return m.match(h, tail, least).fit >= least
+	}
+	for cut := len(h.text); cut >= h.from; cut-- {
+		if m.isValid(h, cut, tail) {
+			return true
+		}
+	}
+	return false
+}
+
+// matchKnown tries every cut of h with every tail that starts from text[from] to text[to].
+// It looks only for known shapes of at least the given fit, which is much faster.
 func (m *mender) matchKnown(h *head, text string, from, to int, least fit) (best match) {
 	m.study()
 	seams := m.shapes.seams(h.text, h.from, text, from, to)
@@ -173,7 +185,7 @@ func (m *mender) joinGlued(l *Line) bool {
 		if !sure && (l.Verdict == None || l.Verdict == Whole) {
 			continue
 		}
-		if l.Verdict == Whole && slices.ContainsFunc(l.Writer.stream.heads, func(waiting *head) bool { return m.match(waiting, later.raw, 0, 0).fit > fitNone }) {
+		if l.Verdict == Whole && slices.ContainsFunc(l.Writer.stream.heads, func(waiting *head) bool { return m.completes(waiting, later.raw, fitGrammar) }) {
 			continue // it is the tail of a line that is known to be cut
 		}
 		if h == nil {
@@ -183,8 +195,8 @@ func (m *mender) joinGlued(l *Line) bool {
 		}
 		var found match
 		if sure || l.Verdict == Partial {
-			found = m.match(h, later.raw, 0, 0)
-		} else if found = m.matchKnown(h, later.raw, 0, 0, fitLoose); found.fit == fitNone && m.mayEnd(h, later.raw) {
+			found = m.match(h, later.raw, fitGrammar)
+		} else if found = m.matchKnown(h, later.raw, 0, 0, fitLoose); found.fit == fitNone && m.completes(h, later.raw, fitGrammar) {
 			found.fit = fitGrammar // which is too little to go by, wherever the cut lies
 		}
 		if restOfName && found.fit == fitGrammar {
@@ -207,16 +219,6 @@ func (m *mender) joinGlued(l *Line) bool {
 	}
 	m.emitGlued(l, h, best, tail)
 	return true
-}
-
-// mayEnd reports whether the grammar allows tail after some cut of h.
-func (m *mender) mayEnd(h *head, tail string) bool {
-	for cut := len(h.text); cut >= h.from; cut-- {
-		if m.isValid(h, cut, tail) {
-			return true
-		}
-	}
-	return false
 }
 
 // fragmentNearby reports whether one of the next lines is surely part of a record.

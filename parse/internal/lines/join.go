@@ -159,7 +159,7 @@ func (m *mender) joinTail(tail *Line) bool {
 			break
 		}
 		if later.stray() || later.Kind == Blank {
-			other := m.match(h, later.raw, 0, 0).fit
+			other := m.match(h, later.raw, f).fit
 			if other > f {
 				return false
 			}
@@ -278,7 +278,7 @@ func (m *mender) choose(tail *Line) (best *head, found match, rivals []*head) {
 	inBlock := st.trust > 0 && owner != 0
 	if inBlock { // a block belongs to the writer of its first whole record
 		if i := slices.IndexFunc(st.heads, func(h *head) bool { return h.pid == owner }); i >= 0 {
-			if found = m.match(st.heads[i], tail.raw, 0, 0); found.fit > fitGrammar || found.fit == fitGrammar && !m.undoesCut(tail) {
+			if found = m.match(st.heads[i], tail.raw, fitGrammar); found.fit > fitGrammar || found.fit == fitGrammar && !m.undoesCut(tail) {
 				return st.heads[i], found, nil
 			}
 		}
@@ -288,8 +288,13 @@ func (m *mender) choose(tail *Line) (best *head, found match, rivals []*head) {
 		heads = m.kindred(heads, tail)
 	}
 	for _, h := range heads {
-		found = m.match(h, tail.raw, 0, 0)
-		if found.fit > fitNone && (!inBlock || h.pid == 0 || found.fit == fitExact && m.endsBlock(h)) {
+		least := fitGrammar
+		if inBlock && h.pid != 0 {
+			if least = fitExact; !m.endsBlock(h) {
+				continue
+			}
+		}
+		if found = m.match(h, tail.raw, least); found.fit >= least {
 			valid = append(valid, candidate{h, found})
 		}
 	}
@@ -309,7 +314,7 @@ func (m *mender) choose(tail *Line) (best *head, found match, rivals []*head) {
 func (m *mender) undoesCut(tail *Line) bool {
 	heads := tail.Writer.stream.heads
 	h := heads[len(heads)-1]
-	return h.source != nil && m.endsBlock(h) && m.match(h, tail.raw, 0, 0).fit == fitExact
+	return h.source != nil && m.endsBlock(h) && m.completes(h, tail.raw, fitExact)
 }
 
 // endsBlock reports whether the rest of h could be all of its writer's last, short block.
@@ -339,7 +344,7 @@ func (m *mender) findsTail(h *head) bool {
 			if l.glued > 0 {
 				raw = raw[:l.glued]
 			}
-			if !l.junk && m.match(h, raw, 0, 0).fit > fitNone && (l.Kind != Blank || m.match(h, raw, 0, 0).fit == fitExact) {
+			if !l.junk && m.completes(h, raw, fitGrammar) && (l.Kind != Blank || m.completes(h, raw, fitExact)) {
 				return true
 			}
 			if tries--; tries == 0 {

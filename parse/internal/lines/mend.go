@@ -91,14 +91,15 @@ func (m *mender) mend(out []*Line, lines []Line, limit int, torn, ended bool) []
 // it is shorter than a piece, or the next line is in the same block.
 func (m *mender) tearsElsewhere(l *Line) bool {
 	st := &l.Writer.stream
-	if st.uneven || l.offset == st.lastCut || m.at+1 == len(m.lines) || m.lines[m.at+1].junk {
+	if l.offset == st.lastCut || m.at+1 == len(m.lines) || m.lines[m.at+1].junk {
 		return false
 	}
 	if st.pieceMode {
-		return st.trust == 0 && (len(st.heads) == 0 || len(l.raw) < pieceSize)
+		return !st.uneven && st.trust == 0 && (len(st.heads) == 0 || len(l.raw) < pieceSize)
 	}
 	next := &m.lines[m.at+1]
-	return st.trust > 1 && next.Kind == Record && next.Writer == l.Writer && next.PID == l.PID && l.PID == st.pid
+	return next.Kind == Record && next.Writer == l.Writer && next.PID == l.PID && l.PID == st.pid &&
+		(st.trust > 1 && !st.uneven || st.confirmed() && l.PID != 0 && next.TID == l.TID && next.Form != 0)
 }
 
 // findStray looks for the next line that is no record, or holds junk.

@@ -182,7 +182,7 @@ func (r *reader) prepare(c *chunk) {
 	switch {
 	case c.last:
 		c.limit = len(c.lines)
-	case !c.torn:
+	case !c.torn || r.plain.stream.pieceMode && r.stats.Bytes > early: // pieces of one line lie close
 		c.limit = max(c.limit, len(c.lines)-linesAhead)
 	}
 	r.carried = c.lines[c.limit:]
