@@ -275,7 +275,7 @@ func (m *mender) choose(tail *Line) (best *head, found match, rivals []*head) {
 		match
 	}
 	var valid []candidate
-	inBlock := st.trust > 0 && owner != 0
+	inBlock := (st.trust > 0 || st.uneven) && owner != 0
 	if inBlock { // a block belongs to the writer of its first whole record
 		if i := slices.IndexFunc(st.heads, func(h *head) bool { return h.pid == owner }); i >= 0 {
 			if found = m.match(st.heads[i], tail.raw, fitGrammar); found.fit > fitGrammar || found.fit == fitGrammar && !m.undoesCut(tail) {
