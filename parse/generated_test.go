@@ -82,6 +82,14 @@ func TestOutputBetweenBlocksGetsIntoNoArgument(t *testing.T) {
 	}
 }
 
+// A block ends inside a size that has more digits than any before it.
+func TestLongNumberAtACutDoesNotMoveTheGrid(t *testing.T) {
+	mix := loggen.Interleave(loggen.Config{Format: loggen.HIP, Seed: 211, Calls: 10_000}, 8, loggen.Blocks)
+	if score := mix.Compare(read(t, mix.Text)); len(score.Invented)+len(score.Missed) > 0 {
+		t.Errorf("invented %.300q, missed %.300q", score.Invented, score.Missed)
+	}
+}
+
 // In each of these healthy runs, a tear goes through the last exit of a writer, or through an exit's name.
 func TestTearingMakesNoHang(t *testing.T) {
 	for _, c := range []struct {

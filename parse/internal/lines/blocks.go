@@ -120,9 +120,17 @@ func (m *mender) checkCut(l *Line, cut int) int {
 		return cut
 	}
 	h := st.heads[i]
-	found := m.matchKnown(h, l.raw, max(cut-st.spread, 0), cut, fitExact)
-	if found.fit < fitExact {
+	var found match
+	if cut > 0 || l.Form == 0 {
+		found = m.matchKnown(h, l.raw, max(cut-st.spread, 0), cut, fitLoose)
+	}
+	if predicted := found; predicted.fit < fitExact {
 		if found = m.matchKnown(h, l.raw, 0, min(len(l.raw), 512), fitExact); found.fit < fitExact {
+			return cut
+		}
+		// A number that is longer than any before fits better without some of its digits. That must not move the grid.
+		if predicted.fit == fitLoose && !found.sure && cut > 0 {
+			h.doubtful = true
 			return cut
 		}
 		st.shaky = shakyJoins

@@ -1,6 +1,7 @@
 package lines
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tracemend/tracemend/parse/internal/lex"
@@ -32,15 +33,18 @@ func (e *ending) gapAfter(at step) uint64 { return e.after(at.add(0, 0, 0)).loos
 
 // endings returns those of the tokens that hold any of text[from] to text[to], the last first.
 func (sh *shapes) endings(text string, from, to int) []ending {
-	steps, all := sh.walk(text), sh.ends[:0]
+	steps := sh.walk(text)
+	sh.ends = slices.Grow(sh.ends[:0], len(steps))
+	all, n := sh.ends[:len(steps)], 0
 	last, shift := steps[len(steps)-1], uint64(1)
 	for i := len(steps) - 1; int(steps[i].end) > from; i, shift = i-1, shift*tokenPrime {
-		if at, begin := steps[i], int(steps[i-1].end); begin <= to {
-			all = append(all, ending{begin, int(at.end), step{0, last.widths - at.widths*uint32(shift), last.loose - at.loose*shift}, shift})
+		if at, begin := steps[i], steps[i-1].end; int(begin) <= to {
+			e := &all[n]
+			e.from, e.to, e.shift, n = int(begin), int(at.end), shift, n+1
+			e.rest.widths, e.rest.loose = last.widths-at.widths*uint32(shift), last.loose-at.loose*shift
 		}
 	}
-	sh.ends = all
-	return all
+	return all[:n]
 }
 
 // seams returns the joins that may have a known shape, of head cut at or after cutFrom with text from
@@ -97,11 +101,14 @@ func (sh *shapes) seamsInToken(at step, own token, e *ending, text string, lates
 	}
 }
 
+// gapWords is the size of the filter. A fuller one only lets more joins through to be rated.
+const gapWords = 1 << 15
+
 // learnGaps adds a new shape once for each of its tokens, with a gap in that place.
 func (sh *shapes) learnGaps(s string) {
 	s = lex.TrimEnd(s)
 	endings, steps := sh.endings(s, 0, len(s)), sh.walk(s)
 	for k := range endings {
-		sh.gaps.add(endings[k].gapAfter(steps[len(endings)-1-k]), 1<<13)
+		sh.gaps.add(endings[k].gapAfter(steps[len(endings)-1-k]), gapWords)
 	}
 }
