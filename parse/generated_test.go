@@ -84,9 +84,29 @@ func TestOutputBetweenBlocksGetsIntoNoArgument(t *testing.T) {
 
 // A block ends inside a size that has more digits than any before it.
 func TestLongNumberAtACutDoesNotMoveTheGrid(t *testing.T) {
-	mix := loggen.Interleave(loggen.Config{Format: loggen.HIP, Seed: 211, Calls: 10_000}, 8, loggen.Blocks)
-	if score := mix.Compare(read(t, mix.Text)); len(score.Invented)+len(score.Missed) > 0 {
-		t.Errorf("invented %.300q, missed %.300q", score.Invented, score.Missed)
+	for _, damage := range []loggen.Damage{loggen.Blocks, loggen.BlocksOutput} {
+		mix := loggen.Interleave(loggen.Config{Format: loggen.HIP, Seed: 211, Calls: 10_000}, 8, damage)
+		if score := mix.Compare(read(t, mix.Text)); len(score.Invented)+len(score.Missed) > 0 {
+			t.Errorf("%s: invented %.300q, missed %.300q", damage, score.Invented, score.Missed)
+		}
+	}
+}
+
+// A block ends with a kernel's name, whose newline comes only after a word of output.
+func TestOutputBeforeANewlineGetsIntoNoName(t *testing.T) {
+	mix := loggen.Interleave(loggen.Config{Format: loggen.HIP, Seed: 234, Calls: 10_000}, 2, loggen.BlocksOutput)
+	if score := mix.Compare(read(t, mix.Text)); len(score.Invented) > 0 {
+		t.Errorf("invented %.300q", score.Invented)
+	}
+}
+
+// Output cuts one line that names a kernel, just after another has named one for the first time.
+func TestNewNameTakesNoTailOfALaterLine(t *testing.T) {
+	for _, seed := range []uint64{335, 347} {
+		mix := loggen.Interleave(loggen.Config{Format: loggen.HIP, Seed: seed, Calls: 10_000}, 8, loggen.GluedOutput)
+		if score := mix.Compare(read(t, mix.Text)); len(score.Invented) > 0 {
+			t.Errorf("seed %d: invented %.300q", seed, score.Invented)
+		}
 	}
 }
 

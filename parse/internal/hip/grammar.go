@@ -37,9 +37,16 @@ type grammar struct {
 	noFiles bool // the log's mask leaves out source files
 	known   *prefixes
 	scanned int64
+	fork    *grammar // it is kept for the prefixes that it knows
 }
 
-func (g *grammar) Fork() lines.Grammar { return &grammar{noFiles: g.noFiles} }
+func (g *grammar) Fork() lines.Grammar {
+	if g.fork == nil {
+		g.fork = new(grammar)
+	}
+	g.fork.noFiles = g.noFiles
+	return g.fork
+}
 
 // Scan reads the prefix, in the form of any release:
 //

@@ -129,7 +129,7 @@ func (m *mender) checkCut(l *Line, cut int) int {
 			return cut
 		}
 		// A number that is longer than any before fits better without some of its digits. That must not move the grid.
-		if predicted.fit == fitLoose && !found.sure && cut > 0 {
+		if predicted.fit == fitLoose && !found.sure {
 			h.doubtful = true
 			return cut
 		}
@@ -149,6 +149,8 @@ func (m *mender) rateCut(l *Line, cut int) int {
 	next := m.next(m.at)
 	sameWriter := next == nil || next.Kind == Record && next.PID == l.PID && l.PID == st.pid
 	switch {
+	case st.trust > 0 && m.newlineFollows() && m.fit(l) < fitLoose && m.completes(&head{text: l.raw[:cut], from: cut}, "", fitExact):
+		return 1 // the block ended just before a newline, and output came between
 	case l.good() && sameWriter && (l.PID != 0 || len(st.heads) == 0 && st.trust == 0):
 		return 0
 	case st.trust > 0 && len(st.starts) == 1:
@@ -190,6 +192,13 @@ func (m *mender) rateCut(l *Line, cut int) int {
 		return 2
 	}
 	return min(st.trust, 1)
+}
+
+func (m *mender) newlineFollows() bool {
+	for _, l := range m.following(m.at, nearby) {
+		return l.raw == ""
+	}
+	return false
 }
 
 // tornLater reports whether another possible end of this block lies in a line that is plainly torn.

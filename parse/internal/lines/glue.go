@@ -72,7 +72,8 @@ func (m *mender) matchKnown(h *head, text string, from, to int, least fit) (best
 
 // consider updates best by the join of h.text[:cut] and text[start:], which may be one of several.
 func (m *mender) consider(best *match, h *head, cut int, text string, start int, several bool) {
-	switch f, got, first := m.try(h, cut, text[start:]), &m.tried, &m.firstBest; {
+	f := m.try(h, cut, text[start:])
+	switch got, first := m.tried, &m.firstBest; {
 	case f > best.fit:
 		*best = match{m.judged.chunk.keep(got.raw), f, cut, cut, start, start, true, true}
 		if first.Head = got.Head; several {
@@ -172,7 +173,7 @@ func (m *mender) joinGlued(l *Line) bool {
 	var best match
 	var tail *Line
 	tries, alone := 8, true // alone: no other torn line could own the tail
-	for _, later := range m.following(m.at, nearby) {
+	for k, later := range m.following(m.at, nearby) {
 		if later.Form != 0 && (l.Form != 0 && later.PID == l.PID && later.TID == l.TID && l.PID != 0 || tail != nil) {
 			break
 		}
@@ -207,7 +208,7 @@ func (m *mender) joinGlued(l *Line) bool {
 		if found.fit == fitGrammar && (!alone || l.Verdict >= Open && (later != m.next(m.at) || !found.sameRecord) || !sure && l.Verdict != Partial) || later.Kind == Blank && (found.fit < fitLoose || found.lastCut == len(l.raw)) {
 			continue
 		}
-		if found.fit > best.fit {
+		if found.fit > best.fit && !(l.good() && m.isOddRecord(k-1)) {
 			best, tail = found, later
 		}
 		if tries--; tries == 0 {
@@ -219,6 +220,12 @@ func (m *mender) joinGlued(l *Line) bool {
 	}
 	m.emitGlued(l, h, best, tail)
 	return true
+}
+
+// isOddRecord reports whether a later line is a record of no known shape. Text right after it is its own sooner than an earlier line's.
+func (m *mender) isOddRecord(k int) bool {
+	l := &m.lines[k]
+	return k > m.at && l.Kind == Record && m.fit(l) < fitLoose
 }
 
 // fragmentNearby reports whether one of the next lines is surely part of a record.

@@ -73,7 +73,11 @@ func (m *mender) lineOf(h *head, text string) *Line {
 	l := c.newPart()
 	if m.tried.Verdict >= Open && m.tried.raw == text {
 		*l = m.tried.Line
-		l.raw, l.Text = text, c.keep(l.Text)
+		if l.raw = text; l.Text == text {
+			l.Text = text
+		} else {
+			l.Text = c.keep(l.Text)
+		}
 		m.judged.see(l.Grammar)
 	} else {
 		m.judged.describe(l, text, plainPrefix(text) == len(text))
@@ -105,16 +109,26 @@ func (m *mender) spend(h *head) {
 	m.out = append(m.out, l)
 }
 
-// An attempt is the latest trial join. The one that wins is often asked about again.
+// An attempt is a trial join. The one that wins is often asked about again.
 type attempt struct {
 	Line
 	joined, cleaned []byte // behind raw and Text
 }
 
+func (a *attempt) joins(start, tail string) bool {
+	return len(a.raw) == len(start)+len(tail) && a.raw[len(start):] == tail && a.raw[:len(start)] == start
+}
+
 // join judges start+tail, into m.tried.
 func (m *mender) join(start, tail string) {
-	a := &m.tried
-	if len(a.raw) == len(start)+len(tail) && a.raw[len(start):] == tail && a.raw[:len(start)] == start {
+	if m.tried.joins(start, tail) {
+		return
+	}
+	if m.tried.Verdict >= Open || m.triedBefore.joins(start, tail) { // an invalid one is not worth keeping
+		m.tried, m.triedBefore = m.triedBefore, m.tried
+	}
+	a := m.tried
+	if a.joins(start, tail) {
 		return
 	}
 	a.joined = append(append(a.joined[:0], start...), tail...)

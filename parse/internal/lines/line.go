@@ -26,7 +26,7 @@ type Grammar interface {
 	Find(s string) int
 	// IsFragment reports whether s, which is no record, is surely a piece of one.
 	IsFragment(s string) bool
-	// Fork returns a grammar that remembers the same, and can be used beside this one.
+	// Fork returns a grammar that remembers the same, and can be used beside this one until the next Fork.
 	Fork() Grammar
 }
 

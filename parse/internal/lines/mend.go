@@ -26,14 +26,14 @@ type mender struct {
 	waiting []*Writer // those that have held a head
 	blanks  int64
 
-	nextStray    int   // the first stray line after at
-	nextFragment int   // no line between at and this one is a fragment
-	studied      bool  // the window's shapes have been learned
-	credit       int64 // bytes that may still be learned
-	read         int64 // lines so far
-	tried        attempt
-	firstBest    Line                 // of the match being searched for
-	spareHeads   chunked.Spares[head] // those whose text nothing points to
+	nextStray          int   // the first stray line after at
+	nextFragment       int   // no line between at and this one is a fragment
+	studied            bool  // the window's shapes have been learned
+	credit             int64 // bytes that may still be learned
+	read               int64 // lines so far
+	tried, triedBefore *attempt
+	firstBest          Line                 // of the match being searched for
+	spareHeads         chunked.Spares[head] // those whose text nothing points to
 }
 
 // A stream is the mending state of one writer's bytes.

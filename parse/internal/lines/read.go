@@ -59,7 +59,7 @@ type reader struct {
 func Read(ctx context.Context, src io.Reader, grammars []Grammar, sink func([]*Line) error) (Stats, error) {
 	r, in := new(reader), &source{src: src}
 	r.judge.init(grammars)
-	r.credit = firstCredit
+	r.credit, r.tried, r.triedBefore = firstCredit, new(attempt), new(attempt)
 	first := r.judgeRows(in.next())
 	if r.prepare(first); first.last { // a small input needs no pipeline
 		r.finish(first)

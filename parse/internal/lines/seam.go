@@ -101,14 +101,11 @@ func (sh *shapes) seamsInToken(at step, own token, e *ending, text string, lates
 	}
 }
 
-// gapWords is the size of the filter. A fuller one only lets more joins through to be rated.
-const gapWords = 1 << 15
-
 // learnGaps adds a new shape once for each of its tokens, with a gap in that place.
 func (sh *shapes) learnGaps(s string) {
 	s = lex.TrimEnd(s)
 	endings, steps := sh.endings(s, 0, len(s)), sh.walk(s)
 	for k := range endings {
-		sh.gaps.add(endings[k].gapAfter(steps[len(endings)-1-k]), gapWords)
+		sh.gaps.add(endings[k].gapAfter(steps[len(endings)-1-k]))
 	}
 }

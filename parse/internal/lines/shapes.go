@@ -151,9 +151,9 @@ func threadOf(h *Head) uint64 { return mix(mix(hashSeed, uint64(h.PID)), h.TID) 
 
 func (sh *shapes) learn(l *Line) {
 	l.learned = true
-	if sh.count.keys()+sh.prefixes.keys()+sh.threads.keys() > maxShapes {
+	if sh.count.keys+sh.prefixes.keys+sh.threads.keys > maxShapes {
 		clear(sh.stale[:])
-		sh.count, sh.prefixes, sh.gaps, sh.threads = tally{}, tally{}, nil, tally{}
+		sh.count, sh.prefixes, sh.gaps, sh.threads = tally{}, tally{}, filter{}, tally{}
 	}
 	sh.threads.add(threadOf(&l.Head))
 	s := l.raw
@@ -177,12 +177,16 @@ func (sh *shapes) learn(l *Line) {
 }
 
 // isRich reports whether enough is known that an unfamiliar token means something.
-func (sh *shapes) isRich() bool { return sh.count.keys() > 32 }
+func (sh *shapes) isRich() bool { return sh.count.keys > 32 }
 
 // fit rates a valid record. own, if not "", is a counted line that must not vouch for s.
 func (sh *shapes) fit(s, own string) fit {
 	exact, loose := sh.hash(s)
-	exactCount, looseCount := sh.count.of(exact), sh.count.of(loose)
+	exactCount := sh.count.of(exact)
+	if exactCount == twice {
+		return fitExact
+	}
+	looseCount := sh.count.of(loose)
 	if own != "" && (exactCount == 1 || looseCount == 1) {
 		ownExact, ownLoose := sh.hash(own)
 		if ownExact == exact && exactCount == 1 {
