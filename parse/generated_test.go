@@ -100,9 +100,10 @@ func TestOutputBeforeANewlineGetsIntoNoName(t *testing.T) {
 	}
 }
 
-// Output cuts one line that names a kernel, just after another has named one for the first time.
-func TestNewNameTakesNoTailOfALaterLine(t *testing.T) {
-	for _, seed := range []uint64{335, 347} {
+// Output cuts a line that names a kernel. In the first two logs, the line before names one for the
+// first time, and could take the rest. In the third, the cut name and the output demangle together.
+func TestOutputInAKernelNameMakesNoOtherName(t *testing.T) {
+	for _, seed := range []uint64{335, 347, 233} {
 		mix := loggen.Interleave(loggen.Config{Format: loggen.HIP, Seed: seed, Calls: 10_000}, 8, loggen.GluedOutput)
 		if score := mix.Compare(read(t, mix.Text)); len(score.Invented) > 0 {
 			t.Errorf("seed %d: invented %.300q", seed, score.Invented)

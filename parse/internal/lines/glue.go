@@ -181,7 +181,7 @@ func (m *mender) joinGlued(l *Line) bool {
 			alone = alone && later.good()
 			continue
 		}
-		restOfName := l.Verdict == Open && isSymbol(later.raw) && later == m.next(m.at)
+		restOfName := l.Verdict == Open && endsSymbol(l.raw, later.raw) && later == m.next(m.at)
 		sure := restOfName || m.isFragment(later)
 		if !sure && (l.Verdict == None || l.Verdict == Whole) {
 			continue
@@ -239,8 +239,14 @@ func (m *mender) fragmentNearby() bool {
 	return false
 }
 
-// isSymbol reports whether s is nothing but a mangled name.
-func isSymbol(s string) bool { return strings.HasPrefix(s, "_Z") && lex.Name(s, 0) == len(s) }
+// endsSymbol reports whether s is nothing but a mangled name, or looks like the rest of one that line ends in.
+func endsSymbol(line, s string) bool {
+	if s == "" || lex.Name(s, 0) < len(s) {
+		return false
+	}
+	inName := strings.HasPrefix(line[strings.LastIndexByte(line, ' ')+1:], "_Z")
+	return strings.HasPrefix(s, "_Z") || inName && strings.ContainsAny(s, "0123456789") && lex.NumberEnd(s, 0) < len(s)
+}
 
 // gluedHead returns l as a head with an unknown cut, or nil if l seems sound.
 func (m *mender) gluedHead(l *Line) *head {
