@@ -50,7 +50,14 @@ type row struct {
 var chunks = sync.Pool{New: func() any { return &chunk{data: make([]byte, 0, earlyChunk+8<<10)} }}
 
 // reset prepares c for its lines, after room for those that will be carried over.
+//
+// Another core has just read these buffers. Clearing them takes them back from
+// its cache all at once, where writing line by line would wait for each.
 func (c *chunk) reset(carried int) {
+	clear(c.lines)
+	clear(c.out)
+	clear(c.cells)
+	clear(c.arena)
 	c.arena, c.parts, c.cells = c.arena[:0], c.parts[:0], c.cells[:0]
 	if n := carried + len(c.rows); n > cap(c.lines) {
 		c.lines = make([]Line, 0, n+n/4)
@@ -126,6 +133,7 @@ func (in *source) next() (c *chunk) {
 	if in.err != nil || end == 0 && len(data) >= MaxLine {
 		end = len(data)
 	}
+	clear(c.rows) // as in reset
 	c.rows = in.cut(c.rows[:0], lex.View(data[:end]))
 	if in.full = len(c.rows) == maxRows && int(c.rows[maxRows-1].next) < end; in.full {
 		end = int(c.rows[maxRows-1].next)

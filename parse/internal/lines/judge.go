@@ -58,7 +58,7 @@ func (j *judge) ahead(n int) string {
 
 func (j *judge) newLine(count int32) *Line {
 	c := j.chunk
-	c.lines = append(c.lines, Line{})
+	c.lines = slices.Grow(c.lines, 1)[:len(c.lines)+1] // all beyond the end is zero
 	l := &c.lines[len(c.lines)-1]
 	l.Writer, l.Number, l.Count = j.plain, j.number, count
 	return l
