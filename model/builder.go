@@ -12,7 +12,8 @@ type Builder struct {
 	lastID SpanID
 	// Going over all spans again in Build would take longer than noting them as they come.
 	reach   []reach // by track
-	unnoted bool    // some span came before its track did
+	unnoted bool    // some span came before its track did, or has moved or gone
+	dropped []Draft
 }
 
 // A reach is how many spans a track has, and the times they cover.
@@ -145,6 +146,7 @@ func (b *Builder) Retime(clocks []func(Time) Time) {
 // processes, tracks and inputs, so that further spans make the next part.
 // Each process's Start and End are widened to cover its spans.
 func (b *Builder) Build() *Trace {
+	b.dropDrafts()
 	t := &Trace{contents: b.t}
 	if b.unnoted {
 		clear(b.reach)

@@ -2,6 +2,7 @@ package model_test
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -121,6 +122,56 @@ func TestBuilderKeepsIDsAndLengthsOfAnySize(t *testing.T) {
 		_, start, end := trace.Extent(i)
 		if trace.Load(i, &loaded); !cmp.Equal(loaded, want) || trace.ID(i) != want.ID || start != want.Start || end != want.End {
 			t.Errorf("span %d is %+v, from %d to %d, want %+v", i, loaded, start, end, want)
+		}
+	}
+}
+
+func TestDraftsChangeUntilBuild(t *testing.T) {
+	b := started()
+	other := b.AddTrack(model.Track{})
+	gone := b.AddDraft(&model.Span{Name: "gone", Start: 1, End: 900})
+	moved := b.AddDraft(&model.Span{Name: "kernel", Start: 30, End: 800, Stream: "0x1"})
+	var s model.Span
+	b.Load(moved, &s)
+	s.Name, s.Track, s.End = "gemm", other, 40
+	b.Replace(moved, &s)
+	b.Replace(gone, nil)
+	b.Replace(gone, nil)
+	if id, start, end := b.Extent(moved); id != 3 || start != 30 || end != 40 {
+		t.Errorf("span %d runs from %d to %d", id, start, end)
+	}
+	trace := b.Build()
+	want := []model.Span{{ID: 1, Name: "first", Start: 10, End: 20}, {ID: 3, Track: other, Name: "gemm", Start: 30, End: 40, Stream: "0x1"}}
+	if diff := cmp.Diff(want, slices.Collect(trace.Spans())); diff != "" {
+		t.Error(diff)
+	}
+	if p := trace.Process(0); p.Start != 10 || p.End != 40 || trace.Track(0).Spans != 1 || trace.Track(other).Spans != 1 {
+		t.Errorf("the process runs from %d to %d, on %+v", p.Start, p.End, trace.Tracks())
+	}
+}
+
+func TestBuildCountsSpansThatCameBeforeTheirTrack(t *testing.T) {
+	b := started()
+	b.Add(&model.Span{Track: 2, Start: 5, End: model.NoEnd, Status: model.StatusUnfinished})
+	b.AddTrack(model.Track{})
+	if trace := b.Build(); trace.Track(2).Spans != 1 || trace.Process(0).Start != 5 || trace.Process(0).End != 20 {
+		t.Errorf("got %+v and %+v", trace.Tracks(), trace.Process(0))
+	}
+	if tracks := b.Build().Tracks(); tracks[0].Spans != 0 {
+		t.Errorf("an empty part has %+v", tracks)
+	}
+}
+
+func TestOutputKeepsItsName(t *testing.T) {
+	for _, s := range []model.Span{
+		{Name: "step 1", Text: " \tstep 1\nstep 2"}, {Name: "step", Text: "other"}, {Name: "no text"}, {Text: "no name"},
+		{Name: strings.Repeat("x", 1<<16), Text: strings.Repeat("x", 1<<17)}, {Name: "x", Text: strings.Repeat(" ", 1<<15) + "x"},
+	} {
+		b := started()
+		s.Category = model.CategoryOutput
+		b.Add(&s)
+		if got := b.Build().At(1); got.Name != s.Name || got.Text != s.Text {
+			t.Errorf("%.20q with %.20q became %.20q with %.20q", s.Name, s.Text, got.Name, got.Text)
 		}
 	}
 }

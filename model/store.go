@@ -133,7 +133,10 @@ func (st *store) addBlock(need int) {
 	st.size += int64(size)
 }
 
-func (st *store) add(id SpanID, s *Span) {
+func (st *store) add(id SpanID, s *Span) { st.write(st.rows.Add(), id, s) }
+
+// write makes r stand for s.
+func (st *store) write(r *row, id SpanID, s *Span) {
 	if st.names == nil || s.File != st.file {
 		if st.names == nil {
 			st.names = new(intern.Shelf)
@@ -167,7 +170,6 @@ func (st *store) add(id SpanID, s *Span) {
 	if len(s.Extra)+len(s.Memory) > 0 {
 		st.addLists(p, s)
 	}
-	r := st.rows.Add()
 	r.id, r.name, r.track = st.narrow(uint64(id)), st.nameOf(s), s.Track
 	st.setTimes(r, s.Start, s.End)
 	r.pack(s, p.has, len(st.blocks)-1, offset)

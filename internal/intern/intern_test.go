@@ -58,7 +58,7 @@ func TestTableActsAsAMap(t *testing.T) {
 	}
 }
 
-func TestShelfKeepsEveryTextUntilItIsDropped(t *testing.T) {
+func TestShelfKeepsEveryText(t *testing.T) {
 	const n = 100_000
 	var shelf intern.Shelf
 	ids, size := make([]uint32, n), 0
@@ -72,7 +72,7 @@ func TestShelfKeepsEveryTextUntilItIsDropped(t *testing.T) {
 		t.Errorf("%d copies of a repeated text, and %d bytes for %d", copies, shelf.Size(), size)
 	}
 	for i, id := range ids {
-		if shelf.DropBefore(id); shelf.Text(id) != fmt.Sprint("name ", i) {
+		if shelf.Text(id) != fmt.Sprint("name ", i) {
 			t.Fatalf("text %d is %q", i, shelf.Text(id))
 		}
 	}

@@ -4,10 +4,9 @@ package intern
 // page of them. So a string may get several numbers, and millions of distinct
 // ones take little more time and memory than their text. The zero value is empty.
 type Shelf struct {
-	open    Table
-	full    []texts
-	dropped int // pages
-	size    int64
+	open Table
+	full []texts
+	size int64
 }
 
 const (
@@ -44,11 +43,4 @@ func (sh *Shelf) Text(id uint32) string {
 		page = &sh.full[n]
 	}
 	return page.Text(id & (pageSize - 1))
-}
-
-// DropBefore lets go of the pages before that of id. Their numbers must not be used again.
-func (sh *Shelf) DropBefore(id uint32) {
-	for ; sh.dropped < int(id>>pageBits); sh.dropped++ {
-		sh.full[sh.dropped] = texts{}
-	}
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/tracemend/tracemend/model"
 )
 
-// correlate ties the operations of a process to their calls, and adds them to the trace.
+// correlate ties the operations of a process to their calls.
 func (t *Timeline) correlate(p *process) {
 	if p.operations.Len() == 0 {
 		return
@@ -18,22 +18,19 @@ func (t *Timeline) correlate(p *process) {
 			t.linkByPlace(p, layer)
 		}
 	}
-	merges := p.hasOps[space(LayerDriver)] && p.origins.Len() > 0
-	if merges {
-		p.mergeDispatches()
+	if p.hasOps[space(LayerDriver)] && p.origins.Len() > 0 {
+		t.mergeDispatches(p)
 	}
-	i := -1
-	for op := range p.operations.Drain() {
-		k := p.kindOf(op)
-		if i++; k.merged {
+	for i := range p.operations.Len() {
+		op := p.operations.At(i)
+		if op.merged {
+			t.b.Replace(op.draft, nil)
 			continue
 		}
-		if op.key != 0 && p.hasIDs[space(k.layer)] {
-			op.origin = p.findOrigin(op, k)
+		if op.key != 0 && p.hasIDs[space(op.layer)] {
+			op.origin = p.findOrigin(op, t.timesOf(op).start)
 		}
-		if t.emitOperation(p, i, op, k); !merges { // which put names out of order
-			p.operationNames.DropBefore(op.name)
-		}
+		t.finishOperation(p, i, op)
 	}
 	if p.hasWaits {
 		t.linkWaits(p)
@@ -41,35 +38,34 @@ func (t *Timeline) correlate(p *process) {
 }
 
 // mergeDispatches counts once the kernels that the driver's layer and the runtime's both recorded.
-func (p *process) mergeDispatches() {
-	dispatches := map[[2]model.Time]int{}
+func (t *Timeline) mergeDispatches(p *process) {
+	dispatches := map[interval]int{}
 	for i := range p.operations.Len() {
-		op := p.operations.At(i)
-		if k := p.kindOf(op); k.layer == LayerDriver && k.category == model.CategoryKernel && !k.untimed {
-			dispatches[[2]model.Time{op.start, op.end}] = i
+		if op := p.operations.At(i); op.layer == LayerDriver && op.category == model.CategoryKernel && !op.untimed {
+			dispatches[t.timesOf(op)] = i
 		}
 	}
 	for i := 0; i < p.operations.Len() && len(dispatches) > 0; i++ {
 		op := p.operations.At(i)
-		at, found := dispatches[[2]model.Time{op.start, op.end}]
-		if k := *p.kindOf(op); found && k.layer == LayerRuntime && k.category == model.CategoryKernel {
+		if at, found := dispatches[t.timesOf(op)]; found && op.layer == LayerRuntime && op.category == model.CategoryKernel {
 			twin := p.operations.At(at)
-			merged := *p.kindOf(twin)
-			k.generic, merged.merged = false, true
-			op.name, op.size, op.kind, twin.kind = twin.name, twin.size, p.number(k), p.number(merged)
+			theirs := *t.spanOf(twin)
+			s := t.spanOf(op)
+			s.Name, s.Grid, s.Workgroup, op.generic, twin.merged = theirs.Name, theirs.Grid, theirs.Workgroup, false, true
+			t.b.Replace(op.draft, s)
 			p.extraOf.Set(uint64(i), p.extraOf.Get(uint64(at)))
 		}
 	}
 }
 
 // findOrigin returns the call with the operation's id, if it can be the cause.
-func (p *process) findOrigin(op *operation, k *kind) uint32 {
+func (p *process) findOrigin(op *operation, start model.Time) uint32 {
 	i := p.byID.Get(op.key)
 	for tries := 0; i != 0 && tries < 16; tries++ {
 		o := p.origins.At(int(i - 1))
 		// An allocation made inside a call has that call's id.
 		inner := (o.op == Allocate || o.op == Free) && o.earlier != 0
-		if !inner && (k.untimed || o.start <= op.start+clockSlack) && !(o.op == Launch && k.category == model.CategoryCopy && k.layer == o.layer && p.detailOf(o).kernel != 0) {
+		if !inner && (op.untimed || o.start <= start+clockSlack) && !(o.op == Launch && op.category == model.CategoryCopy && op.layer == o.layer && p.detailOf(o).kernel != 0) {
 			return i
 		}
 		i = o.earlier
@@ -77,50 +73,57 @@ func (p *process) findOrigin(op *operation, k *kind) uint32 {
 	return 0
 }
 
-// emitOperation adds the ith operation to the trace.
-func (t *Timeline) emitOperation(p *process, i int, op *operation, k *kind) {
-	s := t.newSpan(k.category, p.nameOf(op), op.line)
-	s.ID, s.File, s.Track, s.Start, s.End = t.b.NewID(), p.names.Text(k.file), k.track, op.start, op.end
-	s.Direction, s.Bytes, s.Stream, s.CorrelationID = k.direction, op.bytes, p.names.Text(k.stream), int64(op.key)
-	if k.untimed {
-		s.Timing = model.TimingOrder
-	} else if k.rounded {
-		s.Timing = model.TimingBounded
-	}
+// finishOperation draws the arrow to the ith operation, and gives its span what other records say.
+func (t *Timeline) finishOperation(p *process, i int, op *operation) {
+	var o *origin
+	var extra uint32
 	if len(p.extras) > 0 {
-		if n := p.extraOf.Get(uint64(i)); n != 0 {
-			s.Extra = p.extras[n-1]
-		}
+		extra = p.extraOf.Get(uint64(i))
 	}
-	size := op.size
 	if op.origin != 0 {
-		o := p.origins.At(int(op.origin - 1))
-		d := p.detailOf(o)
-		t.b.AddFlow(model.Flow{From: o.id, To: s.ID})
-		if op.end >= d.workEnd && !k.untimed {
-			d.work, d.workEnd = s.ID, op.end
-		}
-		if t.Correlate && o.key == 0 {
-			s.CorrelationID = int64(o.id)
-		}
-		if s.Stream == "" {
-			s.Stream = t.streamName(d.queue)
-		}
-		switch {
-		case k.category == model.CategoryKernel && o.op == Launch:
-			// An operation may have only the bare name, without scope, template arguments or parameters.
-			if size = cmp.Or(size, d.size); d.kernel != 0 && (k.generic || strings.Contains(p.names.Text(d.kernel), s.Name)) {
-				s.Name = p.names.Text(d.kernel)
-			}
-		case k.category == model.CategoryCopy && o.op == Copy:
-			// A call's size is counted once, however many pieces it took.
-			s.Bytes, s.Direction, d.bytes = cmp.Or(s.Bytes, d.bytes), cmp.Or(s.Direction, o.direction), 0
+		o = p.origins.At(int(op.origin - 1))
+		id, _, end := t.b.Extent(op.draft)
+		t.b.AddFlow(model.Flow{From: o.id, To: id})
+		if d := p.detailOf(o); end >= d.workEnd && !op.untimed {
+			d.work, d.workEnd = id, end
 		}
 	}
-	if size != 0 {
-		setSize(s, p.names.Text(size))
+	// A call in a table has nothing to add.
+	if extra == 0 && !op.fromZero && (o == nil || o.detail == 0 && o.direction == model.DirectionUnknown && o.hasID) {
+		return
 	}
-	t.b.Add(s)
+	s := t.spanOf(op)
+	if s.CorrelationID = int64(op.key); extra != 0 {
+		s.Extra = p.extras[extra-1]
+	}
+	if o != nil {
+		t.takeFromCall(p, s, op, o)
+	}
+	t.b.Replace(op.draft, s)
+}
+
+// takeFromCall gives the span of op what only its call says.
+func (t *Timeline) takeFromCall(p *process, s *model.Span, op *operation, o *origin) {
+	d := p.detailOf(o)
+	if t.Correlate && !o.hasID {
+		s.CorrelationID = int64(o.id)
+	}
+	if s.Stream == "" {
+		s.Stream = t.streamName(d.queue)
+	}
+	switch {
+	case op.category == model.CategoryKernel && o.op == Launch:
+		// An operation may have only the bare name, without scope, template arguments or parameters.
+		if d.kernel != 0 && (op.generic || strings.Contains(p.names.Text(d.kernel), s.Name)) {
+			s.Name = p.names.Text(d.kernel)
+		}
+		if s.Grid == "" && s.Workgroup == "" {
+			setSize(s, p.names.Text(d.size))
+		}
+	case op.category == model.CategoryCopy && o.op == Copy:
+		// A call's size is counted once, however many pieces it took.
+		s.Bytes, s.Direction, d.bytes = cmp.Or(s.Bytes, d.bytes), cmp.Or(s.Direction, o.direction), 0
+	}
 }
 
 // byStart returns the indexes of the origins that pass keep, in the order their calls began.
@@ -154,8 +157,8 @@ func (t *Timeline) linkWaits(p *process) {
 		}
 		if cause := last[d.queue]; cause != nil && p.detailOf(cause).workEnd <= d.end {
 			s := t.newSpan(model.CategoryLog, waitEnded, d.line)
-			s.File, s.Track, s.Start, s.End, s.CorrelationID = p.names.Text(d.file), d.track, d.end, d.end, int64(cause.key)
-			if t.Correlate && cause.key == 0 {
+			s.File, s.Track, s.Start, s.End, s.CorrelationID = p.names.Text(d.file), d.track, d.end, d.end, int64(p.detailOf(cause).key)
+			if t.Correlate && !cause.hasID {
 				s.CorrelationID = int64(cause.id)
 			}
 			t.b.AddFlow(model.Flow{From: p.detailOf(cause).work, To: t.b.Add(s)})

@@ -17,48 +17,38 @@ type late struct {
 	others     chunked.List[model.Time] // when the other Counted calls began
 	operations chunked.List[operation]
 	dispatches chunked.Index // an operation's index, plus one
-	*shelves
-	extras      [][]model.Arg
-	extraOf     chunked.Index // by an operation's index: one into extras, plus one
-	kinds       []kind
-	kindNumbers map[kind]uint32
-	lastKind    uint32
-	file        string // the latest, and its number in names
-	fileID      uint32
-	tracks      map[Place]trackID
-	lastPlace   Place
-	lastTrack   trackID
-	hasIDs      [2]bool // by space: its calls carry ids
-	hasOps      [2]bool // by space
-	hasWaits    bool    // for a known queue
-	twins       map[uint64]*twin
-}
-
-type shelves struct {
-	names intern.Shelf
-	// The names of operations are apart, in their order, so that each can go once it is in the trace.
-	operationNames intern.Shelf
+	names      *intern.Shelf
+	extras     [][]model.Arg
+	extraOf    chunked.Index // by an operation's index: one into extras, plus one
+	file       string        // the latest, and its number in names
+	fileID     uint32
+	tracks     map[Place]trackID
+	lastPlace  Place
+	lastTrack  trackID
+	hasIDs     [2]bool // by space: its calls carry ids
+	hasOps     [2]bool // by space
+	hasWaits   bool    // for a known queue
+	twins      map[uint64]*twin
 }
 
 // An origin is a call that device work may point to.
 type origin struct {
-	id        model.SpanID
-	start     model.Time
-	key       uint64
-	earlier   uint32 // an origin with the same key, plus one
-	detail    uint32 // an index into details
-	op        Op
-	direction model.Direction
-	blocking  bool
-	layer     Layer
-	counted   bool
+	id             model.SpanID
+	start          model.Time
+	earlier        uint32 // an origin with the same key, plus one
+	detail         uint32 // an index into details
+	op             Op
+	direction      model.Direction
+	blocking       bool
+	layer          Layer
+	counted, hasID bool
 }
 
 // A detail is the rest of an origin. Those that need none, such as a table's launches, share the first.
 type detail struct {
 	work               model.SpanID // the last that it caused
 	end, workEnd       model.Time
-	queue              uint64
+	queue, key         uint64
 	bytes, line        int64
 	kernel, size, file uint32
 	track              model.TrackID
@@ -144,15 +134,15 @@ func (t *Timeline) Call(r *Record, extra ...model.Arg) {
 		s.CorrelationID = int64(s.ID)
 	}
 	t.b.Add(s)
-	t.openShelves(p)
+	t.openShelf(p)
 	t.held += 128
 	o := p.origins.Add()
-	o.id, o.start, o.key = s.ID, s.Start, r.Key
+	o.id, o.start, o.hasID = s.ID, s.Start, r.Key != 0
 	o.op, o.direction, o.blocking, o.layer, o.counted = e.Op, e.Direction, e.Blocking, r.Layer, r.Flags&Counted != 0
 	if o.counted || e.Queue != UnknownQueue || e.Bytes != 0 || e.Name != "" || e.Grid[0]|e.Workgroup[0] != 0 {
 		o.detail = uint32(p.details.Len())
 		d := p.details.Add()
-		d.end, d.queue, d.bytes, d.line, d.track = s.End, e.Queue, e.Bytes, r.Line, s.Track
+		d.end, d.queue, d.key, d.bytes, d.line, d.track = s.End, e.Queue, r.Key, e.Bytes, r.Line, s.Track
 		d.file, d.kernel, d.size = p.fileOf(t.file), p.intern(e.Name), t.sizeOf(p, &e.Grid, &e.Workgroup)
 	}
 	if p.hasWaits = p.hasWaits || e.Op == WaitQueue && e.Queue != UnknownQueue; r.Key != 0 {
@@ -167,11 +157,11 @@ func (t *Timeline) Call(r *Record, extra ...model.Arg) {
 	}
 }
 
-// openShelves readies p to keep records. Its first brings whole pages with it, which count as held.
-func (t *Timeline) openShelves(p *process) {
-	if p.shelves == nil {
+// openShelf readies p to keep calls. Its first brings whole pages with it, which count as held.
+func (t *Timeline) openShelf(p *process) {
+	if p.names == nil {
 		t.held += 16 << 10
-		p.shelves = new(shelves)
+		p.names = new(intern.Shelf)
 		p.names.ID("")
 		p.details.Add()
 	}

@@ -9,43 +9,30 @@ import (
 	"github.com/tracemend/tracemend/parse/internal/lines"
 )
 
-// An operation is measured device work, waiting for its call.
+// An operation is device work that is in the trace as a draft, and waits for its call.
 type operation struct {
-	start, end  model.Time
-	key         uint64
-	bytes, line int64
-	name, size  uint32
-	kind        uint32 // an index into kinds
-	origin      uint32 // plus one
+	key       uint64
+	draft     model.Draft
+	origin    uint32 // plus one
+	category  model.Category
+	direction model.Direction
+	layer     Layer
+
+	fromZero, generic, untimed, merged bool
 }
 
-// A kind is what an operation has in common with many others.
-type kind struct {
-	file, stream uint32
-	track        model.TrackID
-	category     model.Category
-	direction    model.Direction
-	layer        Layer
-
-	rounded, fromZero, generic, untimed, merged bool
+// spanOf loads an operation into the scratch span.
+func (t *Timeline) spanOf(op *operation) *model.Span {
+	t.b.Load(op.draft, &t.span)
+	return &t.span
 }
 
-func (l *late) kindOf(op *operation) *kind { return &l.kinds[op.kind] }
-
-func (l *late) number(k kind) uint32 {
-	if len(l.kinds) > 0 && l.kinds[l.lastKind] == k {
-		return l.lastKind
-	}
-	n, known := l.kindNumbers[k]
-	if !known {
-		if n = uint32(len(l.kinds)); n == 0 {
-			l.kindNumbers = map[kind]uint32{}
-		}
-		l.kinds, l.kindNumbers[k] = append(l.kinds, k), n
-	}
-	l.lastKind = n
-	return n
+func (t *Timeline) timesOf(op *operation) (times interval) {
+	_, times.start, times.end = t.b.Extent(op.draft)
+	return times
 }
+
+type interval struct{ start, end model.Time }
 
 // A Place is the device queue that an Operation ran on. -1 means unknown.
 type Place struct {
@@ -75,45 +62,53 @@ func (t *Timeline) Operation(r *Operation) {
 	}
 	p, _ := t.begin(&r.Source)
 	t.run.late, p.hasOps[space(r.Layer)] = true, true
-	t.openShelves(p)
-	k := kind{file: p.fileOf(t.file), stream: p.intern(r.Stream), category: r.Category, direction: r.Direction, layer: r.Layer}
-	k.rounded, k.fromZero, k.generic, k.untimed = r.Flags&Rounded != 0, r.Flags&FromZero != 0, r.Generic, r.untimed
-	i := p.sameDispatch(r, k.file)
-	isNew := i < 0
-	if isNew {
-		t.held += 160
+	i := t.sameDispatch(p, r)
+	if i < 0 {
+		t.held += 32
 		i = p.operations.Len()
-		if p.operations.Add().name = p.operationNames.ID(r.Name); r.Dispatch != 0 {
+		op := p.operations.Add()
+		if op.draft = t.b.AddDraft(t.describe(p, op, r)); r.Dispatch != 0 {
 			p.dispatches.Set(r.Dispatch, uint32(i+1))
 		}
-	}
-	if op := p.operations.At(i); isNew || !r.untimed && (p.kindOf(op).untimed || r.Grid[1] != 0) {
-		k.track = t.placeTrack(p, r.Place)
-		op.start, op.end, op.key, op.bytes, op.line = r.Time, r.End, r.Key, r.Bytes, r.Line
-		if op.size, op.kind = t.sizeOf(p, &r.Grid, &r.Workgroup), p.number(k); r.untimed {
-			op.start, op.end = t.now.tick, t.now.tick
-		}
+	} else if op := p.operations.At(i); !r.untimed && (op.untimed || r.Grid[1] != 0) {
+		t.b.Replace(op.draft, t.describe(p, op, r))
 	}
 	if len(r.Extra) > 0 {
 		t.addExtra(p, i, r.Extra)
 	}
 }
 
+// describe gives op what r says, and returns its span.
+func (t *Timeline) describe(p *process, op *operation, r *Operation) *model.Span {
+	s := t.newSpan(r.Category, r.Name, r.Line)
+	s.Track, s.Start, s.End = t.placeTrack(p, r.Place), r.Time, r.End
+	s.Direction, s.Bytes, s.Stream, s.CorrelationID = r.Direction, r.Bytes, r.Stream, int64(r.Key)
+	if r.untimed {
+		s.Start, s.End, s.Timing = t.now.tick, t.now.tick, model.TimingOrder
+	} else if r.Flags&Rounded != 0 {
+		s.Timing = model.TimingBounded
+	}
+	if r.Grid[0]|r.Workgroup[0] != 0 {
+		setSize(s, t.sizeText(&r.Grid, &r.Workgroup))
+	}
+	op.key, op.category, op.direction, op.layer = r.Key, r.Category, r.Direction, r.Layer
+	op.fromZero, op.generic, op.untimed = r.Flags&FromZero != 0, r.Generic, r.untimed
+	return s
+}
+
 // sameDispatch returns the index of an earlier operation that r is more of, or -1.
 // A dispatch may have a row for each counter, and another in the kernel trace.
-func (l *late) sameDispatch(r *Operation, file uint32) int {
-	i := int(l.dispatches.Get(r.Dispatch)) - 1
+func (t *Timeline) sameDispatch(p *process, r *Operation) int {
+	i := int(p.dispatches.Get(r.Dispatch)) - 1
 	if i < 0 {
 		return -1
 	}
-	first := l.operations.At(i)
-	if k := l.kindOf(first); l.nameOf(first) == r.Name && (k.untimed || r.untimed || first.start == r.Time || k.file != file) {
+	first := p.operations.At(i)
+	if s := t.spanOf(first); s.Name == r.Name && (first.untimed || r.untimed || s.Start == r.Time || s.File != t.file) {
 		return i
 	}
 	return -1
 }
-
-func (l *late) nameOf(op *operation) string { return l.operationNames.Text(op.name) }
 
 // addExtra adds values to the ith operation.
 func (t *Timeline) addExtra(p *process, i int, extra []model.Arg) {

@@ -23,6 +23,7 @@ const (
 
 // A sequence is the counted calls of a process, and its operations by id.
 type sequence struct {
+	t      *Timeline
 	p      *process
 	calls  []uint32 // origins, in the order they began
 	places []int64  // of each, from 1
@@ -32,7 +33,7 @@ type sequence struct {
 }
 
 func (t *Timeline) linkByPlace(p *process, layer Layer) {
-	s := sequence{p: p, calls: p.byStart(func(o *origin) bool { return o.counted && o.layer == layer })}
+	s := sequence{t: t, p: p, calls: p.byStart(func(o *origin) bool { return o.counted && o.layer == layer })}
 	if len(s.calls) == 0 {
 		return
 	}
@@ -52,8 +53,8 @@ func (t *Timeline) linkByPlace(p *process, layer Layer) {
 	s.ops = make([]*operation, 0, p.operations.Len())
 	for i := range p.operations.Len() {
 		op := p.operations.At(i)
-		if k := p.kindOf(op); k.layer == layer && (op.key != 0 || k.fromZero) && !k.untimed {
-			op.key += uint64(index(k.fromZero))
+		if op.layer == layer && (op.key != 0 || op.fromZero) && !op.untimed {
+			op.key += uint64(index(op.fromZero))
 			s.ops = append(s.ops, op)
 		}
 	}
@@ -62,8 +63,9 @@ func (t *Timeline) linkByPlace(p *process, layer Layer) {
 	}
 	file := t.file
 	s.link(func(op *operation, text string) {
-		t.file = p.names.Text(p.kindOf(op).file)
-		t.Damage(model.DamageHole, op.line, text)
+		at := t.spanOf(op).Position
+		t.file = at.File
+		t.Damage(model.DamageHole, at.Line, text)
 	})
 	t.file = file
 	t.summarizeDamage()
@@ -87,24 +89,24 @@ func (s *sequence) find(place int64) int {
 // owner returns the call that op has under a shift, or -1 if that call cannot be its cause.
 func (s *sequence) owner(op *operation, shift int64) int {
 	place := int64(op.key) + shift
-	if i := s.find(place); i < len(s.places) && s.places[i] == place && s.p.canCause(s.call(i), op) {
+	if i := s.find(place); i < len(s.places) && s.places[i] == place && s.canCause(s.call(i), op) {
 		return i
 	}
 	return -1
 }
 
-func (l *late) canCause(o *origin, op *operation) bool {
-	d := l.detailOf(o)
-	if op.start < o.start || o.blocking && o.op == Copy && op.end > d.end+clockSlack/100 {
+func (s *sequence) canCause(o *origin, op *operation) bool {
+	d := s.p.detailOf(o)
+	if ran := s.t.timesOf(op); ran.start < o.start || o.blocking && o.op == Copy && ran.end > d.end+clockSlack/100 {
 		return false
 	}
-	switch k := l.kindOf(op); k.category {
+	switch op.category {
 	case model.CategoryKernel:
 		// A fill or a copy within one device may run as a kernel.
 		internal := o.op == Copy && o.direction != model.DirectionHostToDevice && o.direction != model.DirectionDeviceToHost
-		return o.op == Graph || o.op == Launch && (k.generic || d.kernel == 0 || l.names.Text(d.kernel) == l.nameOf(op)) || internal
+		return o.op == Graph || o.op == Launch && (op.generic || d.kernel == 0 || s.p.names.Text(d.kernel) == s.t.spanOf(op).Name) || internal
 	case model.CategoryCopy:
-		return o.op == Graph || o.op == Copy && (o.direction == k.direction || o.direction == 0 || k.direction == 0 || k.direction == model.DirectionDeviceToDevice)
+		return o.op == Graph || o.op == Copy && (o.direction == op.direction || o.direction == 0 || op.direction == 0 || op.direction == model.DirectionDeviceToDevice)
 	default:
 		return true
 	}
@@ -158,7 +160,7 @@ func (s *sequence) link(report func(op *operation, text string)) {
 func (s *sequence) isAhead(op *operation, shift int64) bool {
 	place := int64(op.key) + shift
 	i := s.find(place+1) - 1
-	return place > s.total || i >= 0 && op.start+sameStart < s.call(i).start
+	return place > s.total || i >= 0 && s.t.timesOf(op).start+sameStart < s.call(i).start
 }
 
 // unlink takes their calls from the operations before the kth that fit a new
@@ -183,7 +185,7 @@ func (s *sequence) mayBeLost(k int, shift int64) bool {
 // unless another explains them as well. last is the place of the last call linked.
 func (s *sequence) findShift(k int, shift, last int64) (best int64, found bool) {
 	op := s.ops[k]
-	if s.p.kindOf(op).category == model.CategoryBarrier {
+	if op.category == model.CategoryBarrier {
 		return 0, false // any call may own one
 	}
 	want := int64(op.key) + shift
