@@ -72,6 +72,16 @@ func TestMending(t *testing.T) {
 	}
 }
 
+// Past its first 8 MB, a torn log is judged and mended side by side.
+func TestMendingALargeLog(t *testing.T) {
+	for damage, least := range map[loggen.Damage]float64{loggen.Blocks: 99.9, loggen.Pieces: 99} {
+		mix := loggen.Interleave(loggen.Config{Format: loggen.HIP, Seed: 13, Bytes: 12 << 20}, 8, damage)
+		if score := mix.Compare(read(t, mix.Text)); score.Percent() < least || len(score.Invented) > 0 {
+			t.Errorf("%s: recovered %g%%, invented %.300q", damage, score.Percent(), score.Invented)
+		}
+	}
+}
+
 // In the first log a block starts with a newline alone; in the second, output follows the very first block.
 func TestOutputBetweenBlocksGetsIntoNoArgument(t *testing.T) {
 	for _, seed := range []uint64{1005, 54} {

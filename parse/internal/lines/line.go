@@ -5,8 +5,9 @@
 // Each chunk of input passes through these steps, one file each:
 //
 //	chunk.go   reads it and cuts it at newlines
-//	read.go    runs the steps below, and hands batches to the caller
-//	judge.go   takes off wrappers (wrappers.go) and asks the grammars
+//	read.go    moves it between goroutines, and hands batches to the caller
+//	reader.go  runs the steps below
+//	judge.go   takes off wrappers (wrappers.go) and asks the grammars (scan.go)
 //	rewrap.go  joins lines that a terminal wrapped
 //	mend.go    joins torn lines (blocks.go, pieces.go, glue.go, join.go)
 //	stamps.go  marks timestamps far from their neighbours
