@@ -27,8 +27,8 @@ type job struct {
 
 const toPerfetto = "convert IN -o OUT.pftrace"
 
-// timedDamage is the usual ways in which a log is wrapped or torn.
-var timedDamage = []loggen.Damage{loggen.Wrapped, loggen.GluedOutput, loggen.Blocks, loggen.Pieces, loggen.Holes}
+// timedDamage is the ways in which a log is wrapped or torn.
+var timedDamage = []loggen.Damage{loggen.Wrapped, loggen.GluedOutput, loggen.Blocks, loggen.Pieces, loggen.Holes, loggen.UnevenBlocks}
 
 func generated(format loggen.Format, damage loggen.Damage) func(*settings, float64) []byte {
 	return func(s *settings, megabytes float64) []byte { return s.generate(format, damage, megabytes) }
@@ -55,7 +55,7 @@ func jobs() (all []job) {
 		job{"hip, batch of 20,000", hip, "batch IN -o OUT", archive(20000), hip},
 		job{"hip, whole lines", generated(loggen.HIP, loggen.WholeLines), toPerfetto, nil, hip},
 	)
-	for _, damage := range append(timedDamage, loggen.UnevenBlocks) {
+	for _, damage := range timedDamage {
 		all = append(all, job{"hip, " + string(damage), generated(loggen.HIP, damage), toPerfetto, nil, generated(loggen.HIP, loggen.WholeLines)})
 	}
 	for _, shape := range loggen.Shapes {

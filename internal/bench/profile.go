@@ -25,6 +25,7 @@ func writeProfile(s *settings) error {
 	for _, damage := range timedDamage {
 		logs = append(logs, s.generate(loggen.HIP, damage, s.megabytes))
 	}
+	logs = append(logs, shaped(loggen.MuchOutput)(s, s.megabytes))
 	var raw bytes.Buffer
 	err := pprof.StartCPUProfile(&raw)
 	for _, text := range logs {

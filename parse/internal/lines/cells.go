@@ -7,6 +7,7 @@ import "slices"
 // handed over, while the caller is busy with the one before.
 type Splitter interface {
 	// Split appends the cells of a record, if it has any. It is given each finished record once, in order.
+	// It may run beside the grammar's other methods, so it must share no state with them.
 	Split(l *Line, cells []Cell) []Cell
 }
 
@@ -21,7 +22,7 @@ func (l *Line) Cells() []Cell { return (*l.cells)[l.Body:l.End] }
 
 // splitRows cuts the records of a finished batch into cells.
 func (r *reader) splitRows(c *chunk) {
-	if !slices.ContainsFunc(r.judged.seen, func(g uint8) bool { return r.splitters[g] != nil }) {
+	if !r.hasRows() {
 		return
 	}
 	cells := c.cells
@@ -33,4 +34,8 @@ func (r *reader) splitRows(c *chunk) {
 		}
 	}
 	c.cells = cells
+}
+
+func (r *reader) hasRows() bool {
+	return slices.ContainsFunc(r.judged.seen, func(g uint8) bool { return r.splitters[g] != nil })
 }

@@ -12,6 +12,9 @@ import (
 // foreign text can pass for a few more tokens of a known line.
 const slack = 28
 
+// maxCuts bounds the places at which one head may have been cut, since each costs a reading of it.
+const maxCuts = 16 * slack
+
 // A match is the best way to join a head and a tail when either may have been cut
 // at one of several places.
 type match struct {
@@ -129,7 +132,7 @@ func (m *mender) splitUneven(l *Line) bool {
 	own := m.newHead(l)
 	own.pid = st.pid
 	own.from, to = m.cutRange(l)
-	own.text = own.text[:min(to+slack, len(own.text))]
+	own.text = own.text[:min(to+slack, own.from+maxCuts, len(own.text))]
 	if h != nil {
 		found := m.matchAnywhere(h, l)
 		if found.fit >= fitLoose {
@@ -257,7 +260,7 @@ func (m *mender) gluedHead(l *Line) *head {
 	h := m.newHead(l)
 	h.source, h.pid = l, 0 // the glued text may have reached into the pid
 	// Where its kind of line is new, only the grammar can show how far it goes.
-	if h.from = max(from, len(l.raw)-16*slack, int(l.Body)-4, 1); to > len(l.raw)-16*slack && m.shapes.isRich() {
+	if h.from = max(from, len(l.raw)-maxCuts, int(l.Body)-4, 1); to > len(l.raw)-maxCuts && m.shapes.isRich() {
 		h.text = h.text[:min(to+slack, len(l.raw))]
 	}
 	if l.Verdict == Partial && l.Form != 0 { // its name was read, so the cut lies after that

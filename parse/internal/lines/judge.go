@@ -268,7 +268,8 @@ func (j *judge) finish(l *Line, w *wrapper, s string, plain bool) {
 func (j *judge) revisit() {
 	lines := j.chunk.lines
 	for i := range lines[:min(j.news, len(lines))] { // mending may have set it for the chunk before
-		if l := &lines[i]; l.stray() && !l.taken && l.Writer == j.plain {
+		l := &lines[i]
+		if l.usual = false; l.stray() && !l.taken && l.Writer == j.plain {
 			rest := l.raw
 			if !j.enveloped && l.physical != "" {
 				rest = realEscapes(l.physical)

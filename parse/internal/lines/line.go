@@ -112,7 +112,7 @@ type Line struct {
 	junk     bool   // raw holds bytes that are not text
 	odd      bool   // raw holds a few bytes that are not UTF-8
 	fragment int8   // whether it is surely part of a record: 1 yes, -1 no, 0 not asked yet
-	usual    bool   // it is like output that holds nothing of any format
+	usual    bool   // it is like output that holds no record, and no fragment of a format seen so far
 	learned  bool   // its shape has been counted
 	taken    bool   // it has been joined to an earlier line
 	unended  bool   // the input ends here, with no newline

@@ -92,9 +92,9 @@ func (r *reader) processAll(ctx context.Context, c *chunk, filled <-chan *chunk,
 	}
 	for ; ; r.prepare(c) {
 		// Mending a torn chunk takes as long as judging one, so the next is judged meanwhile.
-		// What the grammars would learn from mended lines, they have learnt early on.
+		// Rows are not, since they cannot be judged until a torn header has been mended.
 		var beside sync.WaitGroup
-		overlaps := c.torn && !c.last && r.stats.Bytes > early
+		overlaps := c.torn && !c.last && r.stats.Bytes > early && !r.hasRows()
 		if overlaps {
 			r.judged = r.fork()
 			beside.Go(judgeNext)
@@ -104,7 +104,9 @@ func (r *reader) processAll(ctx context.Context, c *chunk, filled <-chan *chunk,
 		if ready <- c; last {
 			return
 		}
-		if beside.Wait(); !overlaps {
+		if beside.Wait(); overlaps {
+			r.adoptNews(r.judged)
+		} else {
 			judgeNext()
 		}
 		if c = next; c == nil || ctx.Err() != nil {

@@ -30,6 +30,16 @@ func (sc *scanner) fork() *scanner {
 	return fork
 }
 
+// adoptNews takes over the grammars that have matched only in a fork.
+func (sc *scanner) adoptNews(fork *scanner) {
+	for _, g := range fork.seen {
+		if !slices.Contains(sc.seen, g) {
+			sc.grammars[g] = fork.grammars[g]
+			sc.see(g)
+		}
+	}
+}
+
 // scan fills l from raw, which has no wrapper, and reports whether a record starts it.
 func (sc *scanner) scan(l *Line, raw string, plain bool) bool {
 	if plain {
