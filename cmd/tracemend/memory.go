@@ -39,7 +39,7 @@ const (
 	spareHeap      = 10 << 20
 	batchSpareHeap = 64 << 20 // each small log leaves garbage
 	minHeap        = 4 << 20  // the runtime takes any heap to be at least this large
-	patience       = 40       // percent of the live data
+	patience       = 25       // percent of the live data
 )
 
 // freeParser collects what parsing a large trace held, so that writing it can reuse that memory.
