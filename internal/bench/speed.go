@@ -16,6 +16,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/tracemend/tracemend/export"
 	"github.com/tracemend/tracemend/parse"
 )
@@ -31,7 +33,7 @@ func speed(s *settings) error {
 	if _, _, err := run("go", "build", "-o", command, "github.com/tracemend/tracemend/cmd/tracemend"); err != nil {
 		return err
 	}
-	fmt.Println("| Input | MB | mawk, s | Command, s | × mawk | × clean | Library, s | Peak MB | Output MB | × a tenth of the input |\n|---|---|---|---|---|---|---|---|---|---|")
+	fmt.Println("| Input | MB | mawk, s | Two at once | Command, s | × mawk | × clean | Library, s | Peak MB | Output MB | × a tenth of the input |\n|---|---|---|---|---|---|---|---|---|---|---|")
 	for _, j := range jobs() {
 		if !s.only.MatchString(j.name) {
 			continue
@@ -44,10 +46,10 @@ func speed(s *settings) error {
 		if err != nil {
 			return err
 		}
-		fmt.Printf("| %s | %.0f | %.2f | %.2f | %.1f | %s | %s | %.0f | %.1f | %.1f |\n", j.name, r.input/1e6, r.mawk, r.command, r.command/r.mawk,
+		fmt.Printf("| %s | %.0f | %.2f | %.2f | %.2f | %.1f | %s | %s | %.0f | %.1f | %.1f |\n", j.name, r.input/1e6, r.mawk, r.twoAtOnce, r.command, r.command/r.mawk,
 			cell(r.overClean), cell(r.library), r.peak/1e6, r.output/1e6, r.command/small.command)
 		if r.files > 0 {
-			fmt.Printf("| creating those files alone | | | %.2f | | | | | | |\n", r.files)
+			fmt.Printf("| creating those files alone | | | | %.2f | | | | | | |\n", r.files)
 		}
 	}
 	if s.only.MatchString("10 kB") {
@@ -65,7 +67,7 @@ func cell(v float64) string {
 	return fmt.Sprintf("%.2f", v)
 }
 
-type result struct{ input, mawk, command, overClean, library, peak, output, files float64 }
+type result struct{ input, mawk, twoAtOnce, command, overClean, library, peak, output, files float64 }
 
 // measure runs one job, and mawk in turn with it. A negative size means 10 kB.
 func (s *settings) measure(j job, command string, megabytes float64) (r result, err error) {
@@ -88,15 +90,16 @@ func (s *settings) measure(j job, command string, megabytes float64) (r result, 
 		err = os.WriteFile(cleanLog, j.clean(s, megabytes), 0o666)
 	}
 	err = errors.Join(err, settle(dir))
-	var mawk, whole, overClean, library []float64
+	var mawk, two, whole, overClean, library []float64
 	for i := 0; i < s.runs && err == nil; i++ {
 		debug.FreeOSMemory() // or the runtime would do it beside the command
 		out := filepath.Join(dir, "out"+strconv.Itoa(i))
-		yardstick, _, errMawk := run("mawk", "{n+=NF}END{print n}", plain)
+		yardstick, errMawk := timeMawk(plain, 1)
+		both, errBoth := timeMawk(plain, 2)
 		errDir := os.Mkdir(out, 0o777)
 		took, peak, errCommand := timed(command, strings.NewReplacer("IN", input, "OUT", filepath.Join(out, "t")).Replace(j.args))
-		mawk, whole, r.peak = append(mawk, yardstick), append(whole, took), max(r.peak, peak)
-		if r.output, err = sizeOf(out), errors.Join(errMawk, errDir, errCommand); strings.HasPrefix(j.args, "batch") && i == 0 {
+		mawk, two, whole, r.peak = append(mawk, yardstick), append(two, both/yardstick), append(whole, took), max(r.peak, peak)
+		if r.output, err = sizeOf(out), errors.Join(errMawk, errBoth, errDir, errCommand); strings.HasPrefix(j.args, "batch") && i == 0 {
 			r.files = copyTime(out)
 		}
 		if j.clean != nil && err == nil {
@@ -110,7 +113,22 @@ func (s *settings) measure(j job, command string, megabytes float64) (r result, 
 		}
 	}
 	r.input, r.mawk, r.command, r.overClean, r.library = float64(size), median(mawk), median(whole), median(overClean), median(library)
+	r.twoAtOnce = median(two)
 	return r, err
+}
+
+// timeMawk runs some copies of the yardstick at once. Two take no longer than one only if two whole cores are free.
+func timeMawk(name string, copies int) (float64, error) {
+	var all errgroup.Group
+	start := time.Now()
+	for range copies {
+		all.Go(func() error {
+			_, _, err := run("mawk", "{n+=NF}END{print n}", name)
+			return err
+		})
+	}
+	err := all.Wait()
+	return time.Since(start).Seconds(), err
 }
 
 // settle waits until the files in dir are on disk, since writing them there would take a core from what is timed.

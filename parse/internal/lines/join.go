@@ -92,7 +92,8 @@ func (m *mender) spend(h *head) {
 		return
 	}
 	h.spent = true
-	l := m.lineOf(h, h.text[:h.from])
+	text := m.judged.chunk.keep(h.text) // so that h can serve again
+	l := m.lineOf(h, text[:h.from])
 	switch {
 	case l.Kind == Record && l.Form != 0:
 		l.Stale = m.read+int64(m.at)-h.born >= 2*nearby
@@ -100,7 +101,7 @@ func (m *mender) spend(h *head) {
 			l.Lost = 1
 		}
 	case l.Kind == Record || m.shapes.begins(l.raw) || h.from < len(h.text):
-		l.Text = lex.TrimEnd(strings.ToValidUTF8(h.text, "\ufffd"))
+		l.Text = lex.TrimEnd(strings.ToValidUTF8(text, "\ufffd"))
 		broken(l, 1)
 	case l.Kind == Blank:
 		m.blanks += int64(l.Count)

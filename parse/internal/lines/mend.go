@@ -33,7 +33,7 @@ type mender struct {
 	read               int64 // lines so far
 	tried, triedBefore *attempt
 	firstBest          Line                 // of the match being searched for
-	spareHeads         chunked.Spares[head] // those whose text nothing points to
+	spareHeads         chunked.Spares[head] // those that are done with; no line points into their text
 }
 
 // A stream is the mending state of one writer's bytes.
@@ -262,6 +262,7 @@ func (m *mender) giveUp(st *stream, drop func(*head) bool) {
 			st.debt = max(st.debt-1, 0)
 		}
 		m.spend(h)
+		m.spareHeads.Put(h)
 		return true
 	})
 }

@@ -100,12 +100,7 @@ func (m *mender) joinPiece(p *Line, last bool) bool {
 			possible = append(possible, h)
 			continue
 		}
-		f := m.try(h, len(h.text), p.raw)
-		if !last && m.tried.Verdict != None && len(h.text) < MaxLine {
-			if f = fitGrammar; m.shapes.begins(m.tried.raw) {
-				f = fitLoose
-			}
-		}
+		f := m.ratePiece(h, p, last)
 		switch settled = settled || f == fitExact; {
 		case f >= fitLoose:
 			known = append(known, h)
@@ -132,6 +127,20 @@ func (m *mender) joinPiece(p *Line, last bool) bool {
 		heads[0].extend(p.raw)
 	}
 	return true
+}
+
+// ratePiece says how well p goes on from h. Unless it is the last, the two need only start a line.
+func (m *mender) ratePiece(h *head, p *Line, last bool) fit {
+	if last || len(h.text) >= MaxLine {
+		return m.try(h, len(h.text), p.raw)
+	}
+	switch m.join(h.text, p.raw); {
+	case m.tried.Verdict == None:
+		return fitNone
+	case m.beginsRecord(&m.tried.Line):
+		return fitLoose
+	}
+	return fitGrammar
 }
 
 // isOnlyWay reports whether h can end with p, and with no coming line. Its shape then does not matter.
@@ -184,7 +193,10 @@ func (m *mender) dropPiece(p *Line, heads []*head, last bool) {
 		// It may have grown by this piece, or not.
 		if h.wild = len(st.heads) >= maxShadows; !h.wild {
 			st.swept = 0
-			st.heads = append(st.heads, &head{text: h.text + p.raw, writer: h.writer, pid: h.pid, born: h.born, spent: true, shadow: true})
+			shadow := m.newHeadOf(p, h.text)
+			shadow.extend(p.raw)
+			shadow.from, shadow.pid, shadow.born, shadow.spent, shadow.shadow = 0, h.pid, h.born, true, true
+			st.heads = append(st.heads, shadow)
 		}
 	}
 	m.emit(fragment(p))
