@@ -117,7 +117,7 @@ func (s *settings) measure(j job, command string, megabytes float64) (r result, 
 	return r, err
 }
 
-// timeMawk runs some copies of the yardstick at once. Two take no longer than one only if two whole cores are free.
+// timeMawk runs some copies of the yardstick at once. Two finish as fast as one when two whole cores are free.
 func timeMawk(name string, copies int) (float64, error) {
 	var all errgroup.Group
 	start := time.Now()

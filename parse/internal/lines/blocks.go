@@ -108,10 +108,7 @@ func (m *mender) blockCut(l *Line) int {
 // line's writer. Output between blocks, or a writer's last short block, shifts the grid.
 func (m *mender) checkCut(l *Line, cut int) int {
 	st := &l.Writer.stream
-	var next *Line // a blank line counts here: it may be the tail, a newline alone
-	for _, next = range m.following(m.at, nearby) {
-		break
-	}
+	next := m.neighbour() // a blank line counts here: it may be the tail, a newline alone
 	if st.trust == 0 || next == nil || next.Kind != Record || next.PID == 0 || next.PID == st.pid || l.offset == st.lastCut {
 		return cut
 	}
@@ -148,8 +145,8 @@ func (m *mender) rateCut(l *Line, cut int) int {
 	}
 	next := m.next(m.at)
 	sameWriter := next == nil || next.Kind == Record && next.PID == l.PID && l.PID == st.pid
-	switch {
-	case st.trust > 0 && m.newlineFollows() && m.fit(l) < fitLoose && m.completes(&head{text: l.raw[:cut], from: cut}, "", fitExact):
+	switch after := m.neighbour(); {
+	case st.trust > 0 && after != nil && after.raw == "" && m.fit(l) < fitLoose && m.completes(&head{text: l.raw[:cut], from: cut}, "", fitExact):
 		return 1 // the block ended just before a newline, and output came between
 	case l.good() && sameWriter && (l.PID != 0 || len(st.heads) == 0 && st.trust == 0):
 		return 0
@@ -194,11 +191,12 @@ func (m *mender) rateCut(l *Line, cut int) int {
 	return min(st.trust, 1)
 }
 
-func (m *mender) newlineFollows() bool {
+// neighbour returns the writer's next line, even a blank one, or nil.
+func (m *mender) neighbour() *Line {
 	for _, l := range m.following(m.at, nearby) {
-		return l.raw == ""
+		return l
 	}
-	return false
+	return nil
 }
 
 // tornLater reports whether another possible end of this block lies in a line that is plainly torn.

@@ -19,7 +19,6 @@ type reader struct {
 	carried []Line // judged, but kept as look-ahead; it is the end of the previous chunk
 	run     int64  // bytes of text since the last newline, when that is over MaxLine
 	width   rewrapper
-	done    bool
 	wasTorn bool  // the previous chunk had torn lines
 	err     error // what ended the input, other than io.EOF
 }
@@ -31,7 +30,7 @@ func (r *reader) total() Stats {
 // judgeRows makes the lines of c. It uses nothing that mending changes.
 func (r *reader) judgeRows(c *chunk) *chunk {
 	c.reset(len(r.carried))
-	r.chunk, r.done, r.err, c.limit = c, c.last, c.err, len(c.lines)
+	r.chunk, r.err, c.limit = c, c.err, len(c.lines)
 	r.stats.Bytes += int64(c.read)
 	r.usual.forget() // the grammars may have learnt something
 	from := 0
@@ -50,9 +49,9 @@ func (r *reader) judgeRows(c *chunk) *chunk {
 		}
 	}
 	if r.stats.Bytes >= earlyChunk && len(r.seen) == 0 && r.noise > r.stats.Bytes/16 {
-		r.done, r.err = true, ErrBinary
+		c.last, r.err = true, ErrBinary
 	}
-	if c.last = r.done; c.last {
+	if c.last {
 		r.flushContinued()
 	}
 	return c
@@ -95,14 +94,14 @@ func (r *reader) finish(c *chunk) {
 func (r *reader) addUnended(line string, plain, ended bool) {
 	c := r.judge.chunk
 	before, count := len(c.lines), int32(0)
-	if ended || r.done {
+	if ended || c.last {
 		count = 1
 		r.stats.Lines++
 	}
 	long := r.run > 0 || len(line) >= MaxLine
 	r.add(line, plain, count)
 	if !ended && len(c.lines) > before {
-		c.lines[len(c.lines)-1].unended = r.done
+		c.lines[len(c.lines)-1].unended = c.last
 	}
 	if !long {
 		return
@@ -118,6 +117,6 @@ func (r *reader) addUnended(line string, plain, ended bool) {
 	if r.run += int64(len(line)-strings.Count(line, "\x00")) + 1; ended {
 		r.run = 0
 	} else if r.run > MaxRun {
-		r.done, r.err = true, ErrEndlessLine
+		c.last, r.err = true, ErrEndlessLine
 	}
 }

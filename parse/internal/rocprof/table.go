@@ -95,17 +95,10 @@ type table struct {
 	last       []lastNumber     // by field, for split
 }
 
-// endsName holds the separators, and the marks that are in no name but come soon in most other lines.
-var endsName = [256]bool{',': true, ';': true, '\t': true, '(': true, '=': true, ':': true, '|': true, '[': true}
-
 // readHeader returns the table that s heads, or nil.
 func readHeader(s string) *table {
-	at := 0
-	for at < len(s) && !endsName[s[at]] {
-		at++
-	}
-	// Anything else is a wrapper that is still in front, or no header at all.
-	if at == len(s) || strings.IndexByte(",;\t", s[at]) < 0 || strings.Contains(strings.Trim(s[:at], `" `), `"`) {
+	at := strings.IndexAny(s, ",;\t(=:|[") // the last five are in no name, but soon in a wrapper and in most other lines
+	if at < 0 || strings.IndexByte(",;\t", s[at]) < 0 || strings.Contains(strings.Trim(s[:at], `" `), `"`) {
 		return nil
 	}
 	if !lex.HasAny(s, "Timestamp", "KernelName", "Kernel_Name", "TotalDurationNs", "Agent_Type", "TIMESTAMP", "timestamp", "KERNELNAME", "kernelname") {
