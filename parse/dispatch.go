@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -72,7 +71,7 @@ func (d *dispatcher) read(ctx context.Context) error {
 	d.finish(stats, err)
 	switch hasEvents := d.started && d.t.Records > 0; {
 	case errors.Is(err, lines.ErrEndlessLine):
-		return fmt.Errorf("%w: %w", ErrLimit, err)
+		return &LimitError{Limit: lines.MaxRun, Reason: err.Error()}
 	case errors.Is(err, lines.ErrBinary):
 		return &noRecords{cause: err.Error(), telling: true}
 	case err != nil && (!hasEvents || !errors.Is(err, input.ErrCorrupt)):

@@ -136,7 +136,7 @@ func TestRatioCountsOnlyWhatWasRead(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, err := parse.Files(t.Context(), []string{name}, parse.WithLimits(parse.Limits{Size: 300 << 20}))
-	if !errors.Is(err, parse.ErrLimit) || !strings.Contains(err.Error(), "--max-ratio") {
+	if !errors.Is(err, parse.ErrLimit) || !strings.Contains(err.Error(), "Limits.Ratio") {
 		t.Error(err)
 	}
 }

@@ -39,11 +39,16 @@ var formats = [...]*timeline.Format{
 var (
 	// ErrNoRecords means that an input is empty or is no log of a known format.
 	ErrNoRecords = input.ErrNoRecords
-	// ErrLimit means that one of the [Limits] was passed. The message names it.
+	// ErrLimit means that one of the [Limits] was passed. The error is a [*LimitError].
 	ErrLimit = input.ErrLimit
 	// ErrIsTrace means that an input is a finished trace. It comes with ErrNoRecords.
 	ErrIsTrace = errors.New("a finished trace")
 )
+
+// A LimitError is [ErrLimit] with its details, for [errors.As]. Its Field names the
+// field of [Limits] to raise, such as "Members", and is empty for a limit that cannot
+// be changed. Limit is the value that was passed, and Reason says what passed it.
+type LimitError = input.LimitError
 
 // Files reads logs, folders and archives into one trace. "-" is standard input.
 //

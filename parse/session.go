@@ -3,7 +3,6 @@ package parse
 import (
 	"context"
 	"errors"
-	"fmt"
 	"iter"
 	"strings"
 
@@ -123,6 +122,5 @@ func (c *config) checkSize(events int, bytes int64) error {
 	if events <= c.maxEvents && bytes/bytesPerEvent <= max(int64(c.maxEvents), partEvents) {
 		return nil
 	}
-	return fmt.Errorf("%w: more than %d events, or their size in text, would be held in memory (--max-events); "+
-		"keep fewer with --from, --to or --exclude, or write several traces with --split", ErrLimit, c.maxEvents)
+	return input.Exceeded("Events", int64(c.maxEvents), "more than %d events, or their size in text, would be held in memory")
 }

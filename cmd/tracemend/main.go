@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tracemend/tracemend/internal/display"
+	"github.com/tracemend/tracemend/internal/limitflag"
 )
 
 // The exit statuses.
@@ -26,6 +27,8 @@ type exitError struct {
 	error
 	status int
 }
+
+func (e exitError) Unwrap() error { return e.error }
 
 func main() { os.Exit(run()) }
 
@@ -56,7 +59,7 @@ func report(err error) int {
 	if err == nil {
 		return 0
 	}
-	fmt.Fprintln(os.Stderr, "tracemend:", display.Safe(err.Error()))
+	fmt.Fprintln(os.Stderr, "tracemend:", display.Safe(limitflag.Message(err)))
 	if exit, ok := errors.AsType[exitError](err); ok {
 		return exit.status
 	}

@@ -21,6 +21,7 @@ import (
 
 	"github.com/tracemend/tracemend/internal/atomicfile"
 	"github.com/tracemend/tracemend/internal/compression"
+	"github.com/tracemend/tracemend/internal/limitflag"
 	"github.com/tracemend/tracemend/internal/traceformat"
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse"
@@ -198,7 +199,7 @@ func (b *batch) holds(old, row *Row) bool {
 }
 
 func (r *Row) fail(err error) {
-	r.Status, r.Output, r.Error = Failed, "", strings.TrimPrefix(err.Error(), r.Input+": ")
+	r.Status, r.Output, r.Error = Failed, "", strings.TrimPrefix(limitflag.Message(err), r.Input+": ")
 	if errors.Is(err, parse.ErrNoRecords) {
 		r.Status = Skipped
 		r.Error, _, _ = strings.Cut(r.Error, ": tracemend reads")

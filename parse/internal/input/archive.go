@@ -69,7 +69,7 @@ func (k *walk) stream(at Run, raw *source, m *meter) {
 	case err != nil && (zipped || !errors.Is(err, ErrCorrupt)):
 		k.fail(at, err)
 	case mustHold && !whole:
-		k.fail(at, fmt.Errorf("%w: it would have to be held in memory and is over 2 GiB; unpack the archive around it", ErrLimit))
+		k.fail(at, &LimitError{Limit: maxInMemory, Reason: "it would have to be held in memory and is over 2 GiB; unpack the archive around it"})
 	case zipped:
 		k.zip(at, s, bytes.NewReader(data.Bytes()), int64(data.Len()), m)
 	default:
@@ -88,7 +88,7 @@ func (k *walk) stream(at Run, raw *source, m *meter) {
 // member handles one entry of an archive; r is nil unless it is a file. An error ends the archive.
 func (k *walk) member(archive Run, s *source, name, stamp string, size int64, r io.Reader, m *meter) error {
 	if s.budget.members++; s.budget.members > s.budget.Members {
-		return fmt.Errorf("%w: it has more than %d members (--max-members)", ErrLimit, s.budget.Members)
+		return Exceeded("Members", int64(s.budget.Members), "it has more than %d members")
 	}
 	if r == nil {
 		return nil

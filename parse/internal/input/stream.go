@@ -61,7 +61,7 @@ func newSource(r io.Reader, b *budget, depth int) *source {
 // inner returns the stream that a decompressor or an archive inside s gives.
 func (s *source) inner(r io.Reader, isMember bool) (*source, error) {
 	if s.depth >= s.budget.Nesting {
-		return nil, fmt.Errorf("%w: archives and compression are nested more than %d deep (--max-nesting)", ErrLimit, s.budget.Nesting)
+		return nil, Exceeded("Nesting", int64(s.budget.Nesting), "archives and compression are nested more than %d deep")
 	}
 	count := &s.budget.expanded[0]
 	if isMember {
@@ -89,9 +89,9 @@ func (e *expander) Read(p []byte) (int, error) {
 func (b *budget) check() error {
 	switch total := max(b.expanded[0].Load(), b.expanded[1].Load()); {
 	case total > b.Size:
-		return fmt.Errorf("%w: it expands to more than %d bytes (--max-size)", ErrLimit, b.Size)
+		return Exceeded("Size", b.Size, "it expands to more than %d bytes")
 	case total > ratioFrom && total/b.Ratio > b.packed.Load():
-		return fmt.Errorf("%w: it expands more than %d-fold (--max-ratio)", ErrLimit, b.Ratio)
+		return Exceeded("Ratio", b.Ratio, "it expands more than %d-fold")
 	}
 	return nil
 }
