@@ -74,6 +74,8 @@ func (m *mender) mend(out []*Line, lines []Line, limit int, torn, ended bool) []
 		switch {
 		case l.taken:
 			m.blanks += int64(l.Count)
+		case endsInRepeats(l):
+			m.splitRepeats(l)
 		case l.good() && (len(st.heads) == 0 && m.nextStray-m.at > nearby || m.tearsElsewhere(l)) && !l.unended && !st.crosses(l):
 			m.emit(l)
 		default:

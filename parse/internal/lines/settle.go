@@ -47,11 +47,6 @@ func (m *mender) settle(l *Line) {
 		broken(l, lost)
 	case l.unended && len(m.judged.seen) > 0 && m.isCutShort(l):
 		broken(l, 0)
-	case strings.Contains(l.Text, "x across cluster]"):
-		l.Kind, l.note, l.Lost = Damaged, noteDropped, Many
-	}
-	if l.Kind == Record && strings.HasSuffix(l.Text, "logging.html#log-deduplication for more options.)") {
-		broken(l, Many).note = noteDropped
 	}
 	m.emit(l)
 }
