@@ -1,6 +1,7 @@
 package export
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"strconv"
@@ -18,11 +19,16 @@ import (
 // all times and recorded in nanoseconds as otherData.base_ns.
 // It fails if t.Check does.
 func Chrome(w io.Writer, t *model.Trace) error {
-	l, err := newLayout(t)
+	return ChromeContext(context.Background(), w, t)
+}
+
+// ChromeContext is [Chrome] that gives up when ctx ends, as [PerfettoContext] does.
+func ChromeContext(ctx context.Context, w io.Writer, t *model.Trace) error {
+	l, err := newLayout(ctx, t)
 	if err != nil {
 		return err
 	}
-	if err := l.writeSegments(w, &chromeEncoders, chromeSegment); err != nil {
+	if err := l.writeSegments(ctx, w, &chromeEncoders, chromeSegment); err != nil {
 		return err
 	}
 	_, err = io.WriteString(w, "\n]}\n")

@@ -7,6 +7,7 @@ package export
 
 import (
 	"cmp"
+	"context"
 	"runtime"
 	"slices"
 	"sync"
@@ -57,7 +58,10 @@ type bucket struct {
 	far      []slot     // those that came too late to be put in their places
 }
 
-func newLayout(t *model.Trace) (*layout, error) {
+func newLayout(ctx context.Context, t *model.Trace) (*layout, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	l := &layout{trace: t, tracks: t.Tracks(), withFile: len(t.Inputs()) > 1}
 	tracks, rank := rankTracks(t)
 	var waves []uint8
@@ -69,27 +73,31 @@ func newLayout(t *model.Trace) (*layout, error) {
 		}
 	})
 	buckets := l.fillBuckets(tracks, rank)
-	eachBucket(buckets, l.mergeFar)
-	if flows.Wait(); invalid != nil {
-		return nil, invalid
+	eachBucket(ctx, buckets, l.mergeFar)
+	flows.Wait()
+	if err := cmp.Or(invalid, ctx.Err()); err != nil {
+		return nil, err
 	}
 	for c := range t.Counters() {
 		buckets[rank[c.Track]].lanes = 1
 	}
 	buckets = l.putOff(buckets, waves)
-	eachBucket(buckets, l.arrange)
+	eachBucket(ctx, buckets, l.arrange)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	l.listLanes(buckets)
 	l.giveIDs()
 	return l, nil
 }
 
-// eachBucket calls do on all cores.
-func eachBucket(buckets []bucket, do func(*bucket)) {
+// eachBucket calls do on all cores, until ctx ends.
+func eachBucket(ctx context.Context, buckets []bucket, do func(*bucket)) {
 	var work sync.WaitGroup
 	var taken atomic.Int64
 	for range min(runtime.GOMAXPROCS(0), len(buckets)) {
 		work.Go(func() {
-			for i := taken.Add(1); i <= int64(len(buckets)); i = taken.Add(1) {
+			for i := taken.Add(1); i <= int64(len(buckets)) && ctx.Err() == nil; i = taken.Add(1) {
 				do(&buckets[i-1])
 			}
 		})

@@ -2,6 +2,7 @@ package export
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"io"
 	"math"
@@ -17,11 +18,17 @@ import (
 // Perfetto writes t as a Perfetto protobuf trace with deflate-compressed
 // packets. Times are kept as they are. It fails if t.Check does.
 func Perfetto(w io.Writer, t *model.Trace) error {
-	l, err := newLayout(t)
+	return PerfettoContext(context.Background(), w, t)
+}
+
+// PerfettoContext is [Perfetto] that gives up when ctx ends, and returns its error.
+// What has been written by then is no whole trace. A Write under way is waited for.
+func PerfettoContext(ctx context.Context, w io.Writer, t *model.Trace) error {
+	l, err := newLayout(ctx, t)
 	if err != nil {
 		return err
 	}
-	return l.writeSegments(w, &perfettoEncoders, perfettoSegment)
+	return l.writeSegments(ctx, w, &perfettoEncoders, perfettoSegment)
 }
 
 // perfettoSegment is large, since each declares its strings anew.

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"runtime"
@@ -46,8 +47,8 @@ type encoder interface {
 
 // writeSegments encodes the segments on all cores, with encoders from pool, and writes them
 // in order. Their size is fixed, so that the output does not depend on the number of cores.
-func (l *layout) writeSegments(w io.Writer, pool *sync.Pool, size int) error {
-	work, failed := errgroup.WithContext(context.Background())
+func (l *layout) writeSegments(ctx context.Context, w io.Writer, pool *sync.Pool, size int) error {
+	work, failed := errgroup.WithContext(ctx)
 	work.SetLimit(runtime.GOMAXPROCS(0) + 1) // one more fills the gaps while others wait their turn
 	written := make(chan struct{})
 	close(written)
@@ -66,6 +67,9 @@ func (l *layout) writeSegments(w io.Writer, pool *sync.Pool, size int) error {
 				return nil
 			case <-turn:
 			}
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
 			if _, err = w.Write(data); err == nil {
 				close(done)
 			}
@@ -73,5 +77,5 @@ func (l *layout) writeSegments(w io.Writer, pool *sync.Pool, size int) error {
 		})
 		return failed.Err() == nil
 	})
-	return work.Wait()
+	return cmp.Or(work.Wait(), ctx.Err())
 }

@@ -21,6 +21,7 @@ import (
 // A dispatcher hands the lines of one file to their decoders, and accounts for each.
 type dispatcher struct {
 	*session
+	run      *input.Run
 	file     input.File
 	input    model.Input
 	beginRun func()
@@ -99,7 +100,13 @@ func (d *dispatcher) batch(batch []*lines.Line) error {
 	if d.progress != nil {
 		d.progress(d.lines + batch[len(batch)-1].Number)
 	}
-	return d.checkpoint(d.input)
+	err := d.checkpoint(d.input)
+	// After an error, a silent pipe is not waited for, unless later members of its archive are still wanted.
+	restIsWanted := d.goesOn && d.run.Found
+	if err != nil && !restIsWanted {
+		d.run.Abandon()
+	}
+	return err
 }
 
 func (d *dispatcher) start(batch []*lines.Line) bool {

@@ -25,6 +25,7 @@ type config struct {
 	align     bool
 	split     int
 	streaming bool // parts of any size will do
+	goesOn    bool // the walk goes on after a run has failed
 }
 
 func newConfig(options []Option) *config {
@@ -92,6 +93,13 @@ func Name(name string) Option { return func(c *config) { c.walker.StdinName = na
 
 // Stdin sets what the path "-" reads, in place of [os.Stdin].
 func Stdin(r io.Reader) Option { return func(c *config) { c.walker.Stdin = r } }
+
+// EndPipes ends the pipes among the inputs once end is closed, as for a hung program
+// that will never close its own. Each gives what it holds or is sent within a quarter
+// of a second, and the result is that of a log that ends there. Files are still read
+// to their ends. Any reader given to [Read] or [Stdin] counts as a pipe, unless it is
+// a regular file or a reader from package bytes or strings.
+func EndPipes(end <-chan struct{}) Option { return func(c *config) { c.walker.EndPipes = end } }
 
 // Skip leaves out the files and folders, found inside a folder, for which skip returns true.
 func Skip(skip func(path string) bool) Option { return func(c *config) { c.walker.Skip = skip } }

@@ -64,6 +64,9 @@ func Files(ctx context.Context, paths []string, options ...Option) (*model.Trace
 
 // Read is [Files] for one stream, which may be compressed or an archive.
 // Positions carry the name given by [Name], or "input".
+//
+// It returns when ctx ends, even if r is blocked. That one call of r.Read is
+// then left behind on a goroutine, and what it reads is dropped.
 func Read(ctx context.Context, r io.Reader, options ...Option) (*model.Trace, error) {
 	c := newConfig(append([]Option{Name("input")}, options...))
 	c.walker.Stdin = r
@@ -150,6 +153,7 @@ type Run struct {
 // It ends early when ctx does.
 func Runs(ctx context.Context, paths []string, options ...Option) iter.Seq2[*Run, error] {
 	c := newConfig(options)
+	c.goesOn = true
 	return func(yield func(*Run, error) bool) {
 		for run := range c.walker.Runs(ctx, paths) {
 			if !yield(&Run{run.Name, run.Path, run.Size, run.Stamp, run.Streamed, run, c}, named(run.Name, run.Err)) {

@@ -38,6 +38,8 @@ func (s *session) read(ctx context.Context, runs iter.Seq[*input.Run]) error {
 		err := s.readRun(ctx, run)
 		switch {
 		case err == nil:
+		case ctx.Err() != nil && !errors.Is(err, errStopped): // it is why the pipe was abandoned
+			return ctx.Err()
 		case errors.Is(err, ErrNoRecords):
 			passedOver = moreTelling(passedOver, err)
 		default:
@@ -69,6 +71,8 @@ func (s *session) readRun(ctx context.Context, run *input.Run) error {
 	if run.Err != nil {
 		return named(run.Name, run.Err)
 	}
+	unwatch := context.AfterFunc(ctx, run.Abandon) // Run.Parse has a context other than the walk's
+	defer unwatch()
 	hasRecords, begun := false, false
 	begin := func() {
 		if !begun {
@@ -78,7 +82,7 @@ func (s *session) readRun(ctx context.Context, run *input.Run) error {
 	}
 	var empty error
 	for _, f := range run.Distinct() {
-		d := &dispatcher{session: s, file: f, beginRun: begin, input: model.Input{Name: f.Name}}
+		d := &dispatcher{session: s, run: run, file: f, beginRun: begin, input: model.Input{Name: f.Name}}
 		switch err := d.read(ctx); {
 		case err == nil:
 			s.inputs, s.lastLog, hasRecords = append(s.inputs, d.input), f.Name, true

@@ -29,7 +29,7 @@ type converter struct {
 	model.Summarizer
 }
 
-func convertCommand() *cobra.Command {
+func convertCommand(signals *supervisor) *cobra.Command {
 	c := converter{Summarizer: model.Summarizer{Brief: true}}
 	cmd := &cobra.Command{
 		Use:   "convert LOG... [-o OUT]",
@@ -45,13 +45,13 @@ func convertCommand() *cobra.Command {
 	cmd.Flags().StringVar(&c.formatFlag, "format", "", "perfetto or chrome, whatever OUT's ending")
 	cmd.Flags().IntVar(&c.split, "split", 0, "write numbered traces of about `N` events each")
 	complete(cmd, "format", "perfetto", "chrome")
-	c.register(cmd)
+	c.register(cmd, signals)
 	return cmd
 }
 
 func (c *converter) run(cmd *cobra.Command, logs []string) (err error) {
 	meter := newMeter(false)
-	options, err := c.options(cmd, meter)
+	options, err := c.options(cmd, logs, meter)
 	if err != nil {
 		return err
 	}
@@ -141,12 +141,12 @@ func (c *converter) write(ctx context.Context, name string, logs []string, trace
 	var work errgroup.Group
 	work.Go(func() error {
 		if name == "-" {
-			return c.format.Write(os.Stdout, trace)
+			return c.format.Write(ctx, os.Stdout, trace)
 		}
 		if err := checkOutput(ctx, name, logs); err != nil {
 			return err
 		}
-		f, err := atomicfile.Prepare(ctx, name, "", func(w io.Writer) error { return c.format.Write(w, trace) })
+		f, err := atomicfile.Prepare(ctx, name, "", func(w io.Writer) error { return c.format.Write(ctx, w, trace) })
 		if err == nil {
 			c.files = append(c.files, f)
 		}

@@ -23,12 +23,14 @@ type readFlags struct {
 	strict   bool
 	limits   parse.Limits
 
+	signals *supervisor
 	selects bool // some of the log may be left out
 }
 
 var errNothingKept = errors.New("nothing is left after --from, --to and --exclude; \"tracemend summary\" says how long the log is")
 
-func (f *readFlags) register(cmd *cobra.Command) {
+func (f *readFlags) register(cmd *cobra.Command, signals *supervisor) {
+	f.signals = signals
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.DurationVar(&f.from, "from", 0, "keep what reaches this far from the log's start, or from its end if negative (90s, -1m)")
@@ -58,8 +60,9 @@ func registerShared(cmd *cobra.Command, strict *bool, limits *parse.Limits) {
 	}
 }
 
-func (f *readFlags) options(cmd *cobra.Command, meter *meter) ([]parse.Option, error) {
-	options := []parse.Option{parse.WithLimits(f.limits), parse.Progress(meter.lines)}
+func (f *readFlags) options(cmd *cobra.Command, logs []string, meter *meter) ([]parse.Option, error) {
+	f.signals.watchInputs(logs)
+	options := []parse.Option{parse.WithLimits(f.limits), parse.Progress(meter.lines), parse.EndPipes(f.signals.endPipes)}
 	hasFrom, hasTo := cmd.Flags().Changed("from"), cmd.Flags().Changed("to")
 	f.selects = hasFrom || hasTo || len(f.exclude) > 0
 	if hasFrom {

@@ -24,7 +24,7 @@ type opener struct {
 	noBrowser bool
 }
 
-func openCommand() *cobra.Command {
+func openCommand(signals *supervisor) *cobra.Command {
 	var o opener
 	cmd := &cobra.Command{
 		Use:   "open LOG...",
@@ -40,13 +40,13 @@ loopback only and exits once it has been delivered.`,
 	cmd.Flags().StringVar(&o.ui, "ui", viewer.DefaultUI, "the `URL` of a Perfetto UI")
 	cmd.Flags().IntVar(&o.port, "port", viewer.DefaultPort, "the port to serve from; ui.perfetto.dev can reach only the default")
 	cmd.Flags().BoolVar(&o.noBrowser, "no-browser", false, "print the address and wait")
-	o.register(cmd)
+	o.register(cmd, signals)
 	return cmd
 }
 
 func (o *opener) run(cmd *cobra.Command, logs []string) error {
 	meter := newMeter(false)
-	options, err := o.options(cmd, meter)
+	options, err := o.options(cmd, logs, meter)
 	if err != nil {
 		return err
 	}
@@ -64,7 +64,7 @@ func (o *opener) run(cmd *cobra.Command, logs []string) error {
 	}
 	defer server.Close()
 	trace, err := parse.Files(ctx, logs, options...)
-	if meter.clear(); errors.Is(err, parse.ErrIsTrace) && len(logs) == 1 && logs[0] != "-" {
+	if meter.clear(); errors.Is(err, parse.ErrIsTrace) && len(logs) == 1 && logs[0] != "-" && !isPipe(logs[0]) {
 		return failed(o.showFile(ctx, server, logs[0], err))
 	}
 	if err == nil && o.selects && trace.Len() == 0 {
@@ -72,7 +72,7 @@ func (o *opener) run(cmd *cobra.Command, logs []string) error {
 	}
 	var data bytes.Buffer
 	if err == nil {
-		err = export.Perfetto(&data, trace)
+		err = export.PerfettoContext(ctx, &data, trace)
 	}
 	if err != nil {
 		return failed(err)
@@ -99,6 +99,7 @@ func (o *opener) showFile(ctx context.Context, server *viewer.Server, name strin
 }
 
 func (o *opener) show(ctx context.Context, server *viewer.Server, trace io.ReaderAt, size int64) error {
+	o.signals.outputDone()
 	fmt.Println(server.URL())
 	if o.noBrowser || !viewer.OpenBrowser(server.URL()) {
 		host, _ := os.Hostname()

@@ -17,7 +17,7 @@ import (
 // version is set when release archives are built.
 var version string
 
-func execute(ctx context.Context) error {
+func execute(ctx context.Context, signals *supervisor) error {
 	root := &cobra.Command{
 		Use:   "tracemend",
 		Short: "Turn GPU runtime logs into timelines",
@@ -43,7 +43,7 @@ are recognised from content, and torn lines are mended.`,
 		}
 	}
 	root.SetFlagErrorFunc(flagHint)
-	root.AddCommand(convertCommand(), summaryCommand(), openCommand(), batchCommand())
+	root.AddCommand(convertCommand(signals), summaryCommand(signals), openCommand(signals), batchCommand())
 	refuseUnknownTopics(root)
 	if err := refuseOneDash(root, os.Args[1:]); err != nil {
 		return err

@@ -138,14 +138,20 @@ func TestBatchResumesAfterKill(t *testing.T) {
 	sameTree(t, tree(t, "out"), tree(t, "single"))
 }
 
-func TestSignalLeavesNoParts(t *testing.T) {
+// A hangup aborts at once. The other signals do so when they come again.
+func TestAbortLeavesNoParts(t *testing.T) {
 	for _, sig := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
 		t.Run(sig.String(), func(t *testing.T) {
 			if signal.Ignored(sig) {
 				t.Skip("the command would inherit that this signal is ignored")
 			}
 			dir := t.TempDir()
-			cmd := exec.CommandContext(t.Context(), "tracemend", "convert", "-", "--split", "2000", "-o", filepath.Join(dir, "p.pftrace"))
+			// After the first signal, each of these silent pipes is still waited for a little.
+			args := []string{"convert", "-"}
+			for range 40 {
+				args = append(args, makeFifo(t))
+			}
+			cmd := exec.CommandContext(t.Context(), "tracemend", append(args, "--split", "2000", "-o", filepath.Join(dir, "p.pftrace"))...)
 			stdin, err := cmd.StdinPipe()
 			must(t, err)
 			must(t, cmd.Start())
@@ -161,6 +167,10 @@ func TestSignalLeavesNoParts(t *testing.T) {
 				entries, err := os.ReadDir(dir)
 				return err == nil && len(entries) > 1
 			})
+			if sig != syscall.SIGHUP {
+				must(t, cmd.Process.Signal(sig))
+				time.Sleep(10 * echoTime)
+			}
 			kill(t, cmd, sig)
 			sameTree(t, tree(t, dir), map[string]string{})
 		})

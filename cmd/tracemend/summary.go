@@ -18,7 +18,7 @@ type summarizer struct {
 	category  string
 }
 
-func summaryCommand() *cobra.Command {
+func summaryCommand(signals *supervisor) *cobra.Command {
 	var s summarizer
 	cmd := &cobra.Command{
 		Use:   "summary LOG... [--json | --csv]",
@@ -33,13 +33,13 @@ func summaryCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&s.csv, "csv", false, "write the statistics of one category as CSV")
 	cmd.Flags().StringVar(&s.category, "category", "kernel", "for --csv: api, kernel, copy, barrier or marker")
 	complete(cmd, "category", "api", "kernel", "copy", "barrier", "marker")
-	s.register(cmd)
+	s.register(cmd, signals)
 	return cmd
 }
 
 func (s *summarizer) run(cmd *cobra.Command, logs []string) error {
 	meter := newMeter(false)
-	options, err := s.options(cmd, meter)
+	options, err := s.options(cmd, logs, meter)
 	if err != nil {
 		return err
 	}

@@ -216,7 +216,7 @@ func (b *batch) convert(ctx context.Context, run *parse.Run, row *Row) {
 		err = b.makeFolder(filepath.Dir(name))
 	}
 	if err == nil {
-		row.OutputBytes, err = atomicfile.Write(ctx, name, b.temp, func(w io.Writer) error { return b.Format.Write(w, trace) })
+		row.OutputBytes, err = atomicfile.Write(ctx, name, b.temp, func(w io.Writer) error { return b.Format.Write(ctx, w, trace) })
 	}
 	if err != nil {
 		row.fail(err)

@@ -3,6 +3,7 @@
 package traceformat
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"strings"
@@ -39,17 +40,17 @@ func (f Format) Ending() string {
 }
 
 // Write writes a trace. With gzip it is one member, since older Perfetto stops after the first.
-func (f Format) Write(w io.Writer, t *model.Trace) error {
-	write := export.Perfetto
+func (f Format) Write(ctx context.Context, w io.Writer, t *model.Trace) error {
+	write := export.PerfettoContext
 	if f.Chrome {
-		write = export.Chrome
+		write = export.ChromeContext
 	}
 	if !f.Gzip {
-		return write(w, t)
+		return write(ctx, w, t)
 	}
 	zipper, err := gzip.NewWriterLevel(w, gzip.BestSpeed)
 	if err == nil {
-		err = write(zipper, t)
+		err = write(ctx, zipper, t)
 	}
 	if err != nil {
 		return err

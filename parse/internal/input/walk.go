@@ -33,7 +33,8 @@ type Run struct {
 	IsArchive bool  // Err ended an archive, whose earlier members have been listed
 	Err       error // why it cannot be read; there are then no Files
 
-	held int64 // bytes in memory
+	held    int64  // bytes in memory
+	abandon func() // of the pipe that it came from, if it did
 }
 
 // A File is one stream of text.
@@ -51,6 +52,7 @@ type Walker struct {
 	Stdin     io.Reader // what "-" means
 	StdinName string
 	Skip      func(path string) bool // leaves out what is found in folders; may be nil
+	EndPipes  <-chan struct{}        // once closed, a pipe ends after what it has ready
 }
 
 type walk struct {
@@ -60,6 +62,7 @@ type walk struct {
 	stopped bool
 	groups  grouping
 	seen    map[string]bool // by real path
+	abandon func()          // of the pipe that is being read, if one is
 }
 
 // Runs lists the runs under paths. Folders are walked in natural order.
@@ -89,6 +92,7 @@ func (k *walk) isNew(name string) bool {
 }
 
 func (k *walk) emit(run *Run) {
+	run.abandon = k.abandon
 	k.stopped = k.stopped || k.ctx.Err() != nil || !k.yield(run)
 }
 
@@ -119,8 +123,7 @@ func (k *walk) leaf(at Run, head []byte, open func() (io.Reader, func(), error))
 
 func (k *walk) named(name string) {
 	if name == "-" {
-		b := &budget{Limits: k.Limits}
-		k.stream(Run{Name: k.StdinName, Path: path.Base(k.StdinName)}, newSource(counter{k.Stdin, &b.packed}, b, 0), &meter{read: &b.packed})
+		k.piped(Run{Name: k.StdinName, Path: path.Base(k.StdinName)}, k.Stdin)
 		return
 	}
 	at := Run{Name: name, Path: filepath.Base(name)}
@@ -182,6 +185,10 @@ func (k *walk) openFile(name string) (*os.File, *source, error) {
 func (k *walk) file(at Run, info fs.FileInfo) {
 	size := info.Size()
 	at.Size, at.Stamp = size, fmt.Sprintf("%d@%d", size, info.ModTime().UnixNano())
+	if !info.Mode().IsRegular() {
+		k.namedPipe(at)
+		return
+	}
 	f, s, err := k.openFile(at.Name)
 	if err != nil {
 		k.fail(at, err)
@@ -189,10 +196,10 @@ func (k *walk) file(at Run, info fs.FileInfo) {
 	}
 	defer s.close()
 	switch head := s.head(); {
-	case isZip(head) && s.depth == 0 && info.Mode().IsRegular():
+	case isZip(head) && s.depth == 0:
 		s.budget.packed.Store(size)
 		k.zip(at, s, f, size, &meter{read: new(atomic.Int64)}) // its members are counted as they come
-	case isZip(head) || isTar(head) || !info.Mode().IsRegular():
+	case isZip(head) || isTar(head):
 		k.stream(at, s, &meter{read: &s.budget.packed})
 	default:
 		k.leaf(at, head, func() (io.Reader, func(), error) {

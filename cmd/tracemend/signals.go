@@ -1,0 +1,121 @@
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"slices"
+	"sync/atomic"
+	"syscall"
+	"time"
+)
+
+const (
+	// echoTime is how close together signals count as one. timeout(1) sends its
+	// signal twice, to the command and to its group, and so do other launchers.
+	echoTime = 50 * time.Millisecond
+	// cleanupTime lets an aborted command remove its temporary files. It may be
+	// blocked in a write, so it is not waited for any longer.
+	cleanupTime = 500 * time.Millisecond
+)
+
+// A supervisor runs a command and decides what a signal does to it. Any signal aborts it,
+// except the first SIGINT or SIGTERM while it holds what a pipe gave: that cannot be
+// read again, so the signal only ends the input.
+type supervisor struct {
+	holdsPipe atomic.Bool
+	endPipes  chan struct{} // closed by the signal that ends the input
+}
+
+func newSupervisor() *supervisor { return &supervisor{endPipes: make(chan struct{})} }
+
+// run returns the exit status of a command, unless a signal ends the process.
+func (s *supervisor) run(command func(context.Context) error) int {
+	ctx, abort := context.WithCancel(context.Background())
+	defer abort()
+	signals := listen()
+	done := make(chan error, 1)
+	go func() { done <- command(ctx) }()
+
+	var sig os.Signal
+	select {
+	case err := <-done:
+		status := report(err)
+		if len(signals) > 0 {
+			return dieOf(<-signals)
+		}
+		return status
+	case sig = <-signals:
+	}
+	if s.holdsPipe.Load() && sig != syscall.SIGHUP {
+		s.endInput(signals)
+		select {
+		case err := <-done:
+			report(err)
+			return dieOf(sig)
+		case sig = <-signals:
+		}
+	}
+	abort()
+	select {
+	case <-done:
+	case <-time.After(cleanupTime):
+	}
+	return dieOf(sig)
+}
+
+// endInput ends the pipes, and passes over the echoes of the signal that asked for it.
+func (s *supervisor) endInput(signals <-chan os.Signal) {
+	close(s.endPipes)
+	// Elsewhere stderr may be a pipe whose reader the same Ctrl-C has ended, and a write would end us too.
+	if isTerminal(os.Stderr) {
+		say("")
+		say("finishing with what has been read; Ctrl-C again gives up")
+	}
+	time.Sleep(echoTime)
+	for range len(signals) {
+		<-signals
+	}
+}
+
+// watchInputs notes whether any of the logs is a pipe. That holds until the output is
+// written, and not only until the pipe closes, since Ctrl-C also ends the program that fills it.
+func (s *supervisor) watchInputs(logs []string) {
+	s.holdsPipe.Store(slices.ContainsFunc(logs, isPipe))
+}
+
+// outputDone lets the next signal abort the command.
+func (s *supervisor) outputDone() {
+	if s.holdsPipe.Load() {
+		time.Sleep(echoTime) // the Ctrl-C that closed the pipe may still be on its way here
+		s.holdsPipe.Store(false)
+	}
+}
+
+// isPipe reports whether a log can be read only once: a pipe, a socket or a terminal.
+func isPipe(log string) bool {
+	info, err := os.Stat(log)
+	if log == "-" {
+		info, err = os.Stdin.Stat()
+	}
+	return err == nil && !info.Mode().IsRegular() && !info.IsDir()
+}
+
+func listen() <-chan os.Signal {
+	signals := make(chan os.Signal, 1)
+	for _, sig := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(sig) { // as under nohup
+			signal.Notify(signals, sig)
+		}
+	}
+	return signals
+}
+
+// dieOf ends the process by the signal itself, which is how a shell learns to stop its loop too.
+func dieOf(sig os.Signal) int {
+	signal.Reset(sig)
+	if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(sig) == nil {
+		time.Sleep(time.Second)
+	}
+	return 130
+}
