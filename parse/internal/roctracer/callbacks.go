@@ -6,6 +6,7 @@ import (
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse/internal/lex"
 	"github.com/tracemend/tracemend/parse/internal/lines"
+	"github.com/tracemend/tracemend/parse/internal/rocm"
 	"github.com/tracemend/tracemend/parse/internal/timeline"
 )
 
@@ -246,6 +247,7 @@ type callbackDecoder struct {
 	name     []byte
 	place    timeline.Place
 	bytes    int64
+	tagged   bool // the head is that of an external id, and no event
 }
 
 func (d *callbackDecoder) Decode(l *lines.Line) lines.Kind {
@@ -267,9 +269,13 @@ func (d *callbackDecoder) Decode(l *lines.Line) lines.Kind {
 		d.t.Message(&r)
 	case formActivity:
 		d.Flush(true)
+		if l.Number == 1 && !isKnownActivity(s[:l.Mid]) && !strings.Contains(s, "time_ns(0:0)") { // the file may begin inside the name
+			return lines.Damaged
+		}
 		key, end := lex.Number(s, int(l.Body))
 		d.activity = *d.interval(l, lex.Int(s[end+len(") time_ns("):]))
 		d.activity.Key, d.name = uint64(key), append(d.name[:0], strings.TrimPrefix(s[:l.Mid], ":")...)
+		d.tagged = lex.View(d.name) == "(null)" || lex.View(d.name) == "EXT_API"
 		if d.place, d.bytes = (timeline.Place{Device: -1, Queue: -1}), 0; l.Verdict != lines.Partial {
 			d.tail(s[l.End:])
 		}
@@ -345,9 +351,10 @@ func (d *callbackDecoder) tail(s string) bool {
 		case "bytes":
 			d.bytes = n
 		case "external_id":
-			if string(d.name) != "(null)" {
+			if isKnownActivity(lex.View(d.name)) && !d.tagged {
 				return false
 			}
+			d.tagged = true
 			d.t.External(r, n)
 		}
 	}
@@ -360,14 +367,35 @@ func (d *callbackDecoder) Flush(end bool) {
 	if !end || r.Line == 0 {
 		return
 	}
-	switch isCall := r.PID != 0 || strings.HasPrefix(name, "hip") || strings.HasPrefix(name, "__hip") || strings.HasPrefix(name, "hsa"); {
-	case name == "(null)":
-	case isCall && d.place.Device < 0:
+	onDevice := d.place.Device >= 0
+	switch {
+	case d.tagged:
+	case !onDevice && (r.PID != 0 || isCallName(name)):
 		r.Name, r.Effect = name, d.effectOf(name, "")
 		d.t.Call(r)
-	default:
+	case isOperationName(name):
 		d.op.Record = *r
 		d.operation(name, d.place, d.bytes)
+	case onDevice: // it took time on a GPU, but nothing says that it is a kernel
+		d.op = timeline.Operation{Record: *r, Place: d.place, Generic: true, Bytes: d.bytes}
+		d.op.Category, d.op.Name, d.op.TID = model.CategoryLog, name, 0
+		d.t.Operation(&d.op)
+	default:
+		d.t.Damage(model.DamageFragment, r.Line, "an activity record of no known kind: "+name)
 	}
 	r.Line = 0
+}
+
+func isCallName(name string) bool {
+	return strings.HasPrefix(name, "hip") || strings.HasPrefix(name, "__hip") || strings.HasPrefix(name, "hsa")
+}
+
+// isOperationName reports whether name is a known kind of device work, or a kernel's mangled name.
+func isOperationName(name string) bool {
+	return rocm.OperationOf(name).Generic || strings.HasPrefix(name, "_Z")
+}
+
+func isKnownActivity(name string) bool {
+	name = strings.TrimPrefix(name, ":")
+	return name == "(null)" || isCallName(name) || isOperationName(name)
 }
