@@ -8,7 +8,7 @@ import (
 )
 
 const knownLogs = "tracemend reads the HIP log (AMD_LOG_LEVEL=4), ROCTracer text (rocprof -d out --hip-trace), " +
-	"rocprof CSV (rocprofv3 --output-format csv), SYCL traces (SYCL_UR_TRACE=2 or SYCL_PI_TRACE=2), " +
+	"rocprofv2 text (rocprofv2 --hip-trace), rocprof CSV (rocprofv3 --output-format csv), SYCL traces (SYCL_UR_TRACE=2 or SYCL_PI_TRACE=2), " +
 	"Level Zero logs (unitrace --call-logging) and OpenCL call logs (CLI_CallLogging=1)"
 
 // A noRecords is ErrNoRecords with its cause.

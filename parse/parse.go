@@ -32,6 +32,7 @@ var formats = [...]*timeline.Format{
 	&sycl.Adapter,
 	&sycl.Loader,
 	&sycl.CallLog,
+	&rocprof.Console,
 	&rocprof.Format,
 }
 

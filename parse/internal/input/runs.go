@@ -23,7 +23,7 @@ type membership struct {
 // These run on names, never on lines.
 var (
 	v1Name = lazyRegexp(`^(?:(\d+)_)?((?:hip_api|hcc_ops|hsa_api|async_copy|roctx|kfd_api|pcs|pc_sample)_trace|begin_ts_file|hsa_handles|results)\.txt$`)
-	v3Name = lazyRegexp(`^(?:(.*)[_.-])??(?:(?:(?:hip|hsa|marker|rccl|rocdecode|rocjpeg)(?:_core)?(?:_api)?|kernel|memory_copy|memory_allocation|scratch_memory|domain)_(?:trace|stats)|counter_collection|agent_info)\.csv$`)
+	v3Name = lazyRegexp(`^(?:(.*)[_.-])??(?:(?:(?:hip|hsa|marker|rccl|rocdecode|rocjpeg)(?:_core)?(?:_api)?|kernel|memory_copy|memory_allocation|scratch_memory|domain|regions|graph_launch|hip_event)_(?:trace|stats)|(?:spm_)?counter_collection(?:_trace)?|agent_info)\.csv$`)
 	v2Name = lazyRegexp(`^(?:(?:hip_api|hsa_api|hcc_ops|async_copy|roctx|pcs)_trace|results)_(.+)\.csv$`)
 )
 

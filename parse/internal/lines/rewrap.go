@@ -38,6 +38,9 @@ func (w *rewrapper) full(row string) bool {
 // rewrap joins wrapped rows among the chunk's lines from index from on.
 func (w *rewrapper) rewrap(j *judge, from int) {
 	lines := j.chunk.lines
+	if from == 0 {
+		joinTables(j, lines)
+	}
 	for from > 0 && lines[from].taken {
 		from--
 	}

@@ -7,22 +7,17 @@ import (
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse/internal/lex"
 	"github.com/tracemend/tracemend/parse/internal/lines"
-	"github.com/tracemend/tracemend/parse/internal/rocm"
-	"github.com/tracemend/tracemend/parse/internal/symbol"
 	"github.com/tracemend/tracemend/parse/internal/timeline"
 )
 
 type decoder struct {
-	t         *timeline.Timeline
+	events
 	table     *table
 	source    string // the row in hand, and after it any fields that had to be rewritten
 	rewritten []byte // behind source, if any were
 	fields    []field
 	cells     [columnCount]*field // the fields by column; an absent one is empty
-	effects   symbol.Cache[*timeline.Effect]
-	kinds     symbol.Cache[rocm.Operation]
-	kernels   symbol.Kernels
-	op        timeline.Operation // its Record serves for calls too
+	op        timeline.Operation  // its Record serves for calls too
 	extra     []model.Arg
 	rounding
 }
@@ -63,7 +58,7 @@ func (d *decoder) take(l *lines.Line) bool {
 	if name := &d.fields[d.table.free]; l.Mid != 0 {
 		d.rewrite(name, strings.ReplaceAll(d.textOf(name), `""`, `"`)) // as a spreadsheet saves it
 	}
-	if isWorded(d.cells[colStart]) { // it shows whether numbers are formatted
+	if isWorded(d.cells[colStart]) || isWorded(d.cells[colEnd]) || isWorded(d.cells[colTime]) { // they show whether numbers are formatted
 		d.ungroup()
 	}
 	return true
@@ -87,15 +82,11 @@ func (d *decoder) Decode(l *lines.Line) lines.Kind {
 	switch {
 	case l.Form == formHeader:
 		d.Flush(true)
-		if d.begin(readHeader(l.Text)); d.table.has(colTotal) {
-			d.t.Explain("it holds rocprof's statistics, which have no events; convert the trace beside it, such as *_kernel_trace.csv or results.csv")
-		} else {
-			d.t.Explain("it has the header of a rocprof table, but no row that holds an event")
-		}
+		d.header(l)
 		return lines.Record
-	case d.table == nil:
+	case d.table == nil || d.table.missing != nil:
 		return lines.Output
-	case l.Form == formEmpty || d.table.has(colTotal):
+	case l.Form == formEmpty || d.table.has(colTotal) || d.table.has(colGraphSize):
 		return lines.Record
 	}
 	if !d.take(l) || !d.hasTimes() || d.isShifted() {
@@ -106,6 +97,23 @@ func (d *decoder) Decode(l *lines.Line) lines.Kind {
 	}
 	d.pass(l.Number, l.Text)
 	return lines.Record
+}
+
+// header starts a table, and says why it may give no events.
+func (d *decoder) header(l *lines.Line) {
+	d.begin(readHeader(l.Text))
+	d.t.UseSession("")
+	switch t := d.table; {
+	case t.missing != nil:
+		d.t.Explain(t.refusal())
+		d.t.Damage(model.DamageFragment, l.Number, t.refusal()) // for when other tables do give events
+	case t.has(colTotal):
+		d.t.Explain("it holds rocprof's statistics, which have no events; convert the trace beside it, such as *_kernel_trace.csv or results.csv")
+	case t.has(colGraphSize):
+		d.t.Explain("it sums up graph launches, whose kernels are in the *_kernel_trace.csv beside it")
+	default:
+		d.t.Explain("it has the header of a rocprof table, but no row that holds an event")
+	}
 }
 
 // hasTimes reports whether the row's time fields, if it has any, hold numbers.
@@ -134,9 +142,12 @@ func (d *decoder) isShifted() bool {
 func (d *decoder) pass(line int64, text string) {
 	t, r := d.table, &d.op.Record
 	*r = timeline.Record{}
+	if t.has(colSession) {
+		d.t.UseSession(d.text(colSession))
+	}
 	r.Line, r.PID, r.TID, r.Key = line, d.number(colPID), uint64(d.number(colTID)), uint64(d.number(colCorrelation))
 	start, end := d.cells[colStart], d.cells[colEnd]
-	if t.has(colTime) && !t.has(colStart) {
+	if t.has(colRange) && !t.has(colStart) {
 		start, end = d.cells[colTime], d.cells[colTime]
 	}
 	switch {
@@ -149,42 +160,30 @@ func (d *decoder) pass(line int64, text string) {
 	}
 	switch kind := d.text(colKind); {
 	case t.has(colAgentType):
+		if node := d.id(colNode); node >= 0 {
+			d.t.DescribeAgent(node, d.text(colAgentType) == "CPU")
+		}
 		if d.text(colAgentType) == "GPU" {
 			d.t.Describe(&timeline.Source{}, d.text(colProduct), "")
 		}
 	case t.has(colRange):
-		d.rocTX(r)
+		d.rocTX(r, d.text(colMessage), d.number(colRange))
 	case t.has(colFunction):
 		if r.Name = d.text(colFunction); strings.HasPrefix(kind, "MARKER") {
 			r.Category = model.CategoryMarker
-		} else if r.Effect = d.effects.Get(r.Name, rocm.Effect); r.Effect != nil && r.Effect.Op > timeline.Barrier {
-			r.Effect = &anyCall // without its arguments, nothing more can be followed
+		} else {
+			r.Effect = d.effectOf(r.Name)
 		}
 		d.t.Call(r)
-	case kind == "MEMORY_ALLOCATION" || kind == "SCRATCH_MEMORY":
+	case isAllocation(kind) || isAllocation(d.text(colOperation)):
 		d.allocation(r)
 	default:
 		d.operation()
 	}
 }
 
-var anyCall timeline.Effect
-
-// rocTX reads rocprofv2's table, which has no kinds. A start or a stop has an
-// id; a push looks like a mark, so it is drawn as one.
-func (d *decoder) rocTX(r *timeline.Record) {
-	r.Category, r.Pairing, r.Name, r.Key = model.CategoryMarker, timeline.Keyed, d.text(colMessage), uint64(d.number(colRange))
-	switch {
-	case r.Key == 0 || r.Clock == lines.Untimed:
-		if r.Name == "" {
-			r.Category, r.Name = model.CategoryLog, "rocTX pop"
-		}
-		d.t.Message(r)
-	case r.Name != "":
-		d.t.Enter(r)
-	default:
-		d.t.Exit(r)
-	}
+func isAllocation(name string) bool {
+	return strings.HasPrefix(name, "MEMORY_ALLOCATION") || strings.HasPrefix(name, "SCRATCH_MEMORY")
 }
 
 func (d *decoder) allocation(r *timeline.Record) {
@@ -195,26 +194,22 @@ func (d *decoder) allocation(r *timeline.Record) {
 		e.Op = timeline.Free
 	}
 	r.Effect = &e
-	d.t.Call(r)
+	if strings.HasPrefix(agent, "CPU") || strings.HasPrefix(agent, "GPU") { // each type is numbered on its own
+		d.t.Call(r)
+		return
+	}
+	d.t.CallOnAgent(r, d.id(colAgent))
 }
 
 func (d *decoder) operation() {
 	t, op := d.table, &d.op
 	agent := colAgent
-	op.Category, op.Name, op.TID = model.CategoryKernel, d.text(colKernel), 0
-	op.Direction, op.Generic, op.What = model.DirectionUnknown, false, ""
-	if name := d.text(colOperation); name != "" {
-		kind := d.kinds.Get(name, rocm.OperationOf)
-		if !kind.Generic && op.Name == "" {
-			kind.Category = model.CategoryCopy
-		}
-		if op.Category, op.Direction = kind.Category, kind.Direction; op.Name == "" || op.Category != model.CategoryKernel {
-			op.Name, op.Generic = name, true
-		}
+	op.TID, op.What = 0, ""
+	domain := d.text(colKind)
+	if t.has(colSource) {
+		domain = "MEMORY_COPY"
 	}
-	if !op.Generic {
-		op.Name = d.kernels.View(op.Name)
-	}
+	d.nameOperation(op, domain, d.text(colOperation), d.text(colKernel))
 	if t.has(colSource) {
 		if agent, op.What = colSource, "copies"; op.Direction == model.DirectionHostToDevice {
 			agent = colDestination

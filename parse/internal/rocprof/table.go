@@ -1,5 +1,5 @@
-// Package rocprof reads the CSV files of rocprof v1, v2 and v3. Columns move
-// from release to release, so everything goes by header name.
+// Package rocprof reads the CSV files of rocprof v1, v2 and v3, and the text of v2.
+// Columns move from release to release, so everything goes by header name.
 package rocprof
 
 import (
@@ -17,7 +17,7 @@ var Format = timeline.Format{
 	Runtime: "ROCm",
 	Advice:  model.Advice{Times: "rocprofv3 --kernel-trace --output-format csv", Cause: "AMD_LOG_LEVEL=5 AMD_SERIALIZE_KERNEL=3"},
 	Grammar: func() lines.Grammar { return &grammar{tables: map[*lines.Writer]*table{}} },
-	Decoder: func(t *timeline.Timeline) timeline.Decoder { return &decoder{t: t} },
+	Decoder: func(t *timeline.Timeline) timeline.Decoder { return &decoder{events: events{t: t}} },
 }
 
 // A column is what a header name means.
@@ -57,11 +57,20 @@ const (
 	colTotal
 	colAgentType
 	colProduct
+	colNode
+	colSession
+	colGraphSize
 	columnCount
 )
 
-// columnOf takes a header name in lower case, with only its letters and digits.
-func columnOf(name string) column {
+// columnNamed returns what a header name means. Only its letters and digits count, in either case.
+func columnNamed(name string) column {
+	name = strings.Map(func(r rune) rune {
+		if r < 0x80 && (lex.IsLetter(byte(r)) || lex.IsDigit(byte(r))) {
+			return r | 0x20
+		}
+		return -1
+	}, name)
 	for c, names := range headerNames {
 		if strings.Contains(names, " "+name+" ") {
 			return column(c)
@@ -74,14 +83,16 @@ var headerNames = [columnCount]string{
 	colStart: " starttimestamp begintimestamp beginns ", colEnd: " endtimestamp stoptimestamp endns ", colTime: " timestamp ",
 	colKind: " kind domain ", colFunction: " function ", colOperation: " operation direction ", colKernel: " kernelname ",
 	colPID: " processid pid ", colTID: " threadid tid ", colCorrelation: " correlationid ", colDispatch: " dispatchid index ",
-	colAgent: " agentid gpuid logicalnodeid ", colSource: " sourceagentid ", colDestination: " destinationagentid ",
+	colAgent: " agentid gpuid ", colSource: " sourceagentid ", colDestination: " destinationagentid ",
 	colQueue: " queueid ", colStream: " streamid ",
 	colGridX: " gridsizex gridsize grd ", colGridY: " gridsizey ", colGridZ: " gridsizez ",
 	colGroupX: " workgroupsizex workgroupsize wgr ", colGroupY: " workgroupsizey ", colGroupZ: " workgroupsizez ",
 	colCounterName: " countername ", colCounterValue: " countervalue ", colBytes: " allocationsize bytes size ", colAddress: " address ",
 	colRange: " roctxid ", colMessage: " message ", colTotal: " totaldurationns ", colAgentType: " agenttype ", colProduct: " productname ",
+	colNode: " logicalnodeid ", colSession: " guid ", colGraphSize: " kerneldispatchcount ",
 	colUnused: "  kernelid queueindex privatesegmentsize groupsegmentsize ldsblocksize scratchsize vgprcount accumvgprcount sgprcount" +
-		" ldsperworkgroup scratchperworkitem lds scr vgpr archvgpr accumvgpr sgpr fbar wavesize sig obj dispatchns completens durationns allocflags ",
+		" ldsperworkgroup scratchperworkitem lds scr vgpr archvgpr accumvgpr sgpr fbar wavesize sig obj dispatchns completens durationns allocflags" +
+		" duration graphexecid graphnodeid eventhandle sourcequeueid ",
 }
 
 // A table is the layout that a header line gives.
@@ -93,6 +104,7 @@ type table struct {
 	at         [columnCount]int // the field of each column, or -1
 	free       int              // the field that may hold quotes and separators
 	last       []lastNumber     // by field, for split
+	missing    []string         // the needed columns that it lacks
 }
 
 // readHeader returns the table that s heads, or nil.
@@ -101,7 +113,8 @@ func readHeader(s string) *table {
 	if at < 0 || strings.IndexByte(",;\t", s[at]) < 0 || strings.Contains(strings.Trim(s[:at], `" `), `"`) {
 		return nil
 	}
-	if !lex.HasAny(s, "Timestamp", "KernelName", "Kernel_Name", "TotalDurationNs", "Agent_Type", "TIMESTAMP", "timestamp", "KERNELNAME", "kernelname") {
+	if !lex.HasAny(s, "Timestamp", "KernelName", "Kernel_Name", "TotalDurationNs", "Agent_Type", "TIMESTAMP", "timestamp", "KERNELNAME", "kernelname",
+		"Correlation_I", "BeginNs", "EndNs", "gpu-id", "ROCTX_ID", "Agent_Id") {
 		return nil
 	}
 	t := &table{separator: s[at], separators: string(s[at])}
@@ -110,12 +123,7 @@ func readHeader(s string) *table {
 	}
 	for i, name := range strings.Split(strings.Clone(s), s[at:at+1]) {
 		name = strings.Trim(name, `" `)
-		c := columnOf(strings.Map(func(r rune) rune {
-			if r < 0x80 && (lex.IsLetter(byte(r)) || lex.IsDigit(byte(r))) {
-				return r | 0x20
-			}
-			return -1
-		}, name))
+		c := columnNamed(name)
 		if t.names, t.columns = append(t.names, name), append(t.columns, c); t.at[c] < 0 {
 			t.at[c] = i
 		}
@@ -127,11 +135,15 @@ func readHeader(s string) *table {
 		t.free = len(t.columns) - 1
 	}
 	t.last = make([]lastNumber, len(t.columns))
-	timed := t.has(colStart) && t.has(colEnd) && (t.has(colFunction) || t.has(colOperation)) || t.has(colTime) && t.has(colRange)
-	if timed || t.has(colKernel) && (t.has(colAgent) || t.has(colStart) || t.has(colDispatch)) || t.has(colTotal) || t.has(colAgentType) && t.has(colAgent) {
-		return t
+	switch {
+	case t.has(colTotal) || t.has(colGraphSize):
+	case t.has(colAgentType) && (t.has(colNode) || t.has(colAgent)):
+	case t.isRocprofs():
+		t.missing = t.missingColumns()
+	default:
+		return nil
 	}
-	return nil
+	return t
 }
 
 func (t *table) has(c column) bool { return t.at[c] >= 0 }
@@ -169,11 +181,14 @@ func (g *grammar) Scan(s string, h *lines.Head) {
 		}
 	}
 	t := g.table
-	if t == nil {
+	if t == nil || t.missing != nil {
 		return
 	}
 	if s[0] != '"' && t.free != 0 && !t.has(colTotal) {
 		end := lex.Name(s, 0)
+		for t.columns[0] == colSession && lex.At(s, end, "-") {
+			end = lex.Name(s, end+1)
+		}
 		if lex.At(s, end, ".0") {
 			end += 2
 		}
@@ -197,5 +212,5 @@ func (*grammar) Find(string) int { return -1 }
 
 func (g *grammar) IsFragment(s string) bool {
 	s = strings.TrimSuffix(s, `"`)
-	return g.table != nil && strings.Count(s, g.table.separators) >= 2 && lex.IsDigit(s[len(s)-1])
+	return g.table != nil && g.table.missing == nil && strings.Count(s, g.table.separators) >= 2 && lex.IsDigit(s[len(s)-1])
 }

@@ -90,6 +90,8 @@ func (p *process) name(severalRuns bool) string {
 		return name + "pid " + strconv.FormatInt(pid, 10)
 	case len(w.list) > 1:
 		return name + "process unknown"
+	case w.sessionName() != "":
+		return w.sessionName()
 	}
 	return path.Base(w.run.name)
 }

@@ -18,6 +18,7 @@ type writer struct {
 	lost       uint64 // records that may be missing so far
 	lostBefore uint64 // the same, as of the last record
 	notes
+	session
 	postponed postponed
 }
 
