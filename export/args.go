@@ -3,7 +3,6 @@ package export
 import (
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/tracemend/tracemend/model"
 )
@@ -11,6 +10,7 @@ import (
 // An argWriter appends one argument of an event in its format.
 type argWriter interface {
 	number(b []byte, key argKey, v int64) []byte
+	unsigned(b []byte, key argKey, v uint64) []byte
 	float(b []byte, key argKey, v float64) []byte
 	text(b []byte, key argKey, s string) []byte
 	// word is text from a small set, worth interning.
@@ -117,20 +117,21 @@ func appendDeviceArgs(w argWriter, b []byte, s *model.Span) []byte {
 	return b
 }
 
-// appendExtra writes whole numbers as integers, and as text what JSON cannot hold.
+// appendExtra writes a value by its kind, and as text the floats that JSON cannot hold.
 func appendExtra(w argWriter, b []byte, x *model.Arg) []byte {
 	name := x.Name
 	if name == "" || slices.Contains(argNames[:], name) { // it must not replace one of ours
 		name += "_"
 	}
-	switch key, v := w.key(name), x.Number; {
-	case x.Text != "":
-		return w.text(b, key, x.Text)
-	case math.IsNaN(v) || math.IsInf(v, 0):
-		return w.text(b, key, strconv.FormatFloat(v, 'g', -1, 64))
-	case v == math.Trunc(v) && math.Abs(v) < 1<<63:
-		return w.number(b, key, int64(v))
+	key, arg := w.key(name), x.Typed()
+	switch {
+	case arg.Kind == model.ArgInt:
+		return w.number(b, key, arg.Int)
+	case arg.Kind == model.ArgUint:
+		return w.unsigned(b, key, arg.Uint)
+	case arg.Kind == model.ArgText || math.IsNaN(arg.Number) || math.IsInf(arg.Number, 0):
+		return w.text(b, key, arg.Value())
 	default:
-		return w.float(b, key, v)
+		return w.float(b, key, arg.Number)
 	}
 }

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -164,8 +165,18 @@ func (e *chromeEncoder) number(b []byte, key argKey, v int64) []byte {
 	return strconv.AppendInt(e.openArg(b, key), v, 10)
 }
 
+func (e *chromeEncoder) unsigned(b []byte, key argKey, v uint64) []byte {
+	return strconv.AppendUint(e.openArg(b, key), v, 10)
+}
+
 func (e *chromeEncoder) float(b []byte, key argKey, v float64) []byte {
-	return strconv.AppendFloat(e.openArg(b, key), v, 'g', -1, 64)
+	b = e.openArg(b, key)
+	start := len(b)
+	b = strconv.AppendFloat(b, v, 'g', -1, 64)
+	if !bytes.ContainsAny(b[start:], ".e") { // or it would be read as an integer
+		b = append(b, ".0"...)
+	}
+	return b
 }
 
 func (e *chromeEncoder) text(b []byte, key argKey, s string) []byte {

@@ -27,7 +27,7 @@ func (l *layout) linkFlows(rank []int) (waves []uint8) {
 	if n == 0 {
 		return nil
 	}
-	l.firstLink, l.links = chunked.Make[uint32](l.trace.Len()), chunked.Make[link](2 + 2*n)[:2]
+	l.firstLink, l.links = make([]uint32, l.trace.Len()), make([]link, 2, 2+2*n)
 	var ties chunked.List[tie]
 	for f := range l.trace.Flows() {
 		from, hasFrom := l.trace.Find(f.From)

@@ -1,7 +1,6 @@
 package export
 
 import (
-	"github.com/tracemend/tracemend/internal/chunked"
 	"github.com/tracemend/tracemend/model"
 )
 
@@ -11,7 +10,7 @@ func (l *layout) listLanes(buckets []bucket) {
 	for _, b := range buckets {
 		count += int(b.lanes)
 	}
-	l.lanes, l.laneOf = chunked.Make[lane](count)[:0], make([]uint32, len(l.tracks))
+	l.lanes, l.laneOf = make([]lane, 0, count), make([]uint32, len(l.tracks))
 	started := make([]bool, len(l.tracks))
 	place := map[model.ProcessID]uint32{}
 	for _, b := range buckets {

@@ -13,7 +13,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/tracemend/tracemend/internal/chunked"
 	"github.com/tracemend/tracemend/internal/natural"
 	"github.com/tracemend/tracemend/model"
 )
@@ -136,7 +135,7 @@ func (l *layout) fillBuckets(tracks []model.Track, rank []int) []bucket {
 	if at < l.trace.Len() {
 		return nil
 	}
-	l.slots = chunked.Make[slot](at)
+	l.slots = make([]slot, at)
 	for i := range at {
 		track, start, _ := l.trace.Extent(i)
 		l.insert(&buckets[rank[track]], slot{span: uint32(i)}, start)

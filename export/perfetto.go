@@ -207,6 +207,15 @@ func (*perfettoEncoder) number(b []byte, key argKey, v int64) []byte {
 	return arg.closeShort(binary.AppendUvarint(append(b, tagArgInt), uint64(v)))
 }
 
+// unsigned uses the signed field where it can, since Perfetto's SQL has only signed integers.
+func (e *perfettoEncoder) unsigned(b []byte, key argKey, v uint64) []byte {
+	if v <= math.MaxInt64 {
+		return e.number(b, key, int64(v))
+	}
+	b, arg := openArg(b, key, false)
+	return arg.closeShort(binary.AppendUvarint(append(b, tagArgUint), v))
+}
+
 func (*perfettoEncoder) float(b []byte, key argKey, v float64) []byte {
 	b, arg := openArg(b, key, false)
 	return arg.closeShort(protowire.AppendFixed64(append(b, tagArgDouble), math.Float64bits(v)))

@@ -36,6 +36,7 @@ const (
 
 	tagArgName   = 1<<3 | varint
 	tagArgBool   = 2<<3 | varint
+	tagArgUint   = 3<<3 | varint
 	tagArgInt    = 4<<3 | varint
 	tagArgDouble = 5<<3 | fixed64
 	tagArgText   = 6<<3 | nested

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"maps"
 	"slices"
 )
 
@@ -36,9 +37,11 @@ func (b *Builder) note(track TrackID, start, end Time) {
 	}
 }
 
-// AddProcess adds a process and returns its id.
+// AddProcess adds a process and returns its id: p.ID if no process has that yet,
+// or else a new one. So the processes of a trace, copied into an empty builder in
+// any order, still own their tracks.
 func (b *Builder) AddProcess(p Process) ProcessID {
-	p.ID = ProcessID(len(b.t.processes))
+	p.ID = ProcessID(b.t.processGaps.choose(uint32(p.ID), uint32(len(b.t.processes))))
 	b.SetProcess(p)
 	return p.ID
 }
@@ -49,11 +52,12 @@ func (b *Builder) SetProcess(p Process) {
 		b.t.processes = append(b.t.processes, Process{ID: ProcessID(len(b.t.processes))})
 	}
 	b.t.processes[p.ID] = p
+	delete(b.t.processGaps, uint32(p.ID))
 }
 
-// AddTrack adds a track and returns its id.
+// AddTrack adds a track and returns its id: t.ID if no track has that yet, or else a new one.
 func (b *Builder) AddTrack(t Track) TrackID {
-	t.ID = TrackID(len(b.t.tracks))
+	t.ID = TrackID(b.t.trackGaps.choose(uint32(t.ID), uint32(len(b.t.tracks))))
 	b.SetTrack(t)
 	return t.ID
 }
@@ -64,10 +68,11 @@ func (b *Builder) SetTrack(t Track) {
 		b.t.tracks, b.reach = append(b.t.tracks, Track{ID: TrackID(len(b.t.tracks))}), append(b.reach, reach{})
 	}
 	b.t.tracks[t.ID] = t
+	delete(b.t.trackGaps, uint32(t.ID))
 }
 
 // SetInputs replaces the list of files that were read.
-func (b *Builder) SetInputs(inputs []Input) { b.t.inputs = slices.Clone(inputs) }
+func (b *Builder) SetInputs(inputs []Input) { b.t.inputs = cloneInputs(inputs) }
 
 // NewID reserves an id for a span that will be added later.
 func (b *Builder) NewID() SpanID {
@@ -165,6 +170,7 @@ func (b *Builder) Build() *Trace {
 		t.widen(c.Track, c.Time, c.Time)
 	}
 	b.t = contents{processes: slices.Clone(t.processes), tracks: slices.Clone(t.tracks), inputs: t.inputs}
+	b.t.processGaps, b.t.trackGaps = maps.Clone(t.processGaps), maps.Clone(t.trackGaps)
 	return t
 }
 

@@ -22,7 +22,12 @@ func (t *Trace) Check() error {
 func (t *Trace) check() {
 	note := func(problem string) { t.problem = cmp.Or(t.problem, problem) }
 	for _, track := range t.tracks {
-		if int(track.Process) >= len(t.processes) || track.Kind > TrackCount {
+		switch {
+		case !t.hasTrack(track.ID):
+			if track.Spans > 0 {
+				note(fmt.Sprintf("track %d has spans but was never added", track.ID))
+			}
+		case !t.hasProcess(track.Process) || track.Kind > TrackCount:
 			note(fmt.Sprintf("track %q has an unknown process or kind", track.Name))
 		}
 	}
@@ -40,6 +45,11 @@ func (t *Trace) check() {
 	for f := range t.Flows() {
 		if f.From == 0 || f.To == 0 || f.From == f.To {
 			note(fmt.Sprintf("the flow from span %d to span %d needs two ends", f.From, f.To))
+		}
+	}
+	for a := range t.Allocations() {
+		if !t.hasProcess(a.Process) {
+			note(fmt.Sprintf("the allocation at %s has an unknown process", a.Where()))
 		}
 	}
 	for c := range t.Counters() {

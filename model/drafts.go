@@ -23,18 +23,18 @@ func (b *Builder) Load(d Draft, s *Span) {
 
 // Extent returns the id and times of a draft, at a fraction of the cost of Load.
 func (b *Builder) Extent(d Draft) (id SpanID, start, end Time) {
-	r := b.t.spans.rows.At(int(d))
+	r := b.t.spans.row(int(d))
 	return b.t.spans.id(r), r.start, b.t.spans.end(r)
 }
 
 // Replace puts a copy of *s in the place of a draft, whose id it keeps. If s is nil, Build leaves the draft out.
 func (b *Builder) Replace(d Draft, s *Span) {
+	st := &b.t.spans
+	r := st.row(int(d))
 	if s == nil {
 		b.dropped = append(b.dropped, d)
 		return
 	}
-	st := &b.t.spans
-	r := st.rows.At(int(d))
 	b.unnoted = b.unnoted || s.Track != r.track || s.Start != r.start || s.End != st.end(r)
 	st.write(r, st.id(r), s)
 }

@@ -71,13 +71,6 @@ func (s Span) Duration() time.Duration {
 // Measured reports whether the log gives the span's real length.
 func (s Span) Measured() bool { return s.End != NoEnd && s.Timing <= TimingDuration }
 
-// An Arg is a named value: Text, or Number when Text is empty.
-type Arg struct {
-	Name   string
-	Text   string
-	Number float64
-}
-
 // A Region is a range of memory that a span names.
 type Region struct {
 	Name    string // such as "argument 2"

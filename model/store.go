@@ -1,7 +1,7 @@
 package model
 
 import (
-	"encoding/binary"
+	"fmt"
 	"math"
 	"strings"
 
@@ -57,6 +57,20 @@ func (st *store) widen(v narrow) uint64 {
 	return *st.wide.At(int(^v))
 }
 
+// row returns row i. Like a slice, it panics if there is none.
+func (st *store) row(i int) *row {
+	if uint(i) >= uint(st.rows.Len()) {
+		panic(indexError{i, st.rows.Len()})
+	}
+	return st.rows.At(i)
+}
+
+type indexError struct{ index, length int }
+
+func (e indexError) Error() string {
+	return fmt.Sprintf("model: span index %d out of range with length %d", e.index, e.length)
+}
+
 func (st *store) id(r *row) SpanID { return SpanID(st.widen(r.id)) }
 func (st *store) end(r *row) Time  { return r.start + Time(st.widen(r.length)) }
 
@@ -107,7 +121,7 @@ const firstBlock = 4 << 10
 
 // sizeOf returns the most that s can take in a block.
 func sizeOf(s *Span) int {
-	need := 24*maxUint + len(s.Args) + len(s.Result) + len(s.Text) + len(s.Outputs) + len(s.Grid) + len(s.Workgroup) + len(s.Stream)
+	need := 27*maxUint + len(s.Args) + len(s.Result) + len(s.Text) + len(s.Outputs) + len(s.Grid) + len(s.Workgroup) + len(s.Stream)
 	for i := range s.Extra {
 		need += 4*maxUint + len(s.Extra[i].Text)
 	}
@@ -190,14 +204,9 @@ func (st *store) nameOf(s *Span) uint32 {
 func (st *store) addLists(p *packer, s *Span) {
 	p.has |= hasLists
 	p.uint(uint64(len(s.Extra)))
-	for _, a := range s.Extra {
-		p.uint(uint64(st.names.ID(a.Name)))
-		if p.uint(uint64(min(len(a.Text), 1))); a.Text != "" {
-			p.string(a.Text)
-			continue
-		}
-		binary.LittleEndian.PutUint64(p.b[p.at:], math.Float64bits(a.Number))
-		p.at += 8
+	for i := range s.Extra {
+		p.uint(uint64(st.names.ID(s.Extra[i].Name)))
+		p.arg(&s.Extra[i])
 	}
 	p.uint(uint64(len(s.Memory)))
 	for _, m := range s.Memory {
@@ -209,7 +218,7 @@ func (st *store) addLists(p *packer, s *Span) {
 
 // load fills s, which must be zero.
 func (st *store) load(i int, s *Span) {
-	r := st.rows.At(i)
+	r := st.row(i)
 	names := st.names
 	s.ID, s.Track, s.Start, s.End = st.id(r), r.track, r.start, st.end(r)
 	s.Category, s.Timing, s.Status, s.Direction = r.category(), r.timing(), r.status(), r.direction()
@@ -275,13 +284,8 @@ func loadLists(u *unpacker, names *intern.Shelf, s *Span) {
 		s.Extra = make([]Arg, n)
 	}
 	for i := range s.Extra {
-		a := &s.Extra[i]
-		if a.Name = names.Text(uint32(u.uint())); u.uint() != 0 {
-			a.Text = u.string()
-		} else {
-			a.Number = math.Float64frombits(binary.LittleEndian.Uint64(u.b[u.at:]))
-			u.at += 8
-		}
+		s.Extra[i].Name = names.Text(uint32(u.uint()))
+		u.arg(&s.Extra[i])
 	}
 	for range u.uint() {
 		s.Memory = append(s.Memory, Region{names.Text(uint32(u.uint())), u.uint(), u.uint()})

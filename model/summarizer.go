@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -18,18 +19,28 @@ type Summarizer struct {
 	stats     statistics
 	damage    []DamageSummary
 	events    int64
+	invalid   error       // of the first part that failed Check
 	processOf []*evidence // by track, for the part in hand
 }
 
-// Add takes the next part.
+// Add takes the next part. If that fails [Trace.Check], what is invalid in it is left
+// out, and the first finding is [VerdictInvalid] with the reason.
 func (s *Summarizer) Add(t *Trace) {
+	if err := t.Check(); err != nil {
+		s.invalid = cmp.Or(s.invalid, err)
+		t = t.validPart()
+	}
 	s.last, s.events = t, s.events+int64(t.Len())
 	for len(s.evidence) < len(t.processes) {
 		s.evidence = append(s.evidence, new(evidence))
 	}
 	s.processOf = s.processOf[:0]
 	for _, track := range t.tracks {
-		s.processOf = append(s.processOf, s.evidence[track.Process])
+		var owner *evidence
+		if t.hasTrack(track.ID) {
+			owner = s.evidence[track.Process]
+		}
+		s.processOf = append(s.processOf, owner)
 	}
 	for i := range t.Len() {
 		r := t.spans.rows.At(i)
@@ -75,7 +86,7 @@ func (s *Summarizer) Summary() *Summary {
 			clocks = append(clocks, clock.Process{Clock: p.Clock, Start: int64(p.Start), End: int64(p.End)})
 		}
 	}
-	sum.Inputs, sum.ClockGroups = list(s.last.inputs), len(clock.Groups(clocks))
+	sum.Inputs, sum.ClockGroups = list(s.last.Inputs()), len(clock.Groups(clocks))
 	// A signal with no owner is no finding of its own beside a fault that explains it.
 	if slices.ContainsFunc(sum.Processes, func(p ProcessSummary) bool { return p.Verdict == VerdictFaulted }) {
 		for i := range sum.Processes {
@@ -85,6 +96,9 @@ func (s *Summarizer) Summary() *Summary {
 		}
 	}
 	sum.Findings = findings(sum.Processes)
+	if s.invalid != nil {
+		sum.reportInvalid(s.invalid)
+	}
 	return sum
 }
 

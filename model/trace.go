@@ -33,6 +33,8 @@ type contents struct {
 	processes   []Process
 	tracks      []Track
 	inputs      []Input
+
+	processGaps, trackGaps gaps
 }
 
 // ProcessID identifies a process. It counts from 0 and is not the system's pid.
@@ -160,7 +162,8 @@ type Lines struct {
 // Len returns the number of spans.
 func (t *Trace) Len() int { return t.spans.rows.Len() }
 
-// At returns span i, for i from 0 to Len()-1.
+// At returns span i, for i from 0 to Len()-1. Like a slice, it panics on any other
+// index, and so do Load, Extent and ID. The span's lists are the caller's own.
 func (t *Trace) At(i int) (s Span) {
 	t.spans.load(i, &s)
 	return s
@@ -174,12 +177,12 @@ func (t *Trace) Load(i int, s *Span) {
 
 // Extent returns the track and times of span i, at a fraction of the cost of At.
 func (t *Trace) Extent(i int) (track TrackID, start, end Time) {
-	r := t.spans.rows.At(i)
+	r := t.spans.row(i)
 	return r.track, r.start, t.spans.end(r)
 }
 
 // ID returns the id of span i, as cheaply.
-func (t *Trace) ID(i int) SpanID { return t.spans.id(t.spans.rows.At(i)) }
+func (t *Trace) ID(i int) SpanID { return t.spans.id(t.spans.row(i)) }
 
 // Find returns the index of the span with the given id, such as an end of a [Flow].
 func (t *Trace) Find(id SpanID) (i int, ok bool) {
@@ -223,7 +226,15 @@ func (t *Trace) Damage() iter.Seq[Damage] {
 func (t *Trace) Allocations() iter.Seq[Allocation] { return t.allocations.All() }
 
 // Inputs returns the files that were read.
-func (t *Trace) Inputs() []Input { return slices.Clone(t.inputs) }
+func (t *Trace) Inputs() []Input { return cloneInputs(t.inputs) }
+
+func cloneInputs(inputs []Input) []Input {
+	inputs = slices.Clone(inputs)
+	for i := range inputs {
+		inputs[i].Formats = slices.Clone(inputs[i].Formats)
+	}
+	return inputs
+}
 
 // Tracks returns the tracks, indexed by id. Some may be empty.
 func (t *Trace) Tracks() []Track { return slices.Clone(t.tracks) }
@@ -235,8 +246,20 @@ func (t *Trace) Track(id TrackID) Track { return t.tracks[id] }
 func (t *Trace) Process(id ProcessID) Process { return t.processes[id] }
 
 // Processes returns the processes in the natural order of their names
-// ("rank 2" before "rank 10"), with Unowned groups last.
-func (t *Trace) Processes() []Process { return inNaturalOrder(t.processes) }
+// ("rank 2" before "rank 10"), with Unowned groups last. So a process's place
+// in the list is not its id.
+func (t *Trace) Processes() []Process {
+	isGap := func(p Process) bool { return !t.hasProcess(p.ID) }
+	return slices.DeleteFunc(inNaturalOrder(t.processes), isGap)
+}
+
+func (t *Trace) hasProcess(id ProcessID) bool {
+	return int(id) < len(t.processes) && !t.processGaps[uint32(id)]
+}
+
+func (t *Trace) hasTrack(id TrackID) bool {
+	return int(id) < len(t.tracks) && !t.trackGaps[uint32(id)]
+}
 
 func inNaturalOrder(processes []Process) []Process {
 	return slices.SortedStableFunc(slices.Values(processes), func(a, b Process) int {

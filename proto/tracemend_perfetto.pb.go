@@ -889,6 +889,7 @@ type DebugAnnotation struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
 	NameIid        *uint64                `protobuf:"varint,1,opt,name=name_iid,json=nameIid" json:"name_iid,omitempty"`
 	BoolValue      *bool                  `protobuf:"varint,2,opt,name=bool_value,json=boolValue" json:"bool_value,omitempty"`
+	UintValue      *uint64                `protobuf:"varint,3,opt,name=uint_value,json=uintValue" json:"uint_value,omitempty"`
 	IntValue       *int64                 `protobuf:"varint,4,opt,name=int_value,json=intValue" json:"int_value,omitempty"`
 	DoubleValue    *float64               `protobuf:"fixed64,5,opt,name=double_value,json=doubleValue" json:"double_value,omitempty"`
 	StringValue    *string                `protobuf:"bytes,6,opt,name=string_value,json=stringValue" json:"string_value,omitempty"`
@@ -939,6 +940,13 @@ func (x *DebugAnnotation) GetBoolValue() bool {
 		return *x.BoolValue
 	}
 	return false
+}
+
+func (x *DebugAnnotation) GetUintValue() uint64 {
+	if x != nil && x.UintValue != nil {
+		return *x.UintValue
+	}
+	return 0
 }
 
 func (x *DebugAnnotation) GetIntValue() int64 {
@@ -1239,11 +1247,13 @@ const file_tracemend_perfetto_proto_rawDesc = "" +
 	"\x10TYPE_SLICE_BEGIN\x10\x01\x12\x12\n" +
 	"\x0eTYPE_SLICE_END\x10\x02\x12\x10\n" +
 	"\fTYPE_INSTANT\x10\x03\x12\x10\n" +
-	"\fTYPE_COUNTER\x10\x04\"\xd8\x01\n" +
+	"\fTYPE_COUNTER\x10\x04\"\xf7\x01\n" +
 	"\x0fDebugAnnotation\x12\x19\n" +
 	"\bname_iid\x18\x01 \x01(\x04R\anameIid\x12\x1d\n" +
 	"\n" +
-	"bool_value\x18\x02 \x01(\bR\tboolValue\x12\x1b\n" +
+	"bool_value\x18\x02 \x01(\bR\tboolValue\x12\x1d\n" +
+	"\n" +
+	"uint_value\x18\x03 \x01(\x04R\tuintValue\x12\x1b\n" +
 	"\tint_value\x18\x04 \x01(\x03R\bintValue\x12!\n" +
 	"\fdouble_value\x18\x05 \x01(\x01R\vdoubleValue\x12!\n" +
 	"\fstring_value\x18\x06 \x01(\tR\vstringValue\x12(\n" +

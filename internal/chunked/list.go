@@ -62,7 +62,7 @@ func (l *List[T]) Drain() iter.Seq[*T] {
 }
 
 // A Pool hands out zeroed slices that will be dropped together. Once it has
-// given much, it cuts them from slabs large enough for [Make] to speed up.
+// given much, it cuts them from slabs to spare the allocator.
 // The zero value is ready.
 type Pool[T comparable] struct {
 	slab  []T
@@ -74,32 +74,22 @@ func (p *Pool[T]) Take(n int) []T {
 	var zero T
 	size := int(unsafe.Sizeof(zero))
 	if p.given += n * size; n > len(p.slab) {
-		if p.given < hugePage {
+		if p.given < slabSize {
 			return make([]T, n)
 		}
-		p.slab = Make[T](n * max(hugePage/(n*size), 1))
+		p.slab = make([]T, n*max(slabSize/(n*size), 1))
 	}
 	taken := p.slab[:n:n]
 	p.slab = p.slab[n:]
 	return taken
 }
 
-const hugePage = 2 << 20
-
-// Make is make, for a slice that may be large and will be filled. Taking its
-// memory from the system page by page, as it is filled, would cost a tenth of a conversion.
-func Make[T comparable](n int) []T {
-	s := make([]T, n)
-	if size := uintptr(n) * unsafe.Sizeof(s[0]); size >= hugePage/2 {
-		prepare(uintptr(unsafe.Pointer(&s[0])), size)
-	}
-	return s
-}
+const slabSize = 2 << 20 // bytes
 
 // Append is append for a slice that may grow large. It doubles the room, which leaves less garbage.
 func Append[T comparable](s []T, v T) []T {
 	if len(s) == cap(s) {
-		s = append(Make[T](2*len(s) + 4)[:0], s...)
+		s = append(make([]T, 0, 2*len(s)+4), s...)
 	}
 	return append(s, v)
 }

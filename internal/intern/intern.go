@@ -115,7 +115,7 @@ func (t *Table) home(hash uint32) int { return int(uint64(hash) * uint64(len(t.s
 
 func (t *Table) grow() {
 	old := t.slots
-	t.slots = chunked.Make[slot](max(2*len(old), 64))
+	t.slots = make([]slot, max(2*len(old), 64))
 	for _, at := range old {
 		if at.number != 0 {
 			i := t.home(at.hash)

@@ -127,7 +127,7 @@ func Describe(s *model.Span, zero model.Time) string {
 		}
 	}
 	for _, a := range s.Extra {
-		fmt.Fprintf(&b, " %s=%s", a.Name, cmp.Or(a.Text, fmt.Sprint(a.Number)))
+		fmt.Fprintf(&b, " %s=%s", a.Name, a.Value())
 	}
 	return b.String()
 }

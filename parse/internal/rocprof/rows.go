@@ -1,10 +1,10 @@
 package rocprof
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/tracemend/tracemend/model"
+	"github.com/tracemend/tracemend/parse/internal/counter"
 	"github.com/tracemend/tracemend/parse/internal/lex"
 	"github.com/tracemend/tracemend/parse/internal/lines"
 	"github.com/tracemend/tracemend/parse/internal/timeline"
@@ -241,14 +241,13 @@ func (d *decoder) counter(name, value string) {
 	if value == "" || value == "None" { // rocprof v1's word for a counter that a dispatch lacks
 		return
 	}
-	a := model.Arg{Name: name}
 	number := value
 	if d.table.separator != ',' { // the locales that separate with semicolons write decimal commas
 		number = strings.Replace(value, ",", ".", 1)
 	}
-	var err error
-	if a.Number, err = strconv.ParseFloat(number, 64); err != nil {
-		a.Text, a.Number = value, 0
+	a, ok := counter.Arg(name, number)
+	if !ok {
+		a = model.Arg{Name: name, Text: value}
 	}
 	d.extra = append(d.extra, a)
 }

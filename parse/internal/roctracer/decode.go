@@ -1,11 +1,11 @@
 package roctracer
 
 import (
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/tracemend/tracemend/model"
+	"github.com/tracemend/tracemend/parse/internal/counter"
 	"github.com/tracemend/tracemend/parse/internal/lex"
 	"github.com/tracemend/tracemend/parse/internal/lines"
 	"github.com/tracemend/tracemend/parse/internal/rocm"
@@ -97,11 +97,12 @@ func (d *toolDecoder) Decode(l *lines.Line) lines.Kind {
 		d.readDispatch(l)
 	case formCounter:
 		name, value, _ := strings.Cut(strings.TrimPrefix(s, ", "), " (")
-		number, err := strconv.ParseFloat(strings.TrimSuffix(value, ")"), 64)
-		if !d.dispatched || err != nil {
+		arg, ok := counter.Arg("", strings.TrimSuffix(value, ")"))
+		if !d.dispatched || !ok {
 			return lines.Output
 		}
-		d.dispatch.Extra = append(d.dispatch.Extra, model.Arg{Name: d.kernels.Name(name), Number: number})
+		arg.Name = d.kernels.Name(name)
+		d.dispatch.Extra = append(d.dispatch.Extra, arg)
 	}
 	return lines.Record
 }

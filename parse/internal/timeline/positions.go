@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/tracemend/tracemend/internal/chunked"
 	"github.com/tracemend/tracemend/model"
 )
 
@@ -39,7 +38,7 @@ func (t *Timeline) linkByPlace(p *process, layer Layer) {
 	}
 	var others []model.Time
 	if layer == LayerRuntime {
-		others = slices.AppendSeq(chunked.Make[model.Time](p.others.Len())[:0], p.others.All())
+		others = slices.AppendSeq(make([]model.Time, 0, p.others.Len()), p.others.All())
 		slices.Sort(others)
 	}
 	s.places, s.total = make([]int64, len(s.calls)), int64(len(s.calls)+len(others))

@@ -1,5 +1,0 @@
-//go:build !linux
-
-package chunked
-
-func prepare(uintptr, uintptr) {}
