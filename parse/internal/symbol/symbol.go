@@ -67,10 +67,31 @@ func readable(name string) string {
 // demangled carries names from one log to the next, since those of a batch share most of theirs.
 var demangled = sync.Pool{New: func() any { return new(Cache[string]) }}
 
+// cutUnit takes off the hash with which a compiler tells apart the kernels of one name in
+// several source files. The demangler refuses one that starts with a digit and holds a letter.
+//
+//	_ZN4grid6smoothILi128EEEvPdi.intern.3fa90c11d2e47b05
+//	_ZL4stepPf.static.3fa90c11d2e47b05
+func cutUnit(name string) (symbol, unit string) {
+	hash := strings.LastIndexByte(name, '.') + 1
+	if hash == 0 || hash == len(name) || strings.Trim(name[hash:], "0123456789abcdef") != "" {
+		return name, ""
+	}
+	word := strings.LastIndexByte(name[:hash-1], '.')
+	if word < 0 {
+		return name, ""
+	}
+	return name[:word], name[word:]
+}
+
 func demangleName(name string) string {
-	plain, err := demangle.ToString(name, demangle.MaxLength(maxReadableLog))
+	symbol, unit := cutUnit(name)
+	plain, err := demangle.ToString(symbol, demangle.MaxLength(maxReadableLog))
 	if err != nil {
 		return name
+	}
+	if unit != "" {
+		plain += " [clone " + unit + "]"
 	}
 	return strings.ToValidUTF8(strings.TrimPrefix(plain, "typeinfo name for "), "\ufffd")
 }
