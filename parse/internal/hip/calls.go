@@ -145,6 +145,11 @@ func describe(name string) *api {
 	return a
 }
 
+// submits reports whether the function launches a kernel or a copy.
+func (a *api) submits() bool {
+	return a.effect != nil && (a.effect.Op == timeline.Launch || a.effect.Op == timeline.Copy)
+}
+
 // enter reads " hipMalloc ( 0x7ffc04ebdd60, 4000000 )".
 func (d *decoder) enter(l *lines.Line, r *timeline.Record) {
 	r.Name = l.Text[l.Body:l.Mid]
@@ -162,11 +167,22 @@ func (d *decoder) enter(l *lines.Line, r *timeline.Record) {
 			d.effect.Blocking = false // it may be a copy within one device
 		}
 		a.read(&d.effect, r.Args)
+		if a.effect.Op == timeline.Free && isBefore57(l.Text[:l.Body]) {
+			d.effect.Queue = timeline.DefaultQueue // the older of those releases wait for no other stream
+		}
 	}
 	if a.callees != nil || len(d.callers) > 0 {
 		d.nest(l, r, a)
 	}
 	d.t.Enter(r)
+}
+
+// isBefore57 reports whether a line's prefix has the bare pid that ROCm printed up to 5.6:
+//
+//	:3:hip_memory.cpp :620 : 9616777836 us: 4277 : [tid:0x7f2accbfe6c0]
+func isBefore57(prefix string) bool {
+	identity := lex.After(prefix, " us: ")
+	return identity != "" && lex.IsDigit(identity[0])
 }
 
 // read fills e from positional arguments. They are split at comma and space,
@@ -298,6 +314,9 @@ func (d *decoder) exit(l *lines.Line, r *timeline.Record) {
 		if r.Status = model.StatusFailed; helper || isNormalAnswer(r.Name, r.Result) {
 			r.Status = model.StatusNegative
 		}
+	}
+	if r.Status == model.StatusFailed && d.apis.Get(r.Name, describe).submits() {
+		r.Flags |= timeline.Submits
 	}
 	d.unnest(r)
 	d.t.Exit(r)

@@ -230,7 +230,8 @@ func (d *decoder) shader(r *timeline.Record, name string, doubtful bool) lines.K
 		return lines.Damaged
 	}
 	r.Name = "ShaderName"
-	d.t.Shader(r, &timeline.Shader{Name: kernel, Internal: strings.HasPrefix(name, "__amd_rocclr_"), Buffers: buffers})
+	isBlit, isHelper := rocm.OwnKernel(name)
+	d.t.Shader(r, &timeline.Shader{Name: kernel, Internal: isBlit, Helper: isHelper, Buffers: buffers})
 	return lines.Record
 }
 

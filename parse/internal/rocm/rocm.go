@@ -27,6 +27,8 @@ func Effect(name string) *timeline.Effect {
 	switch op, known := ops[name]; {
 	case known:
 		e.Op, e.Host = op, strings.Contains(name, "Host")
+		e.Pooled = op == timeline.Allocate && strings.HasSuffix(name, "Async")
+		e.Blocking = op == timeline.Free && !strings.HasSuffix(name, "Async")
 	case is("hipGraph", "hipDrvGraph") && !is("hipGraphics"):
 		e.Op = timeline.Build
 	case is("hip") && strings.Contains(name, "Launch") && lex.HasAny(name, "Kernel", "ByPtr"):
@@ -129,6 +131,17 @@ func Stream(handle uint64) uint64 {
 		return timeline.ThreadQueue
 	}
 	return handle
+}
+
+// OwnKernel tells the runtime's own kernels by name. Those that do a copy or a fill are blits.
+// The others are helpers, such as __amd_rocclr_initHeap and __amd_rocclr_streamOpsWait.
+func OwnKernel(name string) (isBlit, isHelper bool) {
+	job, own := strings.CutPrefix(name, "__amd_rocclr_")
+	if !own {
+		return false, false
+	}
+	isBlit = lex.HasAny(job, "copy", "Copy", "fill", "Fill")
+	return isBlit, !isBlit
 }
 
 // An Operation is a kind of device work.

@@ -1,6 +1,7 @@
 package sycl
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -252,9 +253,16 @@ func (d *callDecoder) deviceTimes(r *timeline.Record, s string) {
 	}
 	name, _, _ = strings.Cut(name, " [ns]")
 	op.Name = d.kernels.Name(withoutID(strings.Trim(name, `"`)))
-	if op.Category, op.Direction = d.classify(op.Name); op.Category == model.CategoryKernel {
+	op.Category, op.Direction = d.classify(op.Name)
+	switch op.Category {
+	case model.CategoryKernel:
 		times.Name = op.Name
+	case model.CategoryCopy:
+		moved := readTransfer(op.Name)
+		op.Name, op.Bytes, op.Direction = moved.name, moved.bytes, cmp.Or(moved.direction, op.Direction)
+	default:
 	}
+	times.Category, times.Direction, times.Bytes = op.Category, op.Direction, op.Bytes
 	if !d.t.Measure(r, &times) {
 		op.Line, op.Time, op.End, op.Clock, op.Layer = r.Line, times.Start, times.End, lines.Late, timeline.LayerDriver
 		d.t.Operation(&op)

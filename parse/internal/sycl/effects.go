@@ -4,6 +4,7 @@
 package sycl
 
 import (
+	"math"
 	"strings"
 
 	"github.com/tracemend/tracemend/model"
@@ -42,10 +43,13 @@ var rules = []struct {
 	{"AppendSignalEvent AppendWaitOnEvents", timeline.Effect{Op: timeline.Barrier, Name: "Event"}},
 	{"piEventsWait urEventWait clWaitForEvents EventHostSynchronize EventQueryStatus FenceHostSynchronize urEventGetInfo", timeline.Effect{Op: timeline.WaitEvents}},
 	{"QueueFinish clFinish QueueSynchronize ListHostSynchronize", timeline.Effect{Op: timeline.WaitQueue}},
-	{"ExecuteCommandLists", timeline.Effect{Op: timeline.Execute}},
+	{"DeviceWait DeviceSynchronize", timeline.Effect{Op: timeline.WaitDevice}},
+	{"ExecuteCommandLists ImmediateAppendCommandLists", timeline.Effect{Op: timeline.Execute}},
 	{"WithNative", timeline.Effect{}},
 	{"KernelCreate clCreateKernel", timeline.Effect{Op: timeline.MakeKernel}},
-	{"QueueCreate CreateCommandQueue CommandListCreate", timeline.Effect{Op: timeline.MakeQueue}},
+	{"QueueCreate CreateCommandQueue CommandListCreateImmediate", timeline.Effect{Op: timeline.MakeQueue}},
+	{"CommandListCreate", timeline.Effect{Op: timeline.MakeList}},
+	{"CommandListReset CommandListDestroy", timeline.Effect{Op: timeline.ResetList}},
 	{"USMHostAlloc MemAllocHost HostMemAlloc", timeline.Effect{Op: timeline.Allocate, Host: true}},
 	{"USMDeviceAlloc USMSharedAlloc MemAllocDevice MemAllocShared DeviceMemAlloc SharedMemAlloc", timeline.Effect{Op: timeline.Allocate}},
 	{"USMFree MemFree MemBlockingFree", timeline.Effect{Op: timeline.Free}},
@@ -106,8 +110,11 @@ func (d *calls) read(r *timeline.Record) {
 		e.Blocking = e.Blocking || strings.Contains(s, ", blocking,")
 	}
 	switch e.Op {
-	case timeline.MakeQueue:
+	case timeline.MakeQueue, timeline.MakeList:
 		e.InOrder = isInOrder(r.Name, s)
+		if !strings.Contains(r.Name, "Clone") {
+			e.Queue = timeline.UnknownQueue // what the slot for the new handle held before
+		}
 	case timeline.Barrier:
 		if e.Name != "" && len(e.Events) == 0 {
 			e.Events = append(e.Events, 0) // unlike a true barrier, it waits for nothing
@@ -123,8 +130,15 @@ func (d *calls) read(r *timeline.Record) {
 func (d *calls) parameter(r *timeline.Record, name, value string) {
 	e := r.Effect
 	switch name {
-	case "hQueue", "queue", "commandQueue", "command_queue", "hCommandList", "hCommandQueue":
+	case "hQueue", "queue", "commandQueue", "command_queue", "hCommandList", "hCommandListImmediate", "hCommandQueue":
 		e.Queue = lex.Handle(value)
+	case "hDevice":
+		e.Device = int(lex.Handle(value) & math.MaxInt)
+		e.NamesDevice = true
+	case "hCommandLists": // the tracers show only the first
+		e.List = lex.Handle(value)
+	case "numCommandLists":
+		e.MoreLists = int(size(value)) - 1
 	case "hKernel", "kernel":
 		if e.Op == timeline.MakeKernel {
 			r.Out = pointee(value)
@@ -155,7 +169,7 @@ func (d *calls) parameter(r *timeline.Record, name, value string) {
 			break
 		}
 		fallthrough
-	case "hEvent", "hCommandLists":
+	case "hEvent":
 		if e.Op == timeline.Barrier && name == "hEvent" {
 			e.Event = lex.Handle(value)
 		} else {
@@ -257,6 +271,13 @@ func isInOrder(call, args string) bool {
 		}
 		return value != "" && !strings.Contains(value, "OUT_OF_ORDER")
 	}
+	const queueInOrder, listInOrder = 1 << 1, 1 << 3 // ZE_COMMAND_QUEUE_FLAG_IN_ORDER, ZE_COMMAND_LIST_FLAG_IN_ORDER
+	switch call {
+	case "zeCommandListCreateImmediate":
+		return descriptorField(args, 4)&queueInOrder != 0
+	case "zeCommandListCreate":
+		return descriptorField(args, 3)&listInOrder != 0
+	}
 	switch call[:2] {
 	case "ur":
 		return !strings.Contains(args, "OUT_OF_ORDER") && lex.HasAny(args, ".flags = ", ".pProperties = nullptr")
@@ -266,17 +287,37 @@ func isInOrder(call, args string) bool {
 	return false
 }
 
+// descriptorField returns the nth field of a Level Zero descriptor, or 0. Its type is field 0.
+// A queue's has type, next, ordinal, index, flags, mode and priority; a list's, type, next, ordinal and flags.
+//
+//	altdesc = 0x7ffd20 {ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC(0xe) 0 0 0 2 2 0}
+func descriptorField(args string, n int) int64 {
+	fields := lex.Between(args, "{", '}')
+	for range n {
+		fields = lex.After(fields, " ")
+	}
+	return size(fields)
+}
+
 // status tells failures from the answers that healthy programs get.
 func status(call, result string) model.Status {
 	switch {
 	case result == "" || strings.Contains(result, "_SUCCESS") || result == "0":
 		return model.StatusOK
+	case isBreakdown(result):
+		return model.StatusFailed
 	case lex.HasAny(result, "NOT_READY", "UNSUPPORTED_ENUMERATION", "DEVICE_NOT_FOUND") && !strings.Contains(call, "Enqueue"),
 		strings.Contains(result, "UNSUPPORTED") && strings.HasSuffix(call, "Exp"),
 		strings.Contains(call, "Get") && lex.HasAny(call, "Info", "Function", "Properties", "DevicesGet", "Extension"):
 		return model.StatusNegative
 	}
 	return model.StatusFailed
+}
+
+// isBreakdown reports whether a result says that the device, its work or its memory has given out.
+// Queries pass such a result on, and it is no answer to what they asked.
+func isBreakdown(result string) bool {
+	return lex.HasAny(result, "DEVICE_LOST", "REQUIRES_RESET", "OUT_OF_", "ALLOCATION_FAILURE", "EXEC_STATUS")
 }
 
 // message passes on a line that is no call.

@@ -1,8 +1,6 @@
 package timeline
 
 import (
-	"slices"
-
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse/internal/lines"
 )
@@ -76,7 +74,11 @@ func (t *Timeline) setEffect(c *call, e *Effect) {
 	c.events = append(c.events[:0], e.Events...)
 	c.effect, c.hasEffect = *e, true
 	c.effect.Events, c.effect.Name = c.events, t.keep(e.Name)
-	if p := c.th.p; len(p.capturing) > 0 && slices.Contains(p.capturing, e.Queue) && e.Op != EndCapture {
+	if !c.th.p.captures.active() {
+		return
+	}
+	if _, captured := c.th.p.captures.originOf(e); captured {
+		c.th.p.captures.follow(e, 0) // now, since its exit may not be printed
 		c.recording = true
 		c.flags |= Quiet | Optional
 	}
@@ -101,6 +103,10 @@ func (t *Timeline) Enter(r *Record) {
 	}
 	t.inside(th, "")
 	c := t.newCall(th, r)
+	p.lastEnter = t.seq
+	if c.op() == Execute && !c.recording && !c.isInsideRuntime() {
+		t.execute(c)
+	}
 	if r.Stale {
 		c.flags |= Optional
 	}
@@ -224,6 +230,10 @@ func (t *Timeline) lone(p *process, th *thread, r *Record) {
 		t.message(p, th, &Record{Source: r.Source, Category: model.CategoryLog, Name: "end of a range that began earlier"})
 		return
 	}
+	var orphan *work
+	if r.Flags&Helper == 0 {
+		orphan = p.takeOrphan(th)
+	}
 	if th == nil {
 		if th = p.actor(nil, nil); th.lane == 0 || r.Flags&Helper == 0 && th.top().layer >= r.Layer {
 			th = p.freeLane()
@@ -231,6 +241,9 @@ func (t *Timeline) lone(p *process, th *thread, r *Record) {
 	}
 	c, timing := t.newCall(th, r), model.TimingBounded
 	c.made = c.start.timed // what it submitted has been seen without it, or is unknown
+	if orphan != nil && r.Status == model.StatusFailed && r.Flags&Submits != 0 {
+		t.cancelOrphan(c, orphan)
+	}
 	switch {
 	case r.Flags&HasDuration == 0:
 		if !c.start.timed && r.Args != "" { // a whole call in one line

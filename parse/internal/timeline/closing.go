@@ -125,7 +125,7 @@ func (t *Timeline) callSpan(c *call, track model.TrackID, start, end model.Time,
 	s.ID, s.Track, s.File, s.Start, s.End, s.Timing = c.id, track, c.file, start, end, timing
 	s.Args, s.Kernel, s.CorrelationID = lex.View(c.args), c.kernel, c.correlation
 	if op := c.op(); op != Other {
-		if s.Bytes = c.effect.Bytes; op.submits() || op == WaitQueue {
+		if s.Bytes = c.effect.Bytes; op.submits() || op == WaitQueue || op == Execute {
 			s.Stream = t.streamName(c.effect.Queue)
 		}
 	}

@@ -200,6 +200,7 @@ func (t *Timeline) flushArgs(th *thread) {
 type Shader struct {
 	Name     string // must outlive the line
 	Internal bool   // the runtime's own copy or fill
+	Helper   bool   // any other kernel of the runtime's own
 	Buffers  func(args string) []model.Region
 }
 
@@ -207,6 +208,9 @@ type Shader struct {
 func (t *Timeline) Shader(r *Record, sh *Shader) {
 	p, named := t.begin(&r.Source)
 	th := p.actor(named, func(c *call) bool {
+		if sh.Helper {
+			return canSubmit(c)
+		}
 		return c.op() == Graph || c.op() == Build || canSubmit(c) && !c.made && (c.op() == Copy) == sh.Internal
 	})
 	c := th.cause()
@@ -225,7 +229,7 @@ func (t *Timeline) Shader(r *Record, sh *Shader) {
 		w.kernel = sh.Name
 		return
 	}
-	if w.name, w.named = sh.Name, true; c != nil && c.id == w.call && c.op() == Launch && len(c.args) > 0 {
+	if w.name, w.named = sh.Name, true; c != nil && c.id == w.call && c.op() == Launch && len(c.args) > 0 && !sh.Helper {
 		c.kernel = sh.Name
 	}
 }
@@ -233,6 +237,9 @@ func (t *Timeline) Shader(r *Record, sh *Shader) {
 // shaderWork returns the work that a kernel's name belongs to, submitting it if
 // no line has yet. It returns nil if nothing is being launched.
 func (t *Timeline) shaderWork(th *thread, c *call, sh *Shader) *work {
+	if sh.Helper {
+		return t.helperKernel(th, c)
+	}
 	p := th.p
 	fits := func(w *work) bool {
 		return w != nil && !w.proven && (w.category == model.CategoryKernel && !w.named && !sh.Internal || w.category == model.CategoryCopy && sh.Internal)

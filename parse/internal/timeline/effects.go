@@ -31,18 +31,20 @@ func (t *Timeline) apply(c *call, exit *Record, track model.TrackID, end model.T
 		t.prove(p, on)
 	}
 	p.due = p.due[:0]
-	if c.layer > LayerRuntime && slices.ContainsFunc(p.busy, func(th *thread) bool { return th.stack[0].layer == LayerRuntime }) {
+	if c.isInsideRuntime() {
 		return // the runtime above tells the same story
 	}
-	if exit.Status == model.StatusFailed && !p.faulted {
-		for _, ref := range c.works {
-			if w := ref.get(); w != nil && !w.proven && !w.dispatched && w.category != model.CategoryBarrier {
-				t.cancel(w)
-			}
-		}
+	if exit.Status == model.StatusFailed {
+		t.cancelWork(c)
+	}
+	if e.Op == EndCapture { // one that fails, because the capture was spoilt, ends it too
+		p.captures.end(e.Queue)
 	}
 	if exit.Status != model.StatusOK || exit.Flags&NoResult != 0 {
 		return
+	}
+	if p.captures.active() {
+		p.captures.follow(e, exit.Out)
 	}
 	switch {
 	case c.recording:
@@ -55,7 +57,17 @@ func (t *Timeline) apply(c *call, exit *Record, track model.TrackID, end model.T
 	}
 }
 
+// isInsideRuntime reports whether c is a lower layer's call, made while a runtime's call is open.
+func (c *call) isInsideRuntime() bool {
+	inRuntime := func(th *thread) bool { return th.stack[0].layer == LayerRuntime }
+	return c.layer > LayerRuntime && slices.ContainsFunc(c.th.p.busy, inRuntime)
+}
+
 func (t *Timeline) applySubmit(c *call, event uint64) {
+	kept := t.appendToList(c)
+	if kept {
+		return
+	}
 	p, e := c.th.p, &c.effect
 	q := c.th.queueOf(e.Queue, e.Stream)
 	own := target{q: q, upTo: c.horizon}
@@ -99,10 +111,7 @@ func (t *Timeline) submitFor(c *call, q *queue) (w *work) {
 	switch e.Op {
 	case Launch:
 		w = t.submit(q, c, model.CategoryKernel, KernelName)
-		if name := e.Name; name != "" || p.kernels[e.Kernel] != "" {
-			if name == "" {
-				name = p.kernels[e.Kernel]
-			}
+		if name := p.kernelName(e); name != "" {
 			w.name, w.named, c.kernel = name, true, name
 		}
 	case Graph:
@@ -122,6 +131,14 @@ func (t *Timeline) submitFor(c *call, q *queue) (w *work) {
 	}
 	t.inherit(w, c)
 	return w
+}
+
+// kernelName returns the name of the kernel that a call launches, or "".
+func (p *process) kernelName(e *Effect) string {
+	if e.Name != "" {
+		return e.Name
+	}
+	return p.kernels[e.Kernel]
 }
 
 // inherit gives work what its call says about it.
@@ -176,34 +193,19 @@ func (t *Timeline) applyOther(c *call, out uint64) {
 	gpu, knowsGPU := th.gpuOf()
 	switch e.Op {
 	case RecordEvent:
-		q := th.queueOf(e.Queue, e.Stream)
-		on := target{q: q, upTo: c.horizon}
-		if n := len(c.works); n > 0 {
-			on.upTo = c.works[n-1].seq
-		}
-		if q.last.work.seq <= c.horizon {
-			on.id, on.correlation = q.last.id, q.last.correlation
-		}
-		if e.Queue == UnknownQueue {
-			on = target{}
-		}
-		remember(&p.events, e.Event, on)
+		t.recordEvent(c)
 	case QueueWaits:
-		q := th.queueOf(e.Queue, e.Stream)
-		for _, event := range e.Events {
-			if on, ok := p.events[event]; ok && e.Queue != UnknownQueue {
-				t.seq++
-				q.waitFor(t.seq, on)
-			}
+		if e.Queue != UnknownQueue {
+			t.queueWaits(th.queueOf(e.Queue, e.Stream), e.Events)
 		}
 	case Execute:
-		q := th.queueOf(e.Queue, false)
-		for _, list := range e.Events {
-			t.seq++
-			q.waitFor(t.seq, target{q: th.queueOf(list, false), upTo: t.seq})
+		if !c.made { // only its exit gave its arguments
+			t.execute(c)
 		}
-		if e.Event != 0 && len(q.waits) > 0 {
-			remember(&p.events, e.Event, q.waits[len(q.waits)-1].on)
+		for _, ref := range c.works {
+			if w := ref.get(); w != nil {
+				w.callEnd = t.now.time
+			}
 		}
 	case MakeKernel:
 		if c.kernel = e.Name; out != 0 {
@@ -211,21 +213,28 @@ func (t *Timeline) applyOther(c *call, out uint64) {
 		}
 	case MakeQueue:
 		if out != 0 {
-			q := th.queueOf(out, e.Stream)
-			if q.inOrder, q.joins = e.InOrder || e.Stream, e.Joins; e.Stream {
-				if q.gpu = *gpu; *knowsGPU {
-					q.name = fmt.Sprintf("GPU %d stream %s", *gpu, q.stream)
-				}
-			}
+			th.makeQueue(e, out)
 		}
+	case MakeList:
+		if out != 0 {
+			p.lists.makeList(e, out)
+		}
+	case ResetList:
+		p.lists.reset(e.Queue)
 	case Allocate:
 		t.allocate(p, out, uint64(e.Bytes), !e.Host)
+		t.noteHome(c, out)
 	case Free:
+		t.proveByFree(c)
 		t.free(p, e.Address, c.line)
 	case Start:
 		p.accounted, p.accountedAt, p.sawStart = true, p.w.lost, true
 	case SetDevice:
+		if !*knowsGPU && !p.gpus.one && p.pending > 0 {
+			p.gpus.add(*gpu) // the work so far was taken for device 0's
+		}
 		*gpu, *knowsGPU = e.Device, true
+		p.gpus.add(*gpu)
 	case GetDevice:
 		if q := p.queues[th.queueKey(DefaultQueue)]; !*knowsGPU && q != nil && out != 0 && len(p.threads) <= 1 {
 			// The log began mid-run, and what was taken for device 0 is this one.
@@ -234,11 +243,62 @@ func (t *Timeline) applyOther(c *call, out uint64) {
 			p.setQueue(queueKey{DefaultQueue, out}, q)
 		}
 		*gpu, *knowsGPU = int(out), true
+		p.gpus.add(*gpu)
 	case BeginCapture:
-		p.capturing = append(p.capturing[max(len(p.capturing)-maxLanes, 0):], e.Queue)
-	case EndCapture:
-		p.capturing = slices.DeleteFunc(p.capturing, func(q uint64) bool { return q == e.Queue })
+		p.captures.begin(e.Queue)
 	default:
+	}
+}
+
+// makeQueue takes the call that made the queue with the given handle.
+func (th *thread) makeQueue(e *Effect, handle uint64) {
+	th.p.lists.remove(handle)
+	q := th.queueOf(handle, e.Stream)
+	q.inOrder, q.joins = e.InOrder || e.Stream, e.Joins
+	switch {
+	case e.NamesDevice:
+		q.gpu, q.placed = e.Device, true
+		th.p.gpus.add(q.gpu)
+	case e.Stream:
+		gpu, known := th.gpuOf()
+		q.gpu, q.placed = *gpu, *known || th.p.sawStart
+		if *known {
+			q.name = fmt.Sprintf("GPU %d stream %s", *gpu, q.stream)
+		}
+	}
+}
+
+// recordEvent makes the event of the call c stand for all that its queue has been given.
+func (t *Timeline) recordEvent(c *call) {
+	p, e := c.th.p, &c.effect
+	if e.Queue == UnknownQueue {
+		remember(&p.events, e.Event, target{})
+		return
+	}
+	q := c.th.queueOf(e.Queue, e.Stream)
+	on := target{q: q, upTo: c.horizon}
+	if n := len(c.works); n > 0 {
+		on.upTo = c.works[n-1].seq
+	}
+	if q.last.work.seq <= c.horizon { // no other thread has added to q meanwhile
+		on.id, on.correlation = q.last.id, q.last.correlation
+		null, found := q.nullWorkBefore(c.horizon)
+		if found {
+			t.seq++
+			on.upTo = t.seq
+			q.waitFor(t.seq, null)
+		}
+	}
+	remember(&p.events, e.Event, on)
+}
+
+// queueWaits makes later work on q depend on events.
+func (t *Timeline) queueWaits(q *queue, events []uint64) {
+	for _, event := range events {
+		if on, ok := q.p.events[event]; ok {
+			t.seq++
+			q.waitFor(t.seq, on)
+		}
 	}
 }
 

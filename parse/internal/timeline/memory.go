@@ -9,8 +9,9 @@ import (
 // memory is the live allocations of a process.
 type memory struct {
 	blocks    map[uint64]block
-	sawStart  bool  // so no block is unknown
-	allocated int64 // device bytes
+	homes     map[uint64]home // by address
+	sawStart  bool            // so no block is unknown
+	allocated int64           // device bytes
 	counter   [2]trackID
 	free      map[uint64]*trackID // by device
 }

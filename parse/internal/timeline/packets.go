@@ -73,6 +73,7 @@ func (t *Timeline) Packet(r *Record, pk *Packet) {
 		if pk.Signal != 0 {
 			t.expect(w, pk.Signal)
 		}
+		th.resume(w)
 	}
 	if pk.Ring != 0 && !p.faulted {
 		t.advance(p, pk, ref)
@@ -156,6 +157,11 @@ type Times struct {
 	Queued     model.Time // when its call queued it, on the same clock; else 0
 	Name       string     // of its kernel, if the line gives one
 	Start, End model.Time
+
+	// These are given with Queued.
+	Category  model.Category
+	Direction model.Direction
+	Bytes     int64
 }
 
 // Measure gives real times to submitted work. It reports false if no work is known to fit.
@@ -166,6 +172,9 @@ func (t *Timeline) Measure(r *Record, times *Times) bool {
 		return false
 	}
 	delete(p.signals, times.Signal)
+	if w.category == model.CategoryCopy {
+		w.describeCopy(times)
+	}
 	// The device's clock can differ from the stamps, as after a suspend.
 	length := model.TimingDuration
 	if w.start.timed && times.Start >= w.start.time-clockSlack && (times.End <= p.last.time+clockSlack || !t.now.timed && times.Queued != 0 && times.Queued <= p.last.time) {
@@ -182,6 +191,16 @@ func (t *Timeline) Measure(r *Record, times *Times) bool {
 		}
 	}
 	return true
+}
+
+// describeCopy gives a copy what the device's line says and its call did not.
+func (w *work) describeCopy(times *Times) {
+	if times.Direction != model.DirectionUnknown {
+		w.direction, w.name = times.Direction, copyNames[times.Direction]
+	}
+	if w.bytes == 0 {
+		w.bytes = times.Bytes
+	}
 }
 
 // measured finds work by its signal, else by the call during which it was
@@ -201,9 +220,14 @@ func (p *process) measured(times *Times) *work {
 		}
 	}
 	p.held = live
+	for _, ref := range live {
+		if ref.w.isRunOf(times) {
+			return ref.w
+		}
+	}
 	i := sort.Search(len(live), func(i int) bool { return live[i].w.callStart > times.Queued })
 	for k := i - 1; k >= max(i-maxLanes, 0) && times.Queued <= p.last.time; k-- {
-		if w := live[k].w; w.signals > 0 && w.start.timed && w.callStart <= times.Queued && times.Queued <= w.callEnd {
+		if w := live[k].w; w.signals > 0 && !w.listed && w.start.timed && w.callStart <= times.Queued && times.Queued <= w.callEnd {
 			return w
 		}
 	}

@@ -18,7 +18,9 @@ type device struct {
 	kernels   map[uint64]string
 	events    map[uint64]target
 	commands  map[uint64]target
-	capturing []uint64 // queue handles
+	captures  captures
+	lists     lists
+	gpus      gpusSeen
 
 	pending     int // work not proven finished
 	backlog     [2]backlog
@@ -28,6 +30,7 @@ type device struct {
 	worker      bool   // a worker thread submits commands after their calls return
 	submitting  workRef
 	unnamed     []workRef // launches whose kernel the worker has yet to name
+	lastEnter   uint64    // the work submitted before the latest enter
 	gpu         int       // the current device, for calls that name no thread
 	knowsGPU    bool
 	timing
@@ -40,10 +43,11 @@ type queue struct {
 	p       *process
 	name    string
 	stream  string // as the argument of that name
-	gpu     int    // -1 if unknown
+	gpu     int    // or unknownGPU
+	placed  bool   // gpu is from the call that made the queue
 	inOrder bool
 	isNull  bool
-	joins   bool // work on the null stream waits for it
+	joins   bool // it and the null stream wait for each other
 	active  bool
 
 	work    []workRef // in order of submission; some may be stale
@@ -79,7 +83,7 @@ var rowNames = [rowCount]string{
 const maxHandles = 1 << 19
 
 // remember sets a handle's value, after forgetting all others if there are too many.
-func remember[V string | target | workRef](table *map[uint64]V, handle uint64, value V) {
+func remember[V string | uint64 | target | workRef | home | *list](table *map[uint64]V, handle uint64, value V) {
 	if *table == nil || len(*table) >= maxHandles {
 		*table = map[uint64]V{}
 	}
@@ -127,7 +131,7 @@ func (p *process) setQueue(key queueKey, q *queue) {
 }
 
 func (th *thread) newQueue(handle uint64, isStream bool) *queue {
-	q := &queue{p: th.p, gpu: -1, inOrder: isStream, stream: streamName(nil, handle)}
+	q := &queue{p: th.p, gpu: unknownGPU, inOrder: isStream, stream: streamName(nil, handle)}
 	gpu, known := th.gpuOf()
 	switch handle {
 	case UnknownQueue:
@@ -138,6 +142,7 @@ func (th *thread) newQueue(handle uint64, isStream bool) *queue {
 		}
 	case ThreadQueue:
 		q.name, q.inOrder = fmt.Sprintf("GPU stream of thread %#x", th.tid), th.tid != 0
+		q.joins = true
 	default:
 		if q.name = "GPU queue " + q.stream; isStream {
 			q.name = "GPU stream " + q.stream

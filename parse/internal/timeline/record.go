@@ -103,6 +103,7 @@ const (
 	Doubted           // a time of the record is wrong
 	Rounded           // its times are near the truth, but not exact
 	Alone             // an exit that is the whole call, and has no enter
+	Submits           // the exit is that of a call which submits device work
 	FromZero          // where ids are places, its own counts from 0
 )
 
@@ -118,14 +119,16 @@ const (
 	Barrier                // on Queue: after Events or, with none, after all before it
 	WaitEvents             // for Events
 	WaitQueue              // for Queue
-	WaitDevice             // for the thread's device
+	WaitDevice             // for Device if NamesDevice, else for the thread's device
 	RecordEvent            // Event marks the present end of Queue
 	QueueWaits             // later work on Queue waits for Events
-	Execute                // Queue runs the lists in Events; Event marks their end
+	Execute                // Queue runs List after Events; Event marks its end
 	MakeKernel             // Out is a kernel called Name
 	MakeQueue              // Out is a queue
+	MakeList               // Out is a list, whose work runs only when it is executed
+	ResetList              // the list Queue is emptied
 	Allocate               // Out is Bytes of memory
-	Free                   // Address
+	Free                   // Address; if Blocking, after all the work of its device, or of Queue if that is DefaultQueue
 	SetDevice              // Device
 	GetDevice              // Out is the thread's device
 	BeginCapture           // work on Queue is recorded, not run
@@ -153,13 +156,18 @@ type Effect struct {
 	Direction model.Direction
 	Blocking  bool // the call returns only when its work is done
 	Empty     bool // Copy: its size is given, as 0
-	InOrder   bool // MakeQueue: work runs in the order submitted
+	InOrder   bool // MakeQueue, MakeList: work runs in the order submitted
 	Stream    bool // the queue is a HIP stream, so in order
-	Joins     bool // MakeQueue: the default stream waits for it
+	Joins     bool // MakeQueue: it and the default stream wait for each other
 	Host      bool // Allocate: not device memory
+	Pooled    bool // Allocate: from a pool, so freeing it waits for nothing
 	Timed     bool // the log may give this work's real times later
 
+	NamesDevice bool // MakeQueue, WaitDevice: Device is set
+
 	Queue, Kernel, Event, Address, From uint64
+	List                                uint64
+	MoreLists                           int // Execute: how many lists it runs beside List
 	Events                              []uint64
 	Signal                              uint64 // names the work in a later Measure
 	Device                              int

@@ -26,7 +26,9 @@ type workState struct {
 	bytes       int64
 	grid, group Dims
 	buffers     func(args string) []model.Region
-	before      workRef // on its row
+	before      workRef  // on its row
+	interrupts  workRef  // of a helper kernel: the work that was being submitted
+	appended    interval // if listed: the times of the call that put it on its list
 
 	start, next, done  moment
 	callStart, callEnd model.Time
@@ -45,6 +47,7 @@ type workState struct {
 	dispatched bool
 	loose      bool // it may have run on another queue, so its end proves nothing about this one
 	held       bool
+	listed     bool // it is one run of a command on a list
 }
 
 // A workRef stays safe to use after its work has been recycled.
@@ -96,6 +99,7 @@ func (t *Timeline) submit(q *queue, c *call, category model.Category, name strin
 		}
 		w.call, w.correlation, w.callStart = c.id, c.correlation, c.start.time
 		c.works = append(c.works, w.ref())
+		w.orderAmongStreams(c)
 	} else if t.Correlate {
 		w.correlation = int64(w.id)
 	}
@@ -220,7 +224,7 @@ func (t *Timeline) proveQueue(q *queue, upTo uint64) {
 	}
 	if q.isNull {
 		for _, other := range p.active {
-			if other.joins && other.gpu == q.gpu {
+			if other.joins && p.gpus.holds(q.gpu, other) {
 				t.proveQueue(other, upTo)
 			}
 		}
@@ -246,16 +250,7 @@ func (p *process) covered(targets []target, c *call) []target {
 			targets = append(targets, on)
 		}
 	default:
-		gpu, _ := c.th.gpuOf()
-		p.active = slices.DeleteFunc(p.active, func(q *queue) bool {
-			q.active = q.head < len(q.work) || len(q.waits) > 0
-			return !q.active
-		})
-		for _, q := range p.active {
-			if q.gpu < 0 || q.gpu == *gpu {
-				targets = append(targets, target{q: q, upTo: c.horizon})
-			}
-		}
+		targets = p.workOn(targets, c.gpuWaitedFor(), c.horizon)
 	}
 	return targets
 }
