@@ -42,6 +42,7 @@ type sighting struct {
 	timing     Timing
 	stream     string
 	memory     []Region
+	gpu        string
 }
 
 const (
@@ -61,7 +62,7 @@ func sightingOf(t *Trace, i int) sighting {
 	if s.Status == StatusFailed && s.Category == CategoryAPI && s.Outputs != "" && strings.ToUpper(s.Outputs) == s.Outputs && s.Outputs[0] >= 'A' {
 		s.Result += " " + s.Outputs // the name of a bare number
 	}
-	return sighting{eventOf(&s), s.ID, s.Start, s.End, s.Category, s.Timing, strings.Clone(s.Stream), s.Memory}
+	return sighting{eventOf(&s), s.ID, s.Start, s.End, s.Category, s.Timing, strings.Clone(s.Stream), s.Memory, gpuOf(&s)}
 }
 
 func (a *sighting) before(b *sighting) bool {
@@ -250,7 +251,10 @@ func (e *evidence) openCall(c *sighting, p Process) OpenCall {
 	}
 	// A call that names its kernel or its stream waits for that; any other, perhaps for everything.
 	// Only the default stream waits for the others.
-	elsewhere := func(w sighting) bool { return c.stream != "" && c.stream != "default" && w.stream != c.stream }
+	elsewhere := func(w sighting) bool {
+		onAnotherStream := c.stream != "" && c.stream != "default" && w.stream != c.stream
+		return onAnotherStream || c.onAnotherGPU(&w)
+	}
 	matches := func(w sighting) bool {
 		return !elsewhere(w) && (c.Kernel != "" && w.Name == c.Kernel || c.Kernel == "" && c.stream != "" && w.stream == c.stream)
 	}

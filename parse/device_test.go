@@ -189,6 +189,16 @@ func TestDeviceWaitCoversOneGPU(t *testing.T) {
 	})
 }
 
+func TestOpenWaitIsBehindTheWorkOfItsGPU(t *testing.T) {
+	for _, wait := range []string{" hipDeviceSynchronize (  ) ", " hipStreamSynchronize ( stream:<null> ) "} {
+		log := deviceHIP(deviceSelect("0"), deviceLaunch("on0", "<null>"), deviceSelect("1"), deviceLaunch("on1", "<null>"), wait)
+		behind := model.Summarize(read(t, log)).Processes[0].OpenCalls[0].Behind
+		if len(behind) != 1 || behind[0].Name != "on1" {
+			t.Errorf("%s is behind %+v", wait, behind)
+		}
+	}
+}
+
 func TestCapturedLaunchesMakeNoKernel(t *testing.T) {
 	silent := func(stream string) string { return deviceCall("hipLaunchKernel", deviceLaunchArgs+stream, "") }
 	begin, end := deviceCall("hipStreamBeginCapture", "stream:0xa0, 0", ""), deviceCall("hipStreamEndCapture", "stream:0xa0, 0x7ffd", "")

@@ -177,6 +177,7 @@ func TestTracersNameACopyWithItsDirectionAndSize(t *testing.T) {
 		memoryCopy + "(H2M)[8]":                    memoryCopy + "(H2M): 8, host to host",
 		memoryCopy + "(S2D)[8]":                    memoryCopy + "(S2D): 8, unknown",
 		"zeCommandListAppendMemoryFill(D)[64]":     "zeCommandListAppendMemoryFill(D): 64, fill",
+		"clEnqueueWriteBuffer( 16 bytes )":         "clEnqueueWriteBuffer: 16, host to device",
 		"clEnqueueReadBuffer[512 bytes]":           "clEnqueueReadBuffer: 512, device to host",
 		"clEnqueueMemcpyINTEL( HtoD; 4096 bytes )": "clEnqueueMemcpyINTEL( HtoD ): 4096, host to device",
 	} {

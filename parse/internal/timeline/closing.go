@@ -158,6 +158,7 @@ func (t *Timeline) unfinished(c *call, track model.TrackID) {
 	if s.Status, s.Text = model.StatusUnfinished, lex.View(c.note); !c.start.timed {
 		s.Timing = model.TimingOrder
 	}
+	s.Extra = c.gpuArg()
 	if s.Kernel == "" && c.op() == WaitEvents {
 		s.Kernel = c.th.p.awaited(c.effect.Events)
 	}

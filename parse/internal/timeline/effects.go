@@ -259,6 +259,7 @@ func (th *thread) makeQueue(e *Effect, handle uint64) {
 	case e.NamesDevice:
 		q.gpu, q.placed = e.Device, true
 		th.p.gpus.add(q.gpu)
+		th.p.gpus.byHandle = true
 	case e.Stream:
 		gpu, known := th.gpuOf()
 		q.gpu, q.placed = *gpu, *known || th.p.sawStart

@@ -13,6 +13,7 @@ const unknownGPU = -1
 type gpusSeen struct {
 	last         int
 	one, several bool
+	byHandle     bool // calls name a GPU by a handle, not by its number
 }
 
 func (g *gpusSeen) add(gpu int) {
@@ -98,4 +99,22 @@ func (w *work) orderAmongStreams(c *call) {
 	if found {
 		w.deps = append(w.deps, on)
 	}
+}
+
+// arg returns the argument that names a GPU, if it has a number and there are others to tell it from.
+func (g *gpusSeen) arg(gpu int) []model.Arg {
+	if !g.several || g.byHandle || gpu == unknownGPU {
+		return nil
+	}
+	return []model.Arg{model.IntArg(model.GPUArg, int64(gpu))}
+}
+
+// gpuArg returns the argument that names the GPU of a call which waits for that GPU or its null stream.
+func (c *call) gpuArg() []model.Arg {
+	gpu, known := c.th.gpuOf()
+	waitsForNull := c.op() == WaitQueue && c.effect.Queue == DefaultQueue
+	if *known && (c.op() == WaitDevice || waitsForNull) {
+		return c.th.p.gpus.arg(*gpu)
+	}
+	return nil
 }

@@ -288,6 +288,7 @@ func (t *Timeline) emitWork(w *work) {
 		s.Timing = model.TimingOrder
 	}
 	if !w.proven {
+		s.Extra = w.q.p.gpus.arg(w.q.gpu)
 		if s.Status = model.StatusUnfinished; w.buffers != nil {
 			s.Memory = w.buffers(s.Args)
 		}
