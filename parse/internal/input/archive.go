@@ -116,7 +116,29 @@ func (k *walk) endArchive(at Run, err error, m *meter) {
 	}
 }
 
+// tar reads an archive, and any that were appended to it.
 func (k *walk) tar(at Run, s *source, m *meter) {
+	err := k.tarMembers(at, s, m)
+	for err == nil && !k.stopped {
+		err = skipZeros(s.Reader) // this also reaches the checksum of any compression
+		if err != nil {
+			break
+		}
+		if !isTar(s.head()) {
+			err = cmp.Or(k.member(at, s, "(after its end)", at.Stamp, 0, s, m), io.EOF)
+			break
+		}
+		err = k.tarMembers(at, s, m)
+	}
+	// Some tars pad with other bytes than zeros, beyond the end of their compression.
+	if errors.Is(err, io.EOF) || errors.Is(err, gzip.ErrHeader) {
+		err = nil
+	}
+	k.endArchive(at, err, m)
+}
+
+// tarMembers reads up to the mark that ends an archive.
+func (k *walk) tarMembers(at Run, s *source, m *meter) error {
 	archive := tar.NewReader(s)
 	var err error
 	for err == nil && !k.stopped {
@@ -130,18 +152,18 @@ func (k *walk) tar(at Run, s *source, m *meter) {
 		}
 	}
 	if errors.Is(err, io.EOF) {
-		// A checksum comes after the archive's end. Some tars pad beyond it, which reads as a bad gzip header.
-		if _, err = io.Copy(io.Discard, s); errors.Is(err, gzip.ErrHeader) {
-			err = nil
-		}
+		return nil
 	}
-	k.endArchive(at, err, m)
+	return err
 }
 
 func (k *walk) zip(at Run, s *source, r io.ReaderAt, size int64, m *meter) {
 	archive, err := zip.NewReader(r, size)
 	if errors.Is(err, zip.ErrInsecurePath) {
 		err = nil
+	}
+	if err == nil {
+		addZipMethods(archive)
 	}
 	for i := 0; err == nil && !k.stopped && i < len(archive.File); i++ {
 		f := archive.File[i]
@@ -154,10 +176,7 @@ func (k *walk) zip(at Run, s *source, r io.ReaderAt, size int64, m *meter) {
 		}
 		var contents io.Reader
 		if f.Mode().IsRegular() {
-			opened, openErr := f.Open()
-			if contents = opened; openErr != nil {
-				contents = failed{readError{openErr}}
-			}
+			contents = openZipMember(f)
 		}
 		err = k.member(at, s, f.Name, fmt.Sprintf("%d#%08x", f.UncompressedSize64, f.CRC32), int64(min(f.UncompressedSize64, smallMember)), contents, m)
 		if c, ok := contents.(io.Closer); ok {

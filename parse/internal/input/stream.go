@@ -9,8 +9,6 @@ import (
 	"io"
 	"sync/atomic"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
 )
 
@@ -148,16 +146,18 @@ func (s *source) decompress() (*source, error) {
 	release := s.close
 	switch head := s.head(); {
 	case bytes.HasPrefix(head, []byte("\x1f\x8b\x08")):
-		r, err = gzip.NewReader(bufio.NewReaderSize(s, 32<<10))
+		r, err = newGzip(s)
 	case bytes.HasPrefix(head, []byte("\x28\xb5\x2f\xfd")) || len(head) > 4 && head[0]>>4 == 5 && string(head[1:4]) == "\x2a\x4d\x18":
-		var z *zstd.Decoder
-		if z, err = zstd.NewReader(s, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow)); err == nil {
-			r, release = z, func() { z.Close(); s.close() }
+		var z io.ReadCloser
+		if z, err = newZstd(s); err == nil {
+			r, release = padded{z, s.Reader}, func() { _ = z.Close(); s.close() } // it was only read
 		}
 	case bytes.HasPrefix(head, []byte("\xfd7zXZ\x00")):
-		r, err = xz.NewReader(s)
+		if err = checkXZFilters(head); err == nil {
+			r, err = xz.NewReader(s)
+		}
 	case len(head) > 10 && string(head[:3]) == "BZh" && string(head[4:10]) == "1AY&SY":
-		r = bzip2.NewReader(s)
+		r = padded{bzip2.NewReader(s), s.Reader}
 	default:
 		return s, nil
 	}
