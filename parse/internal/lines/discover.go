@@ -18,6 +18,8 @@ func (j *judge) discover(l *Line, s string, plain bool) chain {
 			return nil
 		}
 		c, needed = j.chainAround(s[:at]), 1
+	} else if slices.ContainsFunc(c, func(w *wrapper) bool { return w.isPlain }) {
+		needed = 1
 	}
 	if j.hasPlain {
 		needed = 1 + 4*needed
@@ -82,6 +84,9 @@ func (j *judge) knownChain(s string, plain bool, depth int) chain {
 func (j *judge) peelKnown(s string, t *tag) (c chain, rest string) {
 	for s != "" && len(c) < maxWrappers {
 		i := slices.IndexFunc(wrappers, func(w *wrapper) (ok bool) {
+			if w.isPlain { // among unknown text, it is more likely a logger's name
+				return false
+			}
 			s, ok = w.peel(s, t)
 			return ok
 		})

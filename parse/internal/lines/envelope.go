@@ -8,11 +8,12 @@ import (
 	"github.com/tracemend/tracemend/parse/internal/lex"
 )
 
-// An envelope is a container runtime's record of one line, or of part of one.
+// An envelope is a container runtime's or a journal's record of one line, or of part of one.
 type envelope struct {
 	outer  string // what stands before it
 	text   string
 	stream string
+	writer tag  // what it says of who wrote the text
 	more   bool // the line goes on in the next envelope of this stream
 }
 
@@ -31,7 +32,10 @@ func openEnvelope(s string) (e envelope, ok bool) {
 		if ended {
 			text = strings.TrimRight(text, "\r")
 		}
-		return envelope{s[:i], text, docker.Stream, !ended}, true
+		return envelope{outer: s[:i], text: text, stream: docker.Stream, more: !ended}, true
+	}
+	if e, ok = openJournal(s); ok {
+		return e, true
 	}
 	i := strings.Index(start, " std")
 	end := i + len(" stderr F")
@@ -46,7 +50,7 @@ func openEnvelope(s string) (e envelope, ok bool) {
 	for stamp < i && field('T', s, stamp, ' ') != i {
 		stamp++
 	}
-	return envelope{s[:stamp], s[min(end+1, len(s)):], stream, flag == " P"}, stamp < i
+	return envelope{outer: s[:stamp], text: s[min(end+1, len(s)):], stream: stream, more: flag == " P"}, stamp < i
 }
 
 // A continuation is the start of a line whose wrapper says that more follows.
@@ -105,7 +109,7 @@ func (j *judge) splitAtTag(w *wrapper, l *Line) int {
 			break
 		}
 		at += i
-		if at+1 == len(l.raw) || !lex.IsDigit(l.raw[at+1]) {
+		if at+1 == len(l.raw) || !distinct && !lex.IsDigit(l.raw[at+1]) {
 			continue
 		}
 		rest, ok := w.peel(l.raw[at:], &tag{})

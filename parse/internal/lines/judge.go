@@ -115,6 +115,7 @@ func (j *judge) peel(l *Line, s string, plain bool, t tag) {
 	if e, ok := openEnvelope(s); ok {
 		j.enveloped = true
 		j.peelKnown(e.outer, &t)
+		t.add(&e.writer)
 		l.Writer = j.writer(&t)
 		if s, ok = j.continued(l.Writer, e.stream, e.text, e.more); !ok {
 			l.taken = true

@@ -2,6 +2,7 @@ package lines
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/tracemend/tracemend/parse/internal/lex"
 )
@@ -11,6 +12,7 @@ import (
 //	%d digits    %a letters    %w letters and digits    %T an RFC 3339 time
 //	%~ any spaces    %_ one space, if there is one    %* any text up to a tab
 //	%r a rank    %p a pid    %h a host    %n a name    %N a name that may hold spaces
+//	%H a host name or an address    %A a name up to " pid="    %j a job's number or name
 //
 // A final space also matches the end of the line, where editors trim it.
 type wrapper struct {
@@ -18,11 +20,13 @@ type wrapper struct {
 	// tagsBuffers is set where the prefix goes on each buffer, and so can land inside a line.
 	tagsBuffers bool
 	needs       byte // a rare mark in the pattern, if it does not start with one
+	// isPlain is set where a program's own text often starts like the prefix, so that one line does not prove it.
+	isPlain bool
 }
 
 var wrappers = []*wrapper{
-	{pattern: "[%d,%r]<std%a>:%_", tagsBuffers: true},        // Open MPI: [1,0]<stdout>:
-	{pattern: "[%d,%r][%h:%p]<std%a>:%_", tagsBuffers: true}, // Open MPI 5, detailed
+	{pattern: "[%j,%r]<std%a>:%_", tagsBuffers: true},        // Open MPI: [1,0]<stdout>: or [prterun-node1-4711@1,0]<stdout>:
+	{pattern: "[%j,%r][%h:%p]<std%a>:%_", tagsBuffers: true}, // Open MPI 5, detailed
 	{pattern: "[%r]<std%a>:%_", tagsBuffers: true},
 	{pattern: "[%r] ", tagsBuffers: true},     // MPICH
 	{pattern: "[%a %a %~%d %d:%d:%d %d]"},     // Open MPI's times
@@ -34,8 +38,8 @@ var wrappers = []*wrapper{
 	{pattern: "[%n]:"},                        // torchrun with a role
 	{pattern: "(pid=%p, ip=%h) "},             // Ray
 	{pattern: "(pid=%p) "},                    //
-	{pattern: "(%n pid=%p, ip=%h) "},          //
-	{pattern: "(%n pid=%p) "},                 // Ray, vLLM
+	{pattern: "(%A pid=%p, ip=%h) "},          //
+	{pattern: "(%A pid=%p) "},                 // Ray, vLLM
 	{pattern: "%T %h %n[%p]: "},               // syslog
 	{pattern: "%a %~%d %d:%d:%d %h %n[%p]: "}, //
 	{pattern: "%a %~%d %d:%d:%d %h %n: "},     //
@@ -45,9 +49,11 @@ var wrappers = []*wrapper{
 	{pattern: "%~%r: "},                       // srun --label, ctest -V
 	{pattern: "%~%d. "},                       // a numbered listing
 	{pattern: "%~%d\t", needs: '\t'},          // cat -n
+	{pattern: "# | "},                         // LLVM lit
 	{pattern: "%n %~| ", needs: '|'},          // docker compose
 	{pattern: "> "},                           // a Markdown quote
 	{pattern: "%N\t", needs: '\t'},            // GNU parallel --tag
+	{pattern: "%H: ", isPlain: true},          // pdsh, clush
 }
 
 // mayWrap is a quick test that s has the mark that w starts with, or one that it needs.
@@ -90,10 +96,12 @@ func (w *wrapper) peel(s string, t *tag) (rest string, ok bool) {
 			got.rank = s[i:end]
 		case 'p':
 			got.pid = s[i:end]
-		case 'h':
+		case 'h', 'H':
 			got.host = s[i:end]
-		case 'n', 'N':
-			got.name = s[i:end]
+		case 'n', 'N', 'A':
+			if strings.ContainsFunc(s[i:end], isWordRune) { // a mark such as "#" or "*" names no one
+				got.name = s[i:end]
+			}
 		}
 		i = end
 	}
@@ -103,6 +111,8 @@ func (w *wrapper) peel(s string, t *tag) (rest string, ok bool) {
 	t.add(&got)
 	return s[i:], true
 }
+
+func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 // field returns the end of the field of the given kind at s[i:], or -1.
 func field(kind byte, s string, i int, stop byte) int {
@@ -130,6 +140,14 @@ func field(kind byte, s string, i int, stop byte) int {
 		}
 	case 'w':
 		end = lex.Name(s, i)
+	case 'H':
+		return hostEnd(s, i)
+	case 'A':
+		end += max(strings.Index(s[i:min(i+256, len(s))], " pid="), 0)
+	case 'j':
+		for end < len(s) && end-i < 256 && s[end] > ' ' && strings.IndexByte(",[]", s[end]) < 0 {
+			end++
+		}
 	case 'T':
 		if i+19 > len(s) || s[i+4] != '-' || s[i+10] != 'T' || s[i+13] != ':' || !lex.IsDigit(s[i]) {
 			return -1
