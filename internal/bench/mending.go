@@ -11,28 +11,20 @@ import (
 
 // mending prints calls recovered and spans invented, for each damage and kind of log.
 func mending(s *settings) error {
-	columns := []struct {
-		title   string
-		format  loggen.Format
-		writers int
-	}{
-		{"HIP, 8 writers", loggen.HIP, 8}, {"HIP, 2", loggen.HIP, 2}, {"HIP without pids, 8", loggen.HIPNoPID, 8},
-		{"ROCTracer, 8", loggen.Tool, 8}, {"UR, 8", loggen.UR, 8},
-	}
 	fmt.Print("| Damage |")
-	for _, c := range columns {
-		fmt.Printf(" %s |", c.title)
+	for _, c := range loggen.Jobs {
+		fmt.Printf(" %s |", c.Title)
 	}
 	fmt.Println("\n|---|---|---|---|---|---|")
 	for _, damage := range loggen.Damages {
 		row, invented := "", []string{}
-		for _, c := range columns {
-			if !s.only.MatchString(string(damage) + "/" + c.title) {
+		for _, c := range loggen.Jobs {
+			if !s.only.MatchString(string(damage) + "/" + c.Title) {
 				continue
 			}
 			var total loggen.Score
 			for seed := s.seed; seed < s.seed+uint64(s.seeds); seed++ {
-				mix := loggen.Interleave(loggen.Config{Format: c.format, Seed: seed, Calls: max(s.calls, 10_000)}, c.writers, damage)
+				mix := loggen.Interleave(loggen.Config{Format: c.Format, Seed: seed, Calls: max(s.calls, 10_000)}, c.Writers, damage)
 				trace, err := parse.Read(context.Background(), bytes.NewReader(mix.Text))
 				if err != nil {
 					return err
@@ -41,7 +33,7 @@ func mending(s *settings) error {
 				total.Calls, total.Recovered = total.Calls+score.Calls, total.Recovered+score.Recovered
 				total.Invented = append(total.Invented, score.Invented...)
 				for _, text := range append(score.Invented[:min(len(score.Invented), 2)], score.Missed[:min(len(score.Missed), 2)]...) {
-					invented = append(invented, fmt.Sprintf("%s, seed %d: %.230s", c.title, seed, text))
+					invented = append(invented, fmt.Sprintf("%s, seed %d: %.230s", c.Title, seed, text))
 				}
 			}
 			// Rounded down, so that 100% means all.

@@ -7,6 +7,22 @@ import (
 	"github.com/tracemend/tracemend/model"
 )
 
+// A Job is some processes that write one format to one file.
+type Job struct {
+	Title   string
+	Format  Format
+	Writers int
+}
+
+// Jobs lists those on which mending is scored: the columns of the table in docs/mending.md.
+var Jobs = []Job{
+	{"HIP, 8 writers", HIP, 8},
+	{"HIP, 2", HIP, 2},
+	{"HIP without pids, 8", HIPNoPID, 8},
+	{"ROCTracer, 8", Tool, 8},
+	{"UR, 8", UR, 8},
+}
+
 // A Score compares a trace with the truth about a Mix.
 type Score struct {
 	Calls     int // that were not touched
