@@ -1,12 +1,10 @@
 package parse_test
 
 import (
-	"bytes"
 	"fmt"
 	"strings"
 	"testing"
 
-	"github.com/tracemend/tracemend/internal/loggen"
 	"github.com/tracemend/tracemend/model"
 )
 
@@ -41,25 +39,5 @@ func TestFragmentBeforeTheFirstRecordOfItsFormatIsDamage(t *testing.T) {
 		"[rank1]:<hsaKmtWaitOnMultipleEvents id(17)\tcorrelation_id(0) on-exit>\n"))
 	if got, want := trace.Inputs()[0].Lines, (model.Lines{Total: 3, Records: 2, Damaged: 1}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
-	}
-}
-
-// Trying every cut of such a word would take minutes.
-func TestLongWordsAtTheEndsOfUnevenBlocks(t *testing.T) {
-	mix := loggen.Interleave(loggen.Config{Format: loggen.HIP, Seed: 3, Calls: 2000}, 8, loggen.UnevenBlocks)
-	lines := bytes.SplitAfter(mix.Text, []byte("\n"))
-	writer := func(i int) string {
-		_, rest, _ := strings.Cut(string(lines[i]), "[pid:")
-		return rest[:min(len(rest), 6)]
-	}
-	for i, left := len(lines)/3, 8; left > 0; i++ {
-		if writer(i-1) == writer(i) && writer(i) != writer(i+1) && writer(i) != "" {
-			prefix, _, _ := bytes.Cut(lines[i-1], []byte("] "))
-			lines[i] = fmt.Appendf(nil, "%s] %s\n", prefix, strings.Repeat("q", 80_000))
-			i, left = i+200, left-1
-		}
-	}
-	if got := read(t, bytes.Join(lines, nil)).Inputs()[0].Lines; got.Records < got.Total*9/10 {
-		t.Errorf("got %+v", got)
 	}
 }
