@@ -70,6 +70,11 @@ func TestFractionOfAStampIsNoGroupOfThousands(t *testing.T) {
 	}
 }
 
+func TestRowMayStartWithAFractionAndLackAName(t *testing.T) {
+	trace := read(t, []byte("End_Timestamp,Start_Timestamp,Kernel_Name,GPU_ID\n52110400330100.234,52110400300100.234,,0\n"))
+	wantTableEvents(t, trace, "kernel KernelExecution 30000")
+}
+
 func TestStampsInSecondsAreNotMeasured(t *testing.T) {
 	trace := read(t, []byte("Dispatch_ID,GPU_ID,Kernel_Name,Start_Timestamp,End_Timestamp\n1,0,gemm,521.104,521.134\n"))
 	wantTableEvents(t, trace, "damage bad timestamp", "kernel gemm not measured")

@@ -182,7 +182,7 @@ func (d *consoleDecoder) operation(e *entry) {
 	domain, operation := e.values[colKind], e.values[colOperation]
 	kernel := strings.Trim(e.values[colKernel], `"`)
 	if operation == "" && kernel == "" { // ROCm 5.5 and 5.6 name only kernels
-		operation = cmp.Or(domain, "KernelExecution")
+		operation = domain
 	}
 	d.nameOperation(op, domain, operation, kernel)
 	op.Device, op.Queue = -1, -1

@@ -48,6 +48,9 @@ func (e *events) rocTX(r *timeline.Record, message string, id int64) {
 
 // nameOperation gives op its category and name, from its record's domain, operation and kernel. Any may be "".
 func (e *events) nameOperation(op *timeline.Operation, domain, operation, kernel string) {
+	if operation == "" && kernel == "" {
+		operation = "KernelExecution" // as ROCm calls a kernel that it does not name
+	}
 	kind := rocm.Operation{Category: model.CategoryKernel}
 	if operation != "" {
 		kind = e.kinds.Get(strings.TrimSuffix(operation, "_OP"), rocm.OperationOf)

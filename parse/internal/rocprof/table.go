@@ -189,8 +189,8 @@ func (g *grammar) Scan(s string, h *lines.Head) {
 		for t.columns[0] == colSession && lex.At(s, end, "-") {
 			end = lex.Name(s, end+1)
 		}
-		if lex.At(s, end, ".0") {
-			end += 2
+		if lex.At(s, end, ".") && isDigits(s[:end]) { // a fraction
+			end = lex.Name(s, end+1)
 		}
 		if end == len(s) || s[end] != t.separator {
 			return
