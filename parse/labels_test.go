@@ -61,7 +61,7 @@ func TestJournalAsJSON(t *testing.T) {
 			t.Fatal(err)
 		}
 		if strings.Contains(line, "\x1b") { // journalctl prints such a message as a list of bytes
-			message = []byte(strings.ReplaceAll(fmt.Sprint([]byte(line)), " ", ","))
+			message = []byte(strings.ReplaceAll(fmt.Sprintf("%d", []byte(line)), " ", ","))
 		}
 		return fmt.Sprintf(`{"__CURSOR":"s=1","MESSAGE":%s,"_PID":"400%d"}`, message, writer)
 	}))
