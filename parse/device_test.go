@@ -168,6 +168,11 @@ func TestFreeWaitsForTheDeviceOfItsMemory(t *testing.T) {
 		"the memory's GPU, not the thread's": {deviceHIP(
 			deviceSelect("1"), malloc, deviceLaunch("on1", "<null>"), deviceSelect("0"), deviceLaunch("on0", "<null>"), free,
 		), "on1 on0?"},
+		"the address is allocated again meanwhile": {hipLog(
+			"1 0  hipLaunchKernel ( "+deviceLaunchArgs+"0xa0 ) ", "2 0 ShaderName : a", "3 0 hipLaunchKernel: Returned hipSuccess : ",
+			"4 0  hipFree ( "+block+" ) ", "5 1  hipMalloc ( 0x7ffd, 4096 ) ", "6 1 hipMalloc: Returned hipSuccess : "+block,
+			"7 0 hipFree: Returned hipSuccess : ",
+		), "a?"},
 		"ROCm 5.4": {deviceHIPAs("4277 : [tid:0x7f2accbfe6c0]", malloc, work, deviceLaunch("on_null", "<null>"), free), "a? on_null"},
 	})
 }

@@ -89,6 +89,10 @@ func TestLevelZeroListsRunWhenExecuted(t *testing.T) {
 		"reset": {oneAPITracer(
 			list, a, execute, "zeCommandListReset: hCommandList = 0x6000", oneAPILaunch("0x6000", "b", "0x0"), execute, oneAPIWaitQueue,
 		), "a b"},
+		"a clone": {oneAPITracer(
+			second, b, "zeCommandListCreateCloneExp: hCommandList = 0x7000 phClonedCommandList = 0x7ffd (hClonedCommandList = 0x0) => hClonedCommandList = 0x6000",
+			execute, oneAPIWaitQueue,
+		), "b"},
 		"made before the log": {oneAPITracer(a, execute, oneAPIWaitQueue), "a"},
 		"a second list":       {oneAPITracer(list, a, second, b, oneAPIExecute("2"), oneAPIWaitQueue), "a b"},
 		"one of two others": {oneAPITracer(
@@ -144,6 +148,19 @@ func TestOneAPIDeviceWait(t *testing.T) {
 		), "foo foo? foo?"},
 		"Level Zero": {oneAPITracer(oneAPIImmediate("0"), oneAPILaunch("0x5000", "a", "0x0"), "zeDeviceSynchronize: hDevice = 0x20"), "a"},
 	})
+}
+
+func TestOneAPIQueueJoinsACapture(t *testing.T) {
+	log := oneAPIRuntime(
+		"urQueueBeginGraphCaptureExp(.hQueue = 0x3000)",
+		"urEnqueueKernelLaunch(.hQueue = 0x3000, .hKernel = 0x4000, .phEventWaitList = nullptr, .phEvent = 0x7ffe40 (0x900))",
+		"urEnqueueKernelLaunch(.hQueue = 0x3100, .hKernel = 0x4000, .phEventWaitList = 0x7ffe48 {0x900}, .phEvent = nullptr)",
+		"urQueueEndGraphCaptureExp(.hQueue = 0x3000, .phGraph = 0x7ffe50 (0x8000))",
+		"urEnqueueKernelLaunch(.hQueue = 0x3100, .hKernel = 0x4000, .phEventWaitList = nullptr, .phEvent = nullptr)",
+	)
+	if got := deviceKernels(t, log); got != "KernelExecution?" {
+		t.Errorf("the kernels are %q, want only the last launch's", got)
+	}
 }
 
 func TestQueryThatPassesOnABreakdownFails(t *testing.T) {

@@ -62,6 +62,7 @@ func TestWhatAFaultLeavesAsItWas(t *testing.T) {
 		), "k? again"},
 	})
 
+	const piece = "!Kernel: Returned hipSuccess : "
 	// A kernel is the cause only if no work from before the log can have been running at the first fault.
 	for name, test := range map[string]struct {
 		log  []byte
@@ -70,7 +71,8 @@ func TestWhatAFaultLeavesAsItWas(t *testing.T) {
 		"the log has the start": {deviceHIP(deviceStart, launch, deviceFault), true},
 		"it begins mid-run":     {deviceHIP(launch, deviceFault), false},
 		"a wait follows":        {deviceHIP(launch, deviceFault, deviceCall("hipDeviceSynchronize", "", ""), deviceFault), false},
-		"a start follows":       {deviceHIP(launch, deviceFault, deviceCall("hipInit", "0", "")), false},
+		"a launch may be lost":  {deviceHIP(deviceStart, piece, launch, deviceFault), false},
+		"a later line is lost":  {deviceHIP(deviceStart, launch, deviceFault, piece, deviceSelect("0"), deviceFault), true},
 	} {
 		cause := model.Summarize(read(t, test.log)).Processes[0].Faults[0].Cause
 		if (cause != nil) != test.want {

@@ -13,7 +13,8 @@ type home struct {
 // noteHome takes the call c, which has just allocated the memory at address.
 func (t *Timeline) noteHome(c *call, address uint64) {
 	p, e := c.th.p, &c.effect
-	if !e.Stream || e.Pooled || address == 0 {
+	freeWillWait := e.Stream && !e.Pooled // only HIP has streams
+	if !freeWillWait || address == 0 {
 		delete(p.homes, address)
 		return
 	}
@@ -36,9 +37,7 @@ func (t *Timeline) proveByFree(c *call) {
 		t.prove(p, target{q: p.queues[queueKey{DefaultQueue, uint64(at.gpu)}], upTo: c.horizon})
 		return
 	}
-	if !p.faulted {
-		p.accounted, p.accountedAt = true, p.w.lost
-	}
+	p.accounted, p.accountedAt = true, p.w.lost
 	t.targets = p.workOn(t.targets[:0], at.gpu, c.horizon)
 	for _, on := range t.targets {
 		t.prove(p, on)
