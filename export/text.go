@@ -16,15 +16,15 @@ import (
 func SummaryText(w io.Writer, s *model.Summary, width int) error {
 	p := &page{width: max(width, 60), short: shortFileNames(s.Inputs)}
 	p.verdicts(s)
-	shown := 0
+	var shown []int
 	for _, f := range s.Findings {
-		if f.Urgency > 0 && shown < detailed {
+		if f.Urgency > 0 && len(shown) < detailed {
 			p.process(&s.Processes[f.First], len(s.Processes) > 1)
-			shown++
+			shown = append(shown, f.First)
 		}
 	}
 	if s.MostUrgent().Urgency > 1 {
-		p.bystanders(s)
+		p.bystanders(s, shown)
 	}
 	p.time(s)
 	p.read(s)
@@ -49,12 +49,21 @@ func (p *page) verdicts(s *model.Summary) {
 		if about := slices.DeleteFunc([]string{process.Runtime, process.GPU}, func(s string) bool { return s == "" }); len(about) > 0 {
 			who += " (" + strings.Join(about, ", ") + ")"
 		}
-		p.sentence(2, who+": "+display.Name(f.Text, 2*p.width-40), f.Position)
+		p.sentence(2, who+": "+p.finding(f.Text), f.Position)
 	}
 	p.more(2, int64(len(s.Findings)), verdicts)
 	if rerun := s.Processes; len(rerun) > 0 && rerun[s.MostUrgent().First].Rerun != "" {
-		p.sentence(2, "To find the kernel, rerun with "+rerun[s.MostUrgent().First].Rerun, model.Position{})
+		p.sentence(2, "To find the kernel, rerun with "+rerun[s.MostUrgent().First].Rerun+", and keep both stdout and stderr", model.Position{})
 	}
+}
+
+// finding shortens a finding's names, and spares the reason or the signal that follows them.
+func (p *page) finding(text string) string {
+	end := max(strings.LastIndex(text, "; reason: "), strings.LastIndex(text, "; then: "))
+	if end < 0 {
+		end = len(text)
+	}
+	return display.Name(text[:end], 2*p.width-40) + display.Clip(text[end:], p.width)
 }
 
 func call(e *model.Event, room int) string {
@@ -82,14 +91,14 @@ func (p *page) process(s *model.ProcessSummary, several bool) {
 		p.openCall(&c)
 	}
 	p.more(2, s.OpenCount, listed)
-	if len(s.OpenCalls) > 0 {
+	if s.Verdict == model.VerdictOpen && s.Signal == nil {
 		p.sentence(2, "A blocked thread logs nothing, and a log that was cut looks like a hang.", model.Position{})
 	}
 	if s.LastFailure != nil || s.Echoes > 0 {
 		p.heading("Failures" + of)
 		p.failures(s)
 	}
-	if s.Verdict != model.VerdictFine {
+	if s.Verdict != model.VerdictFine || len(s.Errors) > 0 {
 		p.lastWords(s, of)
 	}
 }
@@ -158,15 +167,25 @@ func (p *page) lastWords(s *model.ProcessSummary, of string) {
 			p.sentence(2, text, m.Position)
 		}
 	}
-	messages("Runtime errors", s.Errors, 4)
+	// The first error is often the cause of the others, and the last ones say how it ended.
+	const errorsShown = 6
+	errors := s.Errors
+	if len(errors) > errorsShown {
+		errors = slices.Concat(errors[:errorsShown/2], errors[len(errors)-errorsShown/2:])
+	}
+	messages("Runtime errors", errors, errorsShown)
+	p.more(2, int64(len(s.Errors)), errorsShown)
 	messages("Last output", s.LastOutput, listed)
 }
 
 // bystanders shows the words that belong to no alarmed process, since they often hold the answer.
-func (p *page) bystanders(s *model.Summary) {
+func (p *page) bystanders(s *model.Summary, detailedAlready []int) {
 	shown := 0
 	for i := range s.Processes {
 		other := s.Processes[i]
+		if slices.Contains(detailedAlready, i) {
+			continue
+		}
 		if other.Verdict != model.VerdictFine || !other.Unowned && (len(other.Errors) == 0 || shown == detailed) {
 			continue
 		}

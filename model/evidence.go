@@ -2,10 +2,8 @@ package model
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 )
 
@@ -26,10 +24,9 @@ type evidence struct {
 	lastCall    SpanID
 	lastKernel  Time
 
-	errors     []Message
-	output     []Message
-	outputIDs  []SpanID // of each line's span
-	outputRows []int    // of the part in hand
+	errors []Message
+	fatal  sighting // the latest error that stops a program
+	output lastOutput
 	heap
 }
 
@@ -54,7 +51,6 @@ const (
 	// Those calls come in bursts. A process that makes them in more than this many
 	// different seconds, or stays inside a call for as long, has outlived the failure.
 	lastSeconds = 10
-	outputLines = 5
 )
 
 func sightingOf(t *Trace, i int) sighting {
@@ -98,12 +94,14 @@ func (e *evidence) add(t *Trace, i int, r *row) {
 		if r.status() == StatusFailed {
 			e.addError(t.At(i))
 		}
+	case CategoryError:
+		e.addError(t.At(i))
+		e.fatal = sightingOf(t, i)
 	case CategoryFault:
-		if e.firstFault = cmp.Or(e.firstFault, t.spans.id(r)); len(e.faults) < maxListed {
-			e.faults = append(e.faults, fault{sighting: sightingOf(t, i)})
-		}
+		e.firstFault = cmp.Or(e.firstFault, t.spans.id(r))
+		e.addFault(sightingOf(t, i))
 	case CategoryOutput:
-		e.outputRows = append(e.outputRows[max(len(e.outputRows)-outputLines+1, 0):], i)
+		e.output.add(i)
 	default:
 	}
 }
@@ -156,46 +154,16 @@ func sameWords(a, b string) bool {
 }
 
 func (e *evidence) endPart(t *Trace) {
-	for _, i := range e.outputRows {
-		s := t.At(i)
-		lines := strings.Split(s.Text, "\n")
-		for _, line := range lines[max(len(lines)-outputLines, 0):] {
-			e.output = append(e.output, Message{strings.Clone(line), 1, s.Position})
-			e.outputIDs = append(e.outputIDs, s.ID)
-		}
-	}
-	old := max(len(e.output)-outputLines, 0)
-	e.output, e.outputIDs, e.outputRows = e.output[old:], e.outputIDs[old:], nil
+	e.output.endPart(t)
 	e.locateFaults(nil)
-}
-
-// signalReport matches these, and the same for other signals:
-//
-//	Segmentation fault (core dumped)
-//	run.sh: line 3:  4242 Killed                  ./app
-//	srun: error: node1: task 0: Bus error
-//	mpirun noticed that process rank 0 with PID 0 on node n1 exited on signal 11 (Segmentation fault).
-var signalReport = sync.OnceValue(func() *regexp.Regexp {
-	const signal = `(?:Segmentation fault|Aborted|Bus error|Illegal instruction|Floating point exception|Killed)`
-	return regexp.MustCompile(`^` + signal + `(?:$| +\(core dumped\))` +
-		`|(?:: line \d+: +\d+|^srun: error: .*: tasks? [\d,-]+:|^zsh:) (?i:` + signal + `)|exited on signal \d+ \(`)
-})
-
-func (e *evidence) signal() *Message {
-	for i, m := range e.output {
-		if m.Text = strings.TrimSpace(m.Text); e.outputIDs[i] > e.lastCall && signalReport().MatchString(m.Text) {
-			return &m
-		}
-	}
-	return nil
 }
 
 func (e *evidence) summary(p Process) ProcessSummary {
 	s := ProcessSummary{
 		Name: p.Name, PID: p.PID, Unowned: p.Unowned, GPU: p.GPU, Runtime: p.Runtime, Verdict: VerdictFine,
 		Start: p.Start, End: p.End, Untimed: p.Untimed, Faults: []Fault{}, OpenCalls: []OpenCall{}, OpenCount: e.openCount,
-		Failures: list(e.failures), Echoes: e.echoes, Errors: list(e.errors), LastOutput: list(e.output),
-		UnfinishedWork: e.workCount, PeakDeviceMemory: e.peak, Signal: e.signal(),
+		Failures: list(e.failures), Echoes: e.echoes, Errors: list(e.errors), LastOutput: e.output.shown(),
+		UnfinishedWork: e.workCount, PeakDeviceMemory: e.peak, Signal: e.output.signal(e.lastCall),
 	}
 	slices.SortStableFunc(s.Failures, func(a, b FailureCount) int { return cmp.Compare(b.Count, a.Count) })
 	slices.SortFunc(e.work, func(a, b sighting) int { return cmp.Compare(a.id, b.id) })
@@ -209,35 +177,56 @@ func (e *evidence) summary(p Process) ProcessSummary {
 	if e.last.id != 0 {
 		s.FirstFailure, s.LastFailure = new(e.first.Event), new(e.last.Event)
 	}
+	if e.endsAfter(&e.fatal, p.End) {
+		s.FatalError = &Message{cmp.Or(e.fatal.Text, e.fatal.Name), 1, e.fatal.Position}
+	}
 	switch {
 	case len(s.Faults) > 0:
-		if s.Verdict = VerdictFaulted; s.Faults[0].Cause == nil {
-			s.Rerun = p.Advice.Cause
-		}
-	case e.endsAfterFailure(p.End):
+		s.Verdict = VerdictFaulted
+	case e.endsAfter(&e.last, p.End):
 		s.Verdict = VerdictFailed
+	case s.FatalError != nil:
+		s.Verdict = VerdictError
 	case len(s.OpenCalls) > 0:
-		if s.Verdict = VerdictOpen; s.OpenCalls[0].BehindCount != 1 || !p.Accounted {
-			s.Rerun = p.Advice.Cause
-		}
+		s.Verdict = VerdictOpen
 	case s.Signal != nil:
 		s.Verdict = VerdictKilled
+	}
+	if e.kernelIsInDoubt(&s, p.Accounted) {
+		s.Rerun = p.Advice.Cause
 	}
 	s.RerunForTimes = p.Advice.Times
 	return s
 }
 
-func (e *evidence) endsAfterFailure(end Time) bool {
-	const second = Time(time.Second)
-	if e.last.id == 0 || e.lastKernel > e.last.start && e.last.Kernel == "" {
+// kernelIsInDoubt reports whether a kernel may be to blame for how the process ends, and the log does not say which.
+func (e *evidence) kernelIsInDoubt(s *ProcessSummary, accounted bool) bool {
+	switch s.Verdict {
+	case VerdictFaulted:
+		// A log of calls would show a launch. Without calls, nothing is known of kernels.
+		mayHaveLaunched := e.callCount == 0 || !accounted && e.lastKernel > 0
+		return s.Faults[0].Cause == nil && (s.Faults[0].CandidateCount > 0 || mayHaveLaunched)
+	case VerdictOpen:
+		// After a crash, only work that the log shows is a reason to suspect the device.
+		behind := s.OpenCalls[0].BehindCount
+		return behind > 1 || !accounted && (behind == 1 || s.Signal == nil)
+	default:
 		return false
 	}
-	if len(e.open) > 0 && (e.last.before(&e.open[len(e.open)-1]) || end-e.last.end > lastSeconds*second) {
+}
+
+// endsAfter reports whether the process did nothing but wind up after a failed call or an error.
+func (e *evidence) endsAfter(last *sighting, end Time) bool {
+	const second = Time(time.Second)
+	if last.id == 0 || e.lastKernel > last.start && last.Kernel == "" {
+		return false
+	}
+	if len(e.open) > 0 && (last.before(&e.open[len(e.open)-1]) || end-last.end > lastSeconds*second) {
 		return false
 	}
 	later, seconds := 0, map[Time]bool{}
 	for _, start := range e.calls {
-		if start > e.last.start {
+		if start > last.start {
 			later, seconds[start/second] = later+1, true
 		}
 	}

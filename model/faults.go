@@ -5,12 +5,6 @@ import (
 	"slices"
 )
 
-type fault struct {
-	sighting
-	located  bool
-	location string
-}
-
 // heap is a process's memory as of the allocation in hand.
 type heap struct {
 	live         map[uint64]Allocation
@@ -129,8 +123,27 @@ func (e *evidence) explain(f *fault, accounted bool) Fault {
 	if out.Location != "" && argument != "" {
 		out.Location += "; "
 	}
-	if out.Location += argument; out.CandidateCount == 1 && accounted {
+	out.Location += argument
+	switch {
+	case f.Kernel != "":
+		out.Cause = e.namedCause(f)
+	case out.CandidateCount == 1 && accounted:
 		out.Cause = &out.Candidates[0]
 	}
 	return out
+}
+
+// namedCause returns the launch of the kernel that a fault names. If none or
+// several of that name were in flight, its position is that of the fault.
+func (e *evidence) namedCause(f *fault) *Event {
+	var launches []Event
+	for _, w := range e.work {
+		if w.id < f.id && w.Name == f.Kernel {
+			launches = append(launches, w.Event)
+		}
+	}
+	if len(launches) == 1 {
+		return &launches[0]
+	}
+	return &Event{Name: f.Kernel, Position: f.Position}
 }

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
+	"unicode"
 )
 
 // findings groups the processes that end alike.
@@ -36,19 +38,17 @@ func findingOf(p *ProcessSummary) (f Finding, alike string) {
 	f.Verdict, f.Text = p.Verdict, string(p.Verdict)
 	switch p.Verdict {
 	case VerdictFaulted:
-		fault := &p.Faults[0]
-		f.Urgency, f.Position, f.Text = 4, fault.Position, f.Text+": "+fault.Name
-		switch {
-		case fault.Cause != nil:
-			f.Text += " in " + fault.Cause.Name
-		case fault.CandidateCount == 1:
-			f.Text += "; in flight, perhaps among earlier work: " + fault.Candidates[0].Name
-		case fault.CandidateCount > 1:
-			return f.with(fmt.Sprintf(" with %d kernels or copies in flight", fault.CandidateCount)), f.Text
-		}
+		return f.ofFault(&p.Faults[0])
 	case VerdictFailed:
 		f.Urgency, f.Position = 3, p.LastFailure.Position
 		f.Text += ": " + p.LastFailure.Name + " returned " + p.LastFailure.Result
+	case VerdictError:
+		f.Urgency, f.Position = 3, p.FatalError.Position
+		f.Text += ": " + p.FatalError.Text
+		if p.Signal != nil {
+			return f.with("; then: " + p.Signal.Text), withoutNumbers(f.Text)
+		}
+		return f, withoutNumbers(f.Text)
 	case VerdictOpen:
 		call := &p.OpenCalls[0]
 		f.Urgency, f.Position, f.Text = 2, call.Position, f.Text+": "+call.Name
@@ -68,9 +68,38 @@ func findingOf(p *ProcessSummary) (f Finding, alike string) {
 		if p.LastFailure != nil {
 			f.Urgency, f.Position = 1, p.LastFailure.Position
 			f.Text += " at its end, but earlier " + p.LastFailure.Name + " returned " + p.LastFailure.Result
+		} else if len(p.Errors) > 0 {
+			f.Urgency, f.Position = 1, p.Errors[0].Position
+			f.Text += " at its end, but the runtime reported: " + p.Errors[0].Text
+			return f, withoutNumbers(f.Text)
 		}
 	}
 	return f, f.Text
+}
+
+// ofFault is findingOf for a process that faulted.
+func (f Finding) ofFault(fault *Fault) (_ Finding, alike string) {
+	f.Urgency, f.Position, f.Text = 4, fault.Position, f.Text+": "+fault.Name
+	count := ""
+	switch {
+	case fault.Cause != nil:
+		f.Text += " in " + fault.Cause.Name
+	case fault.CandidateCount == 1:
+		f.Text += "; in flight, perhaps among earlier work: " + fault.Candidates[0].Name
+	case fault.CandidateCount > 1:
+		count = fmt.Sprintf(" with %d kernels or copies in flight", fault.CandidateCount)
+	}
+	reason := ""
+	if fault.Result != "" {
+		reason = "; reason: " + fault.Result
+	}
+	return f.with(count + reason), f.Text + reason
+}
+
+// withoutNumbers leaves out the words that start with a digit, such as the addresses in which ranks differ.
+func withoutNumbers(text string) string {
+	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return '0' <= word[0] && word[0] <= '9' }), " ")
 }
 
 func (f Finding) with(detail string) Finding {

@@ -42,9 +42,9 @@ type Span struct {
 	Position       // where the event starts
 
 	Args      string // the arguments of a call or kernel, as one readable string
-	Result    string // what a call returned
+	Result    string // what a call returned, or the reason for a fault
 	Outputs   string // values it returned beside that, such as a new pointer
-	Kernel    string // the kernel that a call launched or waits for, or that did a copy
+	Kernel    string // the kernel that a call launched or waits for, that did a copy, or that a fault names
 	Text      string // a whole message; on an unfinished call, its last inner message
 	Grid      string
 	Workgroup string
@@ -92,10 +92,11 @@ const (
 	CategoryFault                   // a GPU fault, queue abort or hardware exception
 	CategoryOutput                  // text that is no record
 	CategoryDamage                  // something mended or unreadable
+	CategoryError                   // a message that says that the program cannot go on
 	categoryCount
 )
 
-var categoryNames = []string{"api", "kernel", "copy", "barrier", "marker", "log", "fault", "output", "damage"}
+var categoryNames = []string{"api", "kernel", "copy", "barrier", "marker", "log", "fault", "output", "damage", "error"}
 
 // String returns the category's name in a trace.
 func (c Category) String() string { return nameOf(categoryNames, c) }

@@ -80,9 +80,10 @@ func (s *Summarizer) Summary() *Summary {
 		return sum
 	}
 	var clocks []clock.Process
+	claimed := claimFaults(s.evidence, s.last.processes)
 	for _, p := range s.last.Processes() {
 		if p.End > 0 {
-			sum.Processes = append(sum.Processes, s.evidence[p.ID].summary(p))
+			sum.Processes = append(sum.Processes, claimed[p.ID].summary(p))
 			clocks = append(clocks, clock.Process{Clock: p.Clock, Start: int64(p.Start), End: int64(p.End)})
 		}
 	}

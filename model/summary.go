@@ -25,6 +25,7 @@ type Verdict string
 const (
 	VerdictFaulted Verdict = "faulted"
 	VerdictFailed  Verdict = "ends after a failed call"
+	VerdictError   Verdict = "ends with an error" // one of the runtime's that stops a program
 	VerdictOpen    Verdict = "ends inside a call"
 	VerdictKilled  Verdict = "ends with a fatal signal" // as a shell or launcher reports in its last output
 	VerdictFine    Verdict = "nothing wrong seen"
@@ -36,7 +37,7 @@ type Finding struct {
 	Text      string   `json:"text"` // one sentence, on the first of the processes
 	Position           // of what it names, in the first of the processes
 	Processes []string `json:"processes"`
-	// Urgency is 0 if there is nothing to look at, 1 for failures that the
+	// Urgency is 0 if there is nothing to look at, 1 for failures and errors that the
 	// process outlived, and from 2 to 4 for the alarming verdicts.
 	Urgency int `json:"urgency"`
 	// First is the index of the first of the processes in Summary.Processes.
@@ -69,9 +70,11 @@ type ProcessSummary struct {
 	// Echoes counts the failed calls made after a fault, which only repeat it.
 	Echoes int64 `json:"fault_echoes"`
 
-	Errors     []Message `json:"error_messages"`
+	Errors []Message `json:"error_messages"`
+	// FatalError is the error that the process ends with, if it ends with one that stops a program.
+	FatalError *Message  `json:"fatal_error"`
 	LastOutput []Message `json:"last_output"`
-	// Signal is the line of LastOutput, after the last call, that reports a fatal signal.
+	// Signal is the line of output, after the last call, that reports a fatal signal.
 	Signal *Message `json:"fatal_signal"`
 
 	UnfinishedWork   int64  `json:"unfinished_work"`
@@ -88,13 +91,15 @@ type Event struct {
 	Text   string `json:"text,omitempty"`
 }
 
-// A Fault is a GPU fault with what can be said of its cause.
+// A Fault is a GPU fault with what can be said of its cause. Its Result is the
+// reason or error code that the log gives. Several reports of one fault make one Fault.
 type Fault struct {
 	Event
 	Address string `json:"address"` // in hex; "" if the log gives none
 	// Location says what memory the address lies in or just past, if that is known.
 	Location string `json:"location"`
-	// Cause is set only when one candidate is left and all earlier work is proven finished.
+	// Cause is set only when the log names the kernel, or when one candidate
+	// is left and all earlier work is proven finished.
 	Cause *Event `json:"cause"`
 	// Candidates is the device work that was in flight, latest first.
 	Candidates     []Event `json:"candidates"`
@@ -120,8 +125,7 @@ type FailureCount struct {
 	Position
 }
 
-// A Message is a line of text that came Count times. Its position is the first,
-// or for output that of the lines in a row that it is one of.
+// A Message is a line of text that came Count times. Its position is the first.
 type Message struct {
 	Text  string `json:"text"`
 	Count int64  `json:"count"`

@@ -24,6 +24,7 @@ type dispatcher struct {
 	run      *input.Run
 	file     input.File
 	input    model.Input
+	listed   [len(formats)]bool // it is among the input's formats
 	beginRun func()
 
 	// Lines wait here until a record shows that the file is a log at all.
@@ -155,15 +156,15 @@ func (d *dispatcher) line(l *lines.Line) {
 		}
 		if w.last = format; format >= 0 && w.decoders[format] == nil {
 			w.decoders[format] = formats[format].Decoder(&d.t)
-			if name := formats[format].Name; !slices.Contains(d.input.Formats, name) {
-				d.input.Formats = append(d.input.Formats, name)
-			}
 		}
 	}
 	if kind == lines.Record {
 		d.t.UseFormat(formats[format])
 		if kind = w.decoders[format].Decode(l); kind == lines.Damaged && damage == "" {
 			damage = model.DamageFragment
+		}
+		if kind != lines.Output && !d.listed[format] {
+			d.list(format)
 		}
 	}
 	switch n := &d.input.Lines; {
@@ -183,6 +184,14 @@ func (d *dispatcher) line(l *lines.Line) {
 			d.flush(w)
 		}
 		d.t.Lose(l.Lost)
+	}
+}
+
+// list adds a format to those of the input.
+func (d *dispatcher) list(format int) {
+	d.listed[format] = true
+	if name := formats[format].Name; !slices.Contains(d.input.Formats, name) {
+		d.input.Formats = append(d.input.Formats, name)
 	}
 }
 

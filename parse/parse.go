@@ -14,6 +14,7 @@ import (
 	"iter"
 
 	"github.com/tracemend/tracemend/model"
+	"github.com/tracemend/tracemend/parse/internal/console"
 	"github.com/tracemend/tracemend/parse/internal/hip"
 	"github.com/tracemend/tracemend/parse/internal/input"
 	"github.com/tracemend/tracemend/parse/internal/rocprof"
@@ -25,6 +26,7 @@ import (
 // formats are asked about a line in this order, until one of them has matched in a file.
 var formats = [...]*timeline.Format{
 	&hip.Format,
+	&console.Format,
 	&roctracer.Tool,
 	&roctracer.Callbacks,
 	&sycl.PI,

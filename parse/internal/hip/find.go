@@ -25,16 +25,6 @@ func (g *grammar) Find(s string) int {
 			return start
 		}
 	}
-	if strings.HasPrefix(s, ":") {
-		return -1
-	}
-	if i := strings.Index(s, "GPU node-"); i > 0 {
-		for _, kind := range [...]string{"Memory access fault by ", "HW Exception by "} {
-			if strings.HasSuffix(s[:i], kind) && i > len(kind) {
-				return i - len(kind)
-			}
-		}
-	}
 	return -1
 }
 
@@ -59,6 +49,16 @@ func (g *grammar) startBefore(s string, at int) int {
 }
 
 func (*grammar) IsFragment(s string) bool {
-	return lex.HasAny(s, " us: [", " us:  ", ": Returned hip", ": duration: ", "completion_signal=0", " obj:[0", "stream:<null>", "char array:<null>", "tid:0x", "tid: 0x") ||
+	return lex.HasAny(s, " us: [", " us:  ", ": Returned hip", ": duration: ", " obj:[0", "stream:<null>", "char array:<null>", "tid:0x", "tid: 0x") ||
+		strings.Contains(s, "completion_signal=0") && !isPacketDump(lex.Trim(s)) ||
 		strings.HasSuffix(s, " )") && lex.HasAny(s, "0x", "hipMemcpy", "},") && !strings.Contains(s, "( size")
+}
+
+// isPacketDump recognises the lines about a packet that the runtime prints with no prefix when a queue stops:
+//
+//	completion_signal=0x0, correlation_id=0
+//	SWq=0x7f51b0100000, HWq=0x7f51a0000000, id=1, ..., completion_signal=0x0, rptr=1, wptr=3
+func isPacketDump(s string) bool {
+	hasIndexes := strings.Contains(s, ", wptr=")
+	return strings.HasPrefix(s, "completion_signal=") && !hasIndexes || strings.HasPrefix(s, "SWq=") && hasIndexes
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse/internal/lex"
 	"github.com/tracemend/tracemend/parse/internal/lines"
+	"github.com/tracemend/tracemend/parse/internal/rocm"
 	"github.com/tracemend/tracemend/parse/internal/timeline"
 )
 
@@ -16,7 +17,7 @@ var Format = timeline.Format{
 	Runtime: "HIP",
 	Advice: model.Advice{
 		Times: "rocprofv3 --kernel-trace --output-format csv, or AMD_LOG_LEVEL=5 with GPU_FORCE_QUEUE_PROFILING=1",
-		Cause: "AMD_LOG_LEVEL=5 AMD_SERIALIZE_KERNEL=3 AMD_SERIALIZE_COPY=3",
+		Cause: rocm.FindKernel,
 	},
 	Grammar: func() lines.Grammar { return new(grammar) },
 	Decoder: func(t *timeline.Timeline) timeline.Decoder { return &decoder{t: t} },
@@ -30,11 +31,20 @@ const (
 	formArg
 	formShader
 	formPacket
-	formFault // with no prefix
+)
+
+// stamping says whether a log's lines have stamps, going by its first.
+type stamping uint8
+
+const (
+	stampsUnknown stamping = iota
+	stamped
+	unstamped
 )
 
 type grammar struct {
 	noFiles bool // the log's mask leaves out source files
+	stamps  stamping
 	known   *prefixes
 	scanned int64
 	fork    *grammar // it is kept for the prefixes that it knows
@@ -44,7 +54,7 @@ func (g *grammar) Fork() lines.Grammar {
 	if g.fork == nil {
 		g.fork = new(grammar)
 	}
-	g.fork.noFiles = g.noFiles
+	g.fork.noFiles, g.fork.stamps = g.noFiles, g.stamps
 	return g.fork
 }
 
@@ -57,11 +67,9 @@ func (g *grammar) Fork() lines.Grammar {
 //	:3:hip_memory.cpp           :345 : 23647702191: 5617 : [7fad295dd840] MESSAGE
 //	:3:hip_memory.cpp           :566 : 578897390507 us:  MESSAGE
 //	: 3: hip_memory.cpp:  566: (0000001234) us MESSAGE
+//	:3:hip_memory.cpp :566: MESSAGE
 func (g *grammar) Scan(s string, h *lines.Head) {
 	if s[0] != ':' {
-		if strings.HasPrefix(s, "Memory access fault by GPU") || strings.HasPrefix(s, "HW Exception by GPU") {
-			h.Verdict, h.Form, h.End = lines.Open, formFault, int32(len(s))
-		}
 		return
 	}
 	i, ok := g.site(s)
@@ -71,9 +79,12 @@ func (g *grammar) Scan(s string, h *lines.Head) {
 	if !ok {
 		return
 	}
-	if i < len(s) && lex.IsLetter(s[i]) { // a line from before there were stamps
-		h.Verdict = lines.None
+	if i < len(s) && !lex.IsDigit(s[i]) && s[i] != '(' {
+		g.scanUnstamped(s, i, h)
 		return
+	}
+	if g.stamps == stampsUnknown {
+		g.stamps = stamped
 	}
 	if i = stamp(s, i, h); i > 0 {
 		if i = g.thread(s, lex.Spaces(s, i), h); i > 0 {
@@ -82,6 +93,24 @@ func (g *grammar) Scan(s string, h *lines.Head) {
 		}
 	}
 }
+
+// scanUnstamped reads a line whose message, at s[i:], comes where a stamp would. Among stamped lines
+// only an error is printed so, and anything else is a prefix that other text ran into.
+func (g *grammar) scanUnstamped(s string, i int, h *lines.Head) {
+	if g.stamps == stampsUnknown {
+		g.stamps = unstamped
+	}
+	isError := levelOf(s) <= '1' && !g.noFiles
+	switch {
+	case g.stamps == unstamped || isError:
+		message(s, i, h)
+	case lex.IsLetter(s[i]):
+		h.Verdict = lines.None
+	}
+}
+
+// levelOf returns the digit that a line starts with.
+func levelOf(s string) byte { return s[lex.Spaces(s, 1)] }
 
 // location reads ":3:file :566 : ". It returns 0 if s does not start like that.
 func (g *grammar) location(s string) (end int, ok bool) {
@@ -100,7 +129,11 @@ func (g *grammar) location(s string) (end int, ok bool) {
 	case i+4 <= len(s) && s[i] == '.' && s[i+2:i+4] == "pp":
 		i += 4
 	default:
-		if i = pathEnd(s, file); i == 0 {
+		i = pathEnd(s, file)
+		if i == 0 && (s[1] == ' ' || file > 3) {
+			return 0, false // such as ": 0: 600Mhz" in a table
+		}
+		if i == 0 {
 			return 1, false
 		}
 	}

@@ -37,23 +37,26 @@ func (d *decoder) Decode(l *lines.Line) lines.Kind {
 		return lines.Record
 	}
 	r.Category, r.Text = model.CategoryLog, l.Text[l.Body:l.End]
-	if level := l.Text[lex.Spaces(l.Text, 1)]; level == '0' || level == '1' {
+	whole := l.Verdict != lines.Partial
+	if level := levelOf(l.Text); level <= '1' {
 		r.Status = model.StatusFailed
+		if d.fault(r, whole) {
+			return lines.Record
+		}
+		rate(r, l.Text[:l.Body], level)
 	}
 	switch {
-	case l.Verdict == lines.Partial: // its values cannot be trusted, and its text is in the damage note
-		r.Name = timeline.LeadingWords(r.Text)
-		if !d.fault(r, false) {
-			r.Name, r.Text = "cut message", ""
-			d.t.Message(r)
-		}
+	case !whole && r.Status == model.StatusFailed: // a cut error is still an error
+		d.t.Message(named(r))
+	case !whole: // its values cannot be trusted, and its text is in the damage note
+		r.Name, r.Text = "cut message", ""
+		d.t.Message(r)
 	case l.Form == formArg:
 		d.arg(r)
 	case l.Form == formShader:
 		return d.shader(r, l.Text[l.Mid:l.End], l.Suspect || l.Damage() != "")
 	case l.Form == formPacket:
 		d.packet(r)
-	case (r.Status == model.StatusFailed || l.Form == formFault) && d.fault(r, true):
 	case !d.structured(r, l.Text[:l.Body]):
 		d.t.Message(named(r))
 	}
@@ -313,30 +316,4 @@ func (d *decoder) signal(r *timeline.Record) bool {
 	}
 	times := timeline.Times{Signal: lex.Pointer(lex.After(r.Text, "(")), Start: model.Time(lex.Int(start)), End: model.Time(lex.Int(end))}
 	return times.Signal != 0 && d.t.Measure(r, &times)
-}
-
-// faults maps the words of a message to the kind of fault it reports.
-var faults = [...]struct{ words, kind string }{
-	{"Memory access fault", "Memory access fault"},
-	{"Memory Fault Error", "Memory access fault"},
-	{"HW Exception", "Hardware exception"},
-	{"borting with error", "Queue abort"},
-	{"aborting with status", "Queue abort"},
-}
-
-// fault reads "Memory access fault by GPU node-2 (Agent handle: P) on address P. Reason: ..." and the like.
-func (d *decoder) fault(r *timeline.Record, whole bool) bool {
-	for _, f := range faults {
-		if !strings.Contains(r.Text, f.words) {
-			continue
-		}
-		var at []model.Region
-		if address := lex.After(r.Text, " on address "); whole && strings.Contains(address, ".") {
-			at = []model.Region{{Name: "address", Address: lex.Pointer(lex.Before(address, '.'))}}
-		}
-		r.Name = f.kind
-		d.t.Fault(r, at)
-		return true
-	}
-	return false
 }

@@ -18,6 +18,7 @@ type membership struct {
 	pid   int64
 	sure  bool   // all its records are that process's
 	table string // for rocprof v1: the file's folder and name without the pid
+	part  logPart
 }
 
 // These run on names, never on lines.
@@ -60,7 +61,7 @@ func membershipOf(name string) membership {
 		if at := strings.LastIndex("/"+dir, "/rpl_data_"); at >= 0 { // its passes make one run
 			run = dir[:at+strings.IndexByte(dir[at:], '/')]
 		}
-		return membership{run, number(m[1]), true, dir + m[2]}
+		return membership{run: run, pid: number(m[1]), sure: true, table: dir + m[2]}
 	case ".csv":
 		m := v3Name().FindStringSubmatch(base)
 		if m == nil {
@@ -81,15 +82,16 @@ func membershipOf(name string) membership {
 
 // A grouping collects the files of profiler runs until all of them have been seen.
 type grouping struct {
-	runs   []*Run
-	byName map[string]*Run
-	held   int64
+	runs       []*Run
+	byName     map[string]*Run
+	held       int64
+	candidates map[*Run][]candidate // of the runs that may turn out to be none
 }
 
 // add puts a file into its run.
 func (g *grouping) add(one *Run, m membership) {
 	if g.byName == nil {
-		g.byName = map[string]*Run{}
+		g.byName, g.candidates = map[string]*Run{}, map[*Run][]candidate{}
 	}
 	run := g.byName[m.run]
 	if run == nil {
@@ -99,6 +101,9 @@ func (g *grouping) add(one *Run, m membership) {
 		parts := strings.Split(one.Path, "/")
 		run.Path = path.Join(append(parts[:max(len(parts)-up-1, 0)], path.Base(m.run))...)
 		g.byName[m.run], g.runs = run, append(g.runs, run)
+	}
+	if m.part != 0 {
+		g.candidates[run] = append(g.candidates[run], candidate{one, m.part})
 	}
 	run.Size += one.Size
 	run.Files, run.Stamp = append(run.Files, one.Files...), run.Stamp+one.Stamp+";"
@@ -114,6 +119,11 @@ func (g *grouping) take(done func(*Run) bool) (runs []*Run) {
 		}
 		delete(g.byName, run.Name)
 		g.held -= run.held
+		if files := g.candidates[run]; files != nil {
+			delete(g.candidates, run)
+			runs = append(runs, joinLogFile(files)...)
+			return true
+		}
 		slices.SortStableFunc(run.Files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
 		if len(run.Files) == 1 && !strings.Contains(path.Base(run.Name), "rpl_data_") { // it goes by its own name
 			run.Name, run.Path = run.Files[0].Name, path.Join(path.Dir(run.Path), path.Base(filepath.ToSlash(run.Files[0].Name)))

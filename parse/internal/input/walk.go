@@ -110,7 +110,7 @@ func (k *walk) fail(at Run, err error) {
 
 // leaf passes on a file that is no archive, or keeps it for its run.
 func (k *walk) leaf(at Run, head []byte, open func() (io.Reader, func(), error)) {
-	m := membershipOf(at.Name)
+	m := membershipOf(at.Name).withLogFile(at.Name, head)
 	if strings.HasSuffix(m.table, "results") && len(head) > 0 && !bytes.Contains(head, []byte("dispatch[")) {
 		m = membership{} // anyone may call a file that
 	}

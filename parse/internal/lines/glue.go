@@ -207,6 +207,10 @@ func (m *mender) joinGlued(l *Line) bool {
 			m.emit(broken(l, 0))
 			return true
 		}
+		// Nothing shows that this text is the rest of a record, nor where it would go on. It stays output.
+		if !sure && l.Verdict == Partial && found.fit == fitGrammar && !found.sure {
+			continue
+		}
 		l.Suspect = l.Suspect || found.fit > fitNone && later.Kind != Blank
 		if found.fit == fitGrammar && (!alone || l.Verdict >= Open && (later != m.next(m.at) || !found.sameRecord) || !sure && l.Verdict != Partial) || later.Kind == Blank && (found.fit < fitLoose || found.lastCut == len(l.raw)) {
 			continue

@@ -47,6 +47,9 @@ func (j *judge) init(grammars []Grammar) {
 	for g, grammar := range grammars {
 		splitter, _ := grammar.(Splitter)
 		j.all, j.splitters = append(j.all, uint8(g)), append(j.splitters, splitter)
+		if _, rare := grammar.(Rare); rare {
+			j.rare = append(j.rare, uint8(g))
+		}
 	}
 }
 

@@ -31,6 +31,10 @@ type Grammar interface {
 	Fork() Grammar
 }
 
+// A Rare grammar has records that come once, and that must not be missed. It is asked
+// even about the pieces of torn lines before it has matched, which others are not.
+type Rare interface{ IsRare() }
+
 // A Verdict says how complete a record is.
 type Verdict uint8
 

@@ -11,6 +11,7 @@ import (
 type scanner struct {
 	grammars []Grammar
 	all      []uint8 // the index of each
+	rare     []uint8 // those that are Rare
 	seen     []uint8 // the grammars that have matched, latest first
 	usual    usual
 	chunk    *chunk
@@ -23,7 +24,7 @@ type scanner struct {
 
 // fork returns a scanner that knows what sc does, and can be used beside it.
 func (sc *scanner) fork() *scanner {
-	fork := &scanner{grammars: make([]Grammar, len(sc.grammars)), all: sc.all, seen: slices.Clone(sc.seen), chunk: sc.chunk, torn: sc.torn}
+	fork := &scanner{grammars: make([]Grammar, len(sc.grammars)), all: sc.all, rare: sc.rare, seen: slices.Clone(sc.seen), chunk: sc.chunk, torn: sc.torn}
 	for g, grammar := range sc.grammars {
 		fork.grammars[g] = grammar.Fork()
 	}
@@ -102,15 +103,19 @@ func (sc *scanner) ask(l *Line, s string) bool {
 		}
 		l.Head = Head{}
 	}
-	if l.usual = !sc.mending && sc.usual.has(s); l.usual || sc.mending {
+	if l.usual = !sc.mending && sc.usual.has(s); l.usual {
 		return false
 	}
-	for g, grammar := range sc.grammars {
-		if slices.Contains(sc.seen, uint8(g)) {
+	unseen := sc.all
+	if sc.mending {
+		unseen = sc.rare
+	}
+	for _, g := range unseen {
+		if slices.Contains(sc.seen, g) {
 			continue
 		}
-		if grammar.Scan(s, &l.Head); l.Verdict != None {
-			l.Grammar = uint8(g)
+		if sc.grammars[g].Scan(s, &l.Head); l.Verdict != None {
+			l.Grammar = g
 			return true
 		}
 		l.Head = Head{}
@@ -157,7 +162,12 @@ func (sc *scanner) findGlued(l *Line) {
 	for indent < len(l.raw) && l.raw[indent] == escape {
 		indent = lex.Spaces(l.raw, codeEnd(l.raw, indent+1))
 	}
-	if at := sc.find(l.raw[indent:], l.Kind != Record && !sc.mending && !sc.torn); at > 0 {
+	anyFormat := l.Kind != Record && !sc.mending && !sc.torn
+	at := sc.find(l.raw[indent:], anyFormat)
+	if at < 0 && !anyFormat && l.Kind != Record {
+		at = sc.findOf(sc.rare, l.raw[indent:])
+	}
+	if at > 0 {
 		l.glued = int32(indent + at)
 	}
 }
@@ -165,10 +175,15 @@ func (sc *scanner) findGlued(l *Line) {
 // find returns the first index above 0 at which a record starts in s, or -1.
 // Inside a record it looks only for formats that this input is known to hold.
 func (sc *scanner) find(s string, anyFormat bool) int {
-	first, grammars := -1, sc.seen
 	if anyFormat {
-		grammars = sc.all
+		return sc.findOf(sc.all, s)
 	}
+	return sc.findOf(sc.seen, s)
+}
+
+// findOf is find for the given grammars.
+func (sc *scanner) findOf(grammars []uint8, s string) int {
+	first := -1
 	for _, g := range grammars {
 		if at := sc.grammars[g].Find(s); at > 0 && (first < 0 || at < first) {
 			first = at

@@ -14,18 +14,18 @@ func (t *Timeline) Message(r *Record) {
 }
 
 func (t *Timeline) message(p *process, th *thread, r *Record) {
-	on := th
+	on, fromRuntime := th, r.Category == model.CategoryLog || r.Category == model.CategoryError
 	if th == nil {
 		switch th = p.actor(nil, nil); {
 		case th.lane > 0:
 			on = th
-		case len(p.busy) == 0 && len(p.threads) == 0 && r.Category == model.CategoryLog:
+		case len(p.busy) == 0 && len(p.threads) == 0 && fromRuntime:
 			on = p.freeLane()
 		default:
 			on = p.unknownThread()
 		}
 	}
-	if r.Category == model.CategoryLog {
+	if fromRuntime {
 		t.inside(th, r.Text)
 	}
 	s := t.newSpan(r.Category, r.Name, r.Line)
@@ -42,32 +42,6 @@ func (t *Timeline) addInstant(s *model.Span, th *thread, at moment) model.SpanID
 		s.Timing = model.TimingOrder
 	}
 	return t.b.Add(s)
-}
-
-// Fault takes a GPU fault at the given address, if any. One that names no
-// process is given to none when there are several.
-func (t *Timeline) Fault(r *Record, at []model.Region) {
-	var p *process
-	if r.PID == 0 && len(t.w.list) != 1 && (len(t.w.list) > 1 || len(t.run.list) > 1 && t.w.name == "") {
-		t.flushOutput(t.w)
-		t.w.sawUntimed()
-		t.Records++
-		p, t.now = t.owner(t.w), moment{tick: t.run.tick}
-	} else {
-		p, _ = t.begin(&r.Source)
-	}
-	s := t.newSpan(model.CategoryFault, r.Name, r.Line)
-	s.Text, s.Memory, s.Status = r.Text, at, model.StatusFailed
-	name, ticks := "GPU faults", !t.now.timed
-	if s.Start = t.now.on(ticks); ticks {
-		name, s.Timing = name+notMeasured, model.TimingOrder
-	}
-	s.End, s.Track = s.Start, t.processTrack(p, &p.faults[index(ticks)], model.TrackNotes, name, ticks)
-	t.b.Add(s)
-	if !p.faulted {
-		p.info.Accounted = p.accounted && p.accountedAt == p.w.lost
-	}
-	p.faulted = true
 }
 
 // LeadingWords returns the start of a message up to its first value, to name it by.

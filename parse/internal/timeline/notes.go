@@ -15,6 +15,7 @@ import (
 type notes struct {
 	output      []byte // lines in a row
 	outputLine  int64
+	numbers     lineNumbers
 	outputTick  model.Time
 	lastOutput  model.Time // the tick of the output before, plus one
 	outputTrack trackID
@@ -65,7 +66,9 @@ func (t *Timeline) Output(line int64, text string) {
 		}
 		w.sawUntimed()
 		w.outputLine, w.outputTick, w.lastOutput = line, t.run.tick, t.run.tick+1
+		w.numbers.start(line)
 	} else {
+		w.numbers.add(line)
 		w.output = append(w.output, '\n')
 	}
 	w.output = append(w.output, text...)
@@ -77,6 +80,9 @@ func (t *Timeline) flushOutput(w *writer) {
 	}
 	text := lex.View(w.output)
 	s := t.newSpan(model.CategoryOutput, clip(lex.Trim(lex.Before(text, '\n')), maxName), w.outputLine)
+	if w.numbers.hasGaps() {
+		s.Extra = []model.Arg{{Name: model.ArgLines, Text: string(w.numbers.all())}}
+	}
 	t.addNote(s, w, &w.outputTrack, w.outputTick, text)
 	w.output = w.output[:0]
 }

@@ -20,6 +20,7 @@ type writer struct {
 	notes
 	session
 	postponed postponed
+	blamed    blame
 }
 
 // A process outlives its run only in order to be named.
