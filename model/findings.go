@@ -27,8 +27,15 @@ func findings(processes []ProcessSummary) []Finding {
 		all[at].Processes = append(all[at].Processes, p.Name)
 	}
 	faulted := func(f Finding) int { return f.Urgency / 4 }
+	// A launcher's word that some process died says less than what the processes' own lines show.
+	hearsay := func(f Finding) int {
+		if f.Verdict == VerdictKilled && processes[f.First].Unowned {
+			return 1
+		}
+		return 0
+	}
 	slices.SortStableFunc(all, func(a, b Finding) int {
-		return cmp.Or(faulted(b)-faulted(a), len(a.Processes)-len(b.Processes), b.Urgency-a.Urgency)
+		return cmp.Or(faulted(b)-faulted(a), hearsay(a)-hearsay(b), len(a.Processes)-len(b.Processes), b.Urgency-a.Urgency)
 	})
 	return all
 }

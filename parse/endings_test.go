@@ -115,6 +115,14 @@ func TestSignalReports(t *testing.T) {
 	}
 }
 
+func TestSignalOfNoOneComesAfterAHang(t *testing.T) {
+	wait := strings.TrimSuffix(string(hipLog("5 0  hipDeviceSynchronize (  ) ")), "\n")
+	s := summaryOfLines(t, wait, strings.Replace(wait, "pid:700", "pid:701", 1), "Killed")
+	if len(s.Findings) != 2 || s.Findings[0].Verdict != model.VerdictOpen || s.Findings[1].Verdict != model.VerdictKilled {
+		t.Errorf("got %+v", s.Findings)
+	}
+}
+
 func TestOutputLinesKeepTheirNumbers(t *testing.T) {
 	for _, test := range []struct {
 		output []string

@@ -28,7 +28,7 @@ func Example() {
 		log.Fatal(err)
 	}
 	fmt.Println(model.Summarize(trace).MostUrgent().Text)
-	// Output: faulted: Memory access fault in refine(float const*, float*)
+	// Output: faulted: Memory access fault in refine(float const*, float*); reason: Page not present or supervisor privilege
 }
 
 // List the ten slowest kernels. Only a measured span has a real length.

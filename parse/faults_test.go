@@ -98,6 +98,7 @@ func TestFaultReports(t *testing.T) {
 			[]string{"1 Memory access fault|0x5000|Write access to a read-only page|"},
 		},
 		"old queue abort":          {[]string{fatalLine("Device::callbackQueue aborting with status: 0x100f")}, []string{"1 Queue abort||status 0x100f|"}},
+		"abort cut short":          {[]string{fatalLine("Callback: Queue 0x7c0bb7d00000 aborting with")}, []string{"1 Queue abort|||"}},
 		"one fault told twice":     {[]string{named("gather"), rocrFault}, []string{"1 " + notPresent + "gather@1"}},
 		"told first with no value": {[]string{atLevel(1, "rocdevice.cpp", "Memory Fault Error"), rocrFault}, []string{"2 " + notPresent}},
 		"told far apart": {

@@ -24,7 +24,7 @@ func execute(ctx context.Context, signals *supervisor) error {
 		Long: `Tracemend turns GPU runtime logs (AMD HIP, ROCTracer, rocprof, Intel SYCL, Level Zero,
 OpenCL) into Perfetto or Chrome traces. Formats, compression, archives and rank prefixes
 are recognised from content, and torn lines are mended.`,
-		Example: `  AMD_LOG_LEVEL=4 ./app 2> app.log
+		Example: `  AMD_LOG_LEVEL=4 ./app > app.log 2>&1
   tracemend summary app.log       what went wrong, and where the time went
   tracemend open app.log          show it in ui.perfetto.dev
   tracemend convert app.log       write app.pftrace`,

@@ -19,6 +19,7 @@ var faults = [...]struct{ words, kind string }{
 	{"HW Exception", timeline.HardwareException},
 	// Callback: Queue 0x7f51a0000000 aborting with error : HSA_STATUS_ERROR_EXCEPTION: An HSAIL ... code: 0x1016 [host: h1, GPU index: 0, kernel: scale(float*)]
 	{"borting with error", timeline.QueueAbort},
+	{"Callback: Queue ", timeline.QueueAbort}, // what is left of it in a cut line
 	// Device::callbackQueue aborting with status: 0x100f
 	{"aborting with status", timeline.QueueAbort},
 }

@@ -20,11 +20,20 @@ const maxCuts = 16 * slack
 type match struct {
 	text       string
 	fit        fit
-	cut        int  // the earliest best cut of the head
-	lastCut    int  // the latest
-	from, to   int  // the earliest and latest best start of the tail
-	sure       bool // all the best ways give the same text
-	sameRecord bool // they agree on form, time and thread, at least
+	cut        int   // the earliest best cut of the head
+	lastCut    int   // the latest
+	from, to   int   // the earliest and latest best start of the tail
+	sure       bool  // all the best ways give the same text
+	sameRecord bool  // they agree on form, time and thread, at least
+	closes     bool  // one of them ends as only a whole record does
+	form       uint8 // of the first of them
+}
+
+// onlyAsOtherRecord reports whether the join needs a head of the given form to become a record of another.
+// A message takes any text as its rest, so that shows nothing.
+func (found *match) onlyAsOtherRecord(form uint8) bool {
+	keepsForm := found.sameRecord && (form == 0 || found.form == form)
+	return found.fit == fitGrammar && !found.closes && !keepsForm
 }
 
 // match tries tail after every cut of h. It may return no match where the best would fit less than least.
@@ -78,12 +87,13 @@ func (m *mender) consider(best *match, h *head, cut int, text string, start int,
 	f := m.try(h, cut, text[start:])
 	switch got, first := m.tried, &m.firstBest; {
 	case f > best.fit:
-		*best = match{m.judged.chunk.keep(got.raw), f, cut, cut, start, start, true, true}
+		*best = match{m.judged.chunk.keep(got.raw), f, cut, cut, start, start, true, true, got.Verdict == Whole, got.Form}
 		if first.Head = got.Head; several {
 			first.Text = m.judged.chunk.keep(got.Text)
 		}
 	case f == best.fit && f > fitNone:
 		best.cut, best.from, best.to = cut, min(best.from, start), max(best.to, start)
+		best.closes = best.closes || got.Verdict == Whole
 		best.sure = best.sure && first.Text == got.Text
 		best.sameRecord = best.sameRecord && got.Time == first.Time && got.PID == first.PID && got.TID == first.TID && got.Form == first.Form
 	}
@@ -207,8 +217,7 @@ func (m *mender) joinGlued(l *Line) bool {
 			m.emit(broken(l, 0))
 			return true
 		}
-		// Nothing shows that this text is the rest of a record, nor where it would go on. It stays output.
-		if !sure && l.Verdict == Partial && found.fit == fitGrammar && !found.sure {
+		if !sure && l.Verdict == Partial && found.onlyAsOtherRecord(l.Form) {
 			continue
 		}
 		l.Suspect = l.Suspect || found.fit > fitNone && later.Kind != Blank
