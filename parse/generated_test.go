@@ -168,3 +168,11 @@ func TestDoubtfulCutsDoNotLoseTheStep(t *testing.T) {
 		}
 	}
 }
+
+// The program printed nothing. One piece starts inside a stamp, with a digit that no whole line starts with.
+func TestCutStartOfAStampIsNoOutput(t *testing.T) {
+	mix := loggen.Interleave(loggen.Config{Format: loggen.Tool, Seed: 27, Calls: 1000}, 4, loggen.BlocksMidRun)
+	for _, s := range tracetest.Select(read(t, mix.Text), model.CategoryOutput, "") {
+		t.Errorf("line %d counts as output: %s", s.Line, s.Name)
+	}
+}
