@@ -126,12 +126,15 @@ func TestChromeIsValidJSON(t *testing.T) {
 }
 
 func TestSameBytesOnAnyNumberOfCores(t *testing.T) {
+	// Its spans and its counters each fill several segments, and many of its flows join spans that start together.
+	crowded := shape{seed: 8, spans: 140_000, tick: 1000, ticks: 300}
+	trace := crowded.generate()
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	for format, write := range formats {
 		runtime.GOMAXPROCS(1)
-		one := tracetest.Bytes(t, large.generate(), write)
+		one := tracetest.Bytes(t, trace, write)
 		runtime.GOMAXPROCS(4)
-		if four := tracetest.Bytes(t, large.generate(), write); !bytes.Equal(one, four) {
+		if four := tracetest.Bytes(t, trace, write); !bytes.Equal(one, four) {
 			t.Errorf("%s differs: %d bytes on one core, %d on four", format, len(one), len(four))
 		}
 	}

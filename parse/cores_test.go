@@ -6,6 +6,7 @@ import (
 	"io"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tracemend/tracemend/export"
@@ -40,12 +41,13 @@ func TestCoresChangeNothing(t *testing.T) {
 	mixed := func(format loggen.Format, megabytes int, damage loggen.Damage) []byte {
 		return loggen.Interleave(loggen.Config{Format: format, Seed: 13, Bytes: megabytes << 20}, 4, damage).Text
 	}
+	hiddenKernel := strings.Repeat("progress ", 200) + "43557950841000:43557950842000 0:0 KernelExecution:1:700\n"
 	logs := map[string][]byte{
-		"blocks":           mixed(loggen.HIP, 12, loggen.Blocks),
-		"pieces":           mixed(loggen.HIP, 10, loggen.Pieces),
-		"tagged lines":     mixed(loggen.HIPNoPID, 2, loggen.Wrapped),
-		"a table":          loggen.Generate(loggen.Config{Format: loggen.CSV, Seed: 13, Calls: 70_000}).Text,
-		"a change of form": slices.Concat(mixed(loggen.UR, 9, loggen.Blocks), mixed(loggen.Tool, 1, loggen.Blocks)),
+		"blocks":                           mixed(loggen.HIP, 12, loggen.Blocks),
+		"pieces":                           mixed(loggen.HIP, 10, loggen.Pieces),
+		"tagged lines":                     mixed(loggen.HIPNoPID, 2, loggen.Wrapped),
+		"a table":                          loggen.Generate(loggen.Config{Format: loggen.CSV, Seed: 13, Calls: 70_000}).Text,
+		"a format that only mending finds": slices.Concat(mixed(loggen.HIP, 9, loggen.WholeLines), []byte(hiddenKernel), mixed(loggen.UR, 1, loggen.Blocks)),
 	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	for name, log := range logs {
