@@ -103,7 +103,7 @@ func (m *mender) consider(best *match, h *head, cut int, text string, start int,
 func (m *mender) cutRange(l *Line) (from, to int) {
 	m.study()
 	from, to = m.shapes.familiar(l.raw)
-	if l.learned || to-from > 4*slack {
+	if l.learned {
 		return max(min(from, len(l.raw)-8*slack), 0), to
 	}
 	return max(from-slack, 0), to
