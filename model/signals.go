@@ -8,6 +8,8 @@ import (
 
 // signalNames has the C library's words for SIGSEGV, SIGABRT, SIGKILL, SIGBUS, SIGILL and
 // SIGFPE, a row for each language. A shell prints these words, and no number.
+//
+//nolint:misspell // they are not English
 var signalNames = []string{
 	"Segmentation fault|Aborted|Killed|Bus error|Illegal instruction|Floating point exception",
 	"Violació de segment|Avortat|Matat|Error de bus|La instrucció no és permesa|Excepció de coma flotant",                                                                                                      // ca

@@ -160,6 +160,15 @@ func TestFaultBetweenPiecesOfTornLines(t *testing.T) {
 	}
 }
 
+func TestFaultInsideAnUnfinishedRecord(t *testing.T) {
+	for _, start := range []string{"---> urQueueFinish", "   <--- urQueueFinish(.hQueue = 0x", "1 0 ShaderName : foo", "1 0  hipMalloc ( 0x7"} {
+		got := describeFaults(summaryOfLines(t, "---> urQueueRetain(.hQueue = 0x1) -> UR_RESULT_SUCCESS;", start+rocrHang))
+		if !slices.Equal(got, []string{"2 Hardware exception||GPU Hang|"}) {
+			t.Errorf("%s: got %q", start, got)
+		}
+	}
+}
+
 func TestOutputLikeADumpIsNoFormat(t *testing.T) {
 	in := summaryOfLines(t, "1 0 Direct Dispatch: 1", "Kernel Name: mine").Inputs[0]
 	if !slices.Equal(in.Formats, []string{"HIP runtime log"}) || in.Lines.Output != 1 {

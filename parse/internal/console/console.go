@@ -48,7 +48,8 @@ func (grammar) Scan(s string, h *lines.Head) {
 
 // Find looks only for the lines that are faults by themselves. The others mean too little inside other text.
 func (grammar) Find(s string) int {
-	if !lex.HasAny(s, " GPU ", " error") { // one of these is in each of them
+	// One of these is in each of them, and a capital is quick to look for.
+	if !lex.HasAny(s, "GPU ", "Queue ", "Memory critical") {
 		return -1
 	}
 	for at := 0; at < len(s); at++ {

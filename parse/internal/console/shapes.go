@@ -40,6 +40,7 @@ var shapes = [...]shape{
 	{"HW Exception by GPU node-", reportsFault, hardwareException},
 	//	Warning: Queue error - HSA_STATUS_ERROR_MEMORY_FAULT
 	{"Warning: Queue error - HSA_STATUS_ERROR", reportsFault, queueError},
+	{"Warning: Queue error: HSA_STATUS_ERROR", reportsFault, queueError},
 	//	Queue at 0x7f51a0000000 inactivated due to async error:
 	//		HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION:  The agent attempted to execute an illegal shader instruction.
 	{"Queue at # inactivated due to async error:", opensFault, queueError},

@@ -31,8 +31,8 @@ type Grammar interface {
 	Fork() Grammar
 }
 
-// A Rare grammar has records that come once, and that must not be missed. It is asked
-// even about the pieces of torn lines before it has matched, which others are not.
+// A Rare grammar has records that come once, and that must not be missed. Unlike others, it is
+// asked about the pieces of torn lines and the inside of unfinished records before it has matched.
 type Rare interface{ IsRare() }
 
 // A Verdict says how complete a record is.

@@ -164,7 +164,7 @@ func (sc *scanner) findGlued(l *Line) {
 	}
 	anyFormat := l.Kind != Record && !sc.mending && !sc.torn
 	at := sc.find(l.raw[indent:], anyFormat)
-	if at < 0 && !anyFormat && l.Kind != Record {
+	if at < 0 && !anyFormat && l.Verdict != Whole {
 		at = sc.findOf(sc.rare, l.raw[indent:])
 	}
 	if at > 0 {
