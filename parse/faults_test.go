@@ -113,6 +113,14 @@ func TestFaultReports(t *testing.T) {
 			[]string{strings.Replace(named("gather"), "c4a0", "c4b0", 1), rocrFault},
 			[]string{"1 Memory access fault|0x7f30c4b00000||gather@1", "2 " + notPresent},
 		},
+		"two kernels": {
+			[]string{named("one"), fatalLine("Callback: Queue 0x7f00 aborting with error : HSA_STATUS_ERROR_MEMORY_FAULT [kernel: two]")},
+			[]string{"1 Memory access fault|0x7f30c4a00000||one@1", "2 Memory access fault||HSA_STATUS_ERROR_MEMORY_FAULT|two@2"},
+		},
+		"the end of another line is no reason": {
+			[]string{"Queue at 0x7f51a0000000 inactivated due to async error:", "HSA_STATUS_ERROR_EXCEPTION: A hardware exception. code: 0x1016"},
+			[]string{"1 Queue abort|||"},
+		},
 		"two kinds":        {[]string{rocrFault, rocrHang}, []string{"1 " + notPresent, "2 " + hang}},
 		"no kernel's name": {[]string{named("<unknown>")}, []string{"1 Memory access fault|0x7f30c4a00000||"}},
 		"named among three": {
@@ -154,9 +162,11 @@ func TestFaultBetweenPiecesOfTornLines(t *testing.T) {
 		other := strings.Replace(one, "pid:700", "pid:701", 1)
 		log = append(log, one[:128]+other[:128]+strings.TrimSpace(one[128:]), strings.TrimSpace(other[128:]))
 	}
-	s := summaryOfLines(t, append(log, "step 7"+rocrFault)...)
-	if f := s.MostUrgent(); f.Verdict != model.VerdictFaulted || f.Line != 41 {
-		t.Errorf("got %+v", f)
+	last := string(hipLog("30 0 ShaderName : " + strings.Repeat("k", 80)))
+	for _, end := range [][]string{{"step 7" + rocrFault}, {last[:128] + rocrHang, strings.TrimSpace(last[128:])}} {
+		if f := summaryOfLines(t, slices.Concat(log, end)...).MostUrgent(); f.Verdict != model.VerdictFaulted || f.Line != 41 {
+			t.Errorf("%s: got %+v", end[0], f)
+		}
 	}
 }
 
