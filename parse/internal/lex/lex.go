@@ -221,3 +221,12 @@ func Back(s string, i int, test func(byte) bool) int {
 	}
 	return i
 }
+
+// Clip shortens s to at most n bytes of whole characters.
+func Clip(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	continuesCharacter := func(c byte) bool { return c&0xc0 == 0x80 }
+	return s[:max(Back(s, n+1, continuesCharacter)-1, 0)]
+}

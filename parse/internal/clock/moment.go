@@ -1,0 +1,43 @@
+// Package clock says where a record stands, and gives times to the events that have none.
+//
+// Every record has a tick, which is its place in the stream. Events with no time
+// are stored with their ticks. A [Placer] takes the records whose tick and time are
+// both known, owns them as anchors, and gives a time for any tick.
+package clock
+
+import "github.com/tracemend/tracemend/model"
+
+// Step is how far apart the ticks of two records are. Where nothing places them, ticks are drawn as nanoseconds.
+const Step = 1000
+
+// A Moment is a place in the stream, and the latest time of its process there.
+type Moment struct {
+	Tick, Time model.Time
+	Timed      bool // Time is the record's own
+}
+
+// On returns the moment as it goes on a track of ticks, or on one of times.
+func (m Moment) On(ticks bool) model.Time {
+	if ticks {
+		return m.Tick
+	}
+	return m.Time
+}
+
+// Drawn returns the moment's time if it has one, and else its tick.
+func (m Moment) Drawn() model.Time { return m.On(!m.Timed) }
+
+// At is where a record stands.
+type At struct {
+	Moment
+	model.Position
+	Late bool // it was written from a buffer, so its tick says nothing about its time
+	Lost Lost
+}
+
+// Lost counts the records of a writer that may be missing so far.
+type Lost uint64
+
+// HidesCall reports whether enough went missing since an earlier count to hide
+// one call's exit and another's enter.
+func (now Lost) HidesCall(since Lost) bool { return now >= since+2 }
