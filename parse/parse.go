@@ -14,12 +14,12 @@ import (
 	"iter"
 
 	"github.com/tracemend/tracemend/model"
-	"github.com/tracemend/tracemend/parse/internal/console"
-	"github.com/tracemend/tracemend/parse/internal/hip"
+	"github.com/tracemend/tracemend/parse/internal/formats/console"
+	"github.com/tracemend/tracemend/parse/internal/formats/hip"
 	"github.com/tracemend/tracemend/parse/internal/input"
-	"github.com/tracemend/tracemend/parse/internal/rocprof"
-	"github.com/tracemend/tracemend/parse/internal/roctracer"
-	"github.com/tracemend/tracemend/parse/internal/sycl"
+	"github.com/tracemend/tracemend/parse/internal/formats/rocprof"
+	"github.com/tracemend/tracemend/parse/internal/formats/roctracer"
+	"github.com/tracemend/tracemend/parse/internal/formats/sycl"
 	"github.com/tracemend/tracemend/parse/internal/timeline"
 )
 

@@ -155,3 +155,10 @@ type Fault struct {
 	// FromHost says that a host call can cause this kind, so a kernel is not to blame just for being in flight.
 	FromHost bool
 }
+
+// The kinds of fault that several emitters report. The summary joins reports of one kind only.
+const (
+	MemoryFault       = "Memory access fault"
+	HardwareException = "Hardware exception"
+	QueueAbort        = "Queue abort"
+)

@@ -43,6 +43,11 @@ type Format struct {
 	// Decode adds the records of a line that Scan has matched.
 	Decode func(line *Line, out *Records)
 
+	// JoinHeader is for a table whose header a terminal may have broken, since a piece of a header
+	// looks like a whole one. It returns how many lines from line(0) on make one header, or 0 unless
+	// several do, and a test for the whole rows of that table. line returns "" past the last.
+	JoinHeader func(line func(int) string) (count int, isRow func(string) bool)
+
 	// Fold returns the state for one writer's records, where a line cannot be read without the others.
 	Fold func() Folder
 
