@@ -58,8 +58,8 @@ type Format struct {
 	// reuse the record afterwards, but not the memory behind its strings.
 	Read func(ctx context.Context, file File, emit func(*Record) error) error
 
-	// Group says which run a file belongs to, from its path and first bytes.
-	// It returns the zero Member for a file that it does not know.
+	// Group says which run a file belongs to, from its path and first bytes. The path has
+	// slashes, and lacks the ending of any compression. It returns the zero Member for a file that it does not know.
 	Group func(path string, head []byte) Member
 }
 

@@ -19,9 +19,6 @@ import (
 const (
 	// A member up to this size is read into memory, so that it can be parsed beside others.
 	smallMember = 4 << 20
-	// maxInMemory bounds what cannot be streamed: a zip inside another layer,
-	// whose directory is at its end, and each file of a profiler run.
-	maxInMemory = 2 << 30
 	// maxGrouped is how much of the runs in an archive is held for files that may come later.
 	maxGrouped = 256 << 20
 )
@@ -47,41 +44,42 @@ func (k *walk) stream(at Run, raw *source, m *meter) {
 		return
 	}
 	defer s.close()
-	head, limit := s.head(), int64(smallMember)
-	if isTar(head) {
+	if isTar(s.head()) {
 		k.tar(at, s, m)
 		return
 	}
-	zipped := isZip(head)
-	mustHold := zipped || at.Found && membershipOf(at.Name).run != ""
+	zipped := isZip(s.head())
+	member := k.memberOf(at.Name, s.head())
+	mustHold := zipped || at.Found && needsItsRun(member)
+	var limit int64
 	switch {
 	case mustHold:
 		limit = maxInMemory
-	case !at.Found:
-		limit = 0
+	case at.Found:
+		limit = smallMember
 	}
 	var data bytes.Buffer
 	data.Grow(int(min(at.held, limit)) + bytes.MinRead)
-	_, err = data.ReadFrom(io.LimitReader(s, limit))
-	whole := int64(data.Len()) < limit
-	at.Size, at.held = m.take(), int64(data.Len())
+	at.held, err = data.ReadFrom(io.LimitReader(s, limit))
+	at.Size = m.take()
+	whole := at.held < limit
 	switch {
 	case err != nil && (zipped || !errors.Is(err, ErrCorrupt)):
 		k.fail(at, err)
 	case mustHold && !whole:
-		k.fail(at, &LimitError{Limit: maxInMemory, Reason: "it would have to be held in memory and is over 2 GiB; unpack the archive around it"})
+		k.fail(at, tooLargeToHold())
 	case zipped:
-		k.zip(at, s, bytes.NewReader(data.Bytes()), int64(data.Len()), m)
+		k.zip(at, s, bytes.NewReader(data.Bytes()), at.held, m)
+	case whole:
+		at.Stamp = fmt.Sprintf("%d#%08x", data.Len(), crc32.ChecksumIEEE(data.Bytes()))
+		k.leaf(at, member, File{Open: func() (io.Reader, func(), error) {
+			return Ending(data.Bytes(), cmp.Or(err, io.EOF)), func() {}, nil
+		}})
 	default:
-		if at.Streamed = !whole; whole {
-			at.Stamp = fmt.Sprintf("%d#%08x", data.Len(), crc32.ChecksumIEEE(data.Bytes()))
-		}
-		k.leaf(at, data.Bytes()[:min(data.Len(), HeadSize)], func() (io.Reader, func(), error) {
-			if whole {
-				return Ending(data.Bytes(), cmp.Or(err, io.EOF)), func() {}, nil
-			}
+		at.Streamed = true
+		k.leaf(at, member, File{Open: func() (io.Reader, func(), error) {
 			return io.MultiReader(&data, s.Reader), func() {}, nil
-		})
+		}})
 	}
 }
 

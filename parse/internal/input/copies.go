@@ -10,23 +10,23 @@ import (
 
 // Distinct returns the run's files without those that only repeat others.
 //
-// rocprof v1 appends every PID_NAME, in no set order, to a plain NAME beside it.
-// The plain file is left out if it holds nothing else, and otherwise the
-// PID_NAMEs that it holds. Names pick the candidates; contents decide.
+// A profiler may write a file for each process, and append them all, in no set order,
+// to a plain file with no pid. The plain file is left out if it holds nothing else, and
+// otherwise the files that it holds. Names pick the candidates; contents decide.
 func (r *Run) Distinct() []File {
 	if len(r.Files) < 2 {
 		return r.Files
 	}
 	pieces := map[string][]File{}
 	for _, f := range r.Files {
-		if m := membershipOf(f.Name); m.table != "" && m.pid != 0 {
-			pieces[m.table] = append(pieces[m.table], f)
+		if f.copies != "" && f.PID != 0 {
+			pieces[f.copies] = append(pieces[f.copies], f)
 		}
 	}
 	repeats := map[string]bool{}
 	for _, f := range r.Files {
-		if m := membershipOf(f.Name); m.pid == 0 && len(pieces[m.table]) > 0 {
-			for _, name := range repeated(f, pieces[m.table]) {
+		if f.PID == 0 && len(pieces[f.copies]) > 0 {
+			for _, name := range repeated(f, pieces[f.copies]) {
 				repeats[name] = true
 			}
 		}

@@ -7,7 +7,6 @@ import (
 
 // signatures are the starts of files that get given by mistake.
 var signatures = [...]struct{ magic, what string }{
-	{"SQLite format 3\x00", "a SQLite database (for rocprofv3, rerun with --output-format csv)"},
 	{"\x89PNG", "a PNG image"},
 	{"\xff\xd8\xff", "a JPEG image"},
 	{"GIF8", "a GIF image"},

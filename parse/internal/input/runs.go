@@ -3,132 +3,134 @@ package input
 import (
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/tracemend/tracemend/internal/compression"
+	"github.com/tracemend/tracemend/parse/format"
 )
 
-// A membership says that a file's name makes it part of a profiler's run.
-type membership struct {
-	run   string // the run's name; "" for a file that stands alone
-	pid   int64
-	sure  bool   // all its records are that process's
-	table string // for rocprof v1: the file's folder and name without the pid
-	part  logPart
-}
-
-// These run on names, never on lines.
-var (
-	v1Name = lazyRegexp(`^(?:(\d+)_)?((?:hip_api|hcc_ops|hsa_api|async_copy|roctx|kfd_api|pcs|pc_sample)_trace|begin_ts_file|hsa_handles|results)\.txt$`)
-	v3Name = lazyRegexp(`^(?:(.*)[_.-])??(?:(?:(?:hip|hsa|marker|rccl|rocdecode|rocjpeg)(?:_core)?(?:_api)?|kernel|memory_copy|memory_allocation|scratch_memory|domain|regions|graph_launch|hip_event)_(?:trace|stats)|(?:spm_)?counter_collection(?:_trace)?|agent_info)\.csv$`)
-	v2Name = lazyRegexp(`^(?:(?:hip_api|hsa_api|hcc_ops|async_copy|roctx|pcs)_trace|results)_(.+)\.csv$`)
-)
-
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
-// plainName is a file's name without its folder and the ending of its compression.
-func plainName(name string) (dir, base string) {
-	dir, base = path.Split(filepath.ToSlash(name))
-	if ext := path.Ext(base); compression.IsEnding(ext) {
-		base = strings.TrimSuffix(base, ext)
+// memberOf says which run a file belongs to, from its name and its first bytes.
+func (w Walker) memberOf(name string, head []byte) format.Member {
+	if w.Group == nil {
+		return format.Member{}
 	}
-	return dir, base
-}
-
-func number(s string) int64 {
-	n, err := strconv.ParseInt(s, 10, 32)
-	if err != nil {
-		return 0
+	name = filepath.ToSlash(name)
+	if ending := path.Ext(name); compression.IsEnding(ending) {
+		name = strings.TrimSuffix(name, ending)
 	}
-	return n
+	return w.Group(name, head)
 }
 
-func membershipOf(name string) membership {
-	dir, base := plainName(name)
-	switch path.Ext(base) {
-	case ".txt":
-		m := v1Name().FindStringSubmatch(base)
-		if m == nil {
-			break
-		}
-		run := dir + "rocprof"
-		if at := strings.LastIndex("/"+dir, "/rpl_data_"); at >= 0 { // its passes make one run
-			run = dir[:at+strings.IndexByte(dir[at:], '/')]
-		}
-		return membership{run: run, pid: number(m[1]), sure: true, table: dir + m[2]}
-	case ".csv":
-		m := v3Name().FindStringSubmatch(base)
-		if m == nil {
-			m = v2Name().FindStringSubmatch(base)
-		}
-		if m == nil {
-			break
-		}
-		return membership{run: dir + strings.TrimPrefix(m[1]+"_rocprof", "_"), pid: number(m[1])}
-	default:
-		// AMD_LOG_LEVEL_FILE=x writes x_1234 or x_pid1234.
-		if at := strings.LastIndexByte(base, '_'); at >= 0 {
-			return membership{pid: number(strings.TrimPrefix(base[at+1:], "pid"))}
+// needsItsRun reports whether a file makes sense only beside the others of its run.
+// One with a Role can also stand alone, so it is not worth much memory.
+func needsItsRun(m format.Member) bool { return m.Run != "" && m.Role == 0 }
+
+// A group is the files that name one run.
+type group struct {
+	Run       // all of them together
+	parts     []part
+	keepsName bool
+}
+
+// A part is one file of a group, as the run that it would be alone.
+type part struct {
+	*Run
+	role format.Role
+}
+
+// newGroup returns an empty group for the run of the file first.
+func newGroup(first *Run, m format.Member) *group {
+	// The run lies this many folders above its file.
+	up := strings.Count(filepath.ToSlash(first.Name), "/") - strings.Count(m.Run, "/")
+	elements := strings.Split(first.Path, "/")
+	kept := min(max(len(elements)-up-1, 0), len(elements))
+	folder := path.Join(elements[:kept]...)
+	return &group{
+		Run:       Run{Name: m.Run, Path: path.Join(folder, path.Base(m.Run)), Found: first.Found},
+		keepsName: m.KeepsName,
+	}
+}
+
+func (g *group) add(one *Run, role format.Role) {
+	g.parts = append(g.parts, part{one, role})
+	g.Files = append(g.Files, one.Files...)
+	g.Size += one.Size
+	g.Stamp += one.Stamp + ";"
+	g.held += one.held
+}
+
+// runs returns what the group turns out to be, once all its files have been seen.
+func (g *group) runs() []*Run {
+	if slices.ContainsFunc(g.parts, func(p part) bool { return p.role != 0 }) {
+		return g.pairOrParts()
+	}
+	slices.SortStableFunc(g.Files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
+	if len(g.Files) == 1 && !g.keepsName {
+		g.Name = g.Files[0].Name
+		g.Path = path.Join(path.Dir(g.Path), path.Base(filepath.ToSlash(g.Name)))
+	}
+	return []*Run{&g.Run}
+}
+
+// pairOrParts returns one run for one Lead and one Companion. Among more files,
+// nothing says which belong together, and each stays a run of its own.
+func (g *group) pairOrParts() []*Run {
+	lead, companion := g.withRole(format.Lead), g.withRole(format.Companion)
+	if len(g.parts) == 2 && lead != nil && companion != nil {
+		lead.Files = slices.Concat(lead.Files, companion.Files)
+		lead.Size += companion.Size
+		lead.Stamp += ";" + companion.Stamp
+		return []*Run{lead}
+	}
+	runs := make([]*Run, len(g.parts))
+	for i, p := range g.parts {
+		runs[i] = p.Run
+	}
+	return runs
+}
+
+// withRole returns the first file that has a role, or nil.
+func (g *group) withRole(role format.Role) *Run {
+	for _, p := range g.parts {
+		if p.role == role {
+			return p.Run
 		}
 	}
-	return membership{}
+	return nil
 }
 
-// A grouping collects the files of profiler runs until all of them have been seen.
+// A grouping collects the files of runs until all of them have been seen.
 type grouping struct {
-	runs       []*Run
-	byName     map[string]*Run
-	held       int64
-	candidates map[*Run][]candidate // of the runs that may turn out to be none
+	groups []*group
+	byName map[string]*group
+	held   int64 // bytes in memory
 }
 
 // add puts a file into its run.
-func (g *grouping) add(one *Run, m membership) {
-	if g.byName == nil {
-		g.byName, g.candidates = map[string]*Run{}, map[*Run][]candidate{}
+func (gs *grouping) add(one *Run, m format.Member) {
+	if gs.byName == nil {
+		gs.byName = map[string]*group{}
 	}
-	run := g.byName[m.run]
-	if run == nil {
-		run = &Run{Name: m.run, Found: one.Found}
-		// The run lies this many folders above its file.
-		up := strings.Count(filepath.ToSlash(one.Name), "/") - strings.Count(m.run, "/")
-		parts := strings.Split(one.Path, "/")
-		run.Path = path.Join(append(parts[:max(len(parts)-up-1, 0)], path.Base(m.run))...)
-		g.byName[m.run], g.runs = run, append(g.runs, run)
+	g := gs.byName[m.Run]
+	if g == nil {
+		g = newGroup(one, m)
+		gs.byName[m.Run] = g
+		gs.groups = append(gs.groups, g)
 	}
-	if m.part != 0 {
-		g.candidates[run] = append(g.candidates[run], candidate{one, m.part})
-	}
-	run.Size += one.Size
-	run.Files, run.Stamp = append(run.Files, one.Files...), run.Stamp+one.Stamp+";"
-	g.held += one.held
-	run.held += one.held
+	g.add(one, m.Role)
+	gs.held += one.held
 }
 
 // take removes and returns the runs that done accepts.
-func (g *grouping) take(done func(*Run) bool) (runs []*Run) {
-	g.runs = slices.DeleteFunc(g.runs, func(run *Run) bool {
-		if !done(run) {
+func (gs *grouping) take(done func(*Run) bool) (runs []*Run) {
+	gs.groups = slices.DeleteFunc(gs.groups, func(g *group) bool {
+		if !done(&g.Run) {
 			return false
 		}
-		delete(g.byName, run.Name)
-		g.held -= run.held
-		if files := g.candidates[run]; files != nil {
-			delete(g.candidates, run)
-			runs = append(runs, joinLogFile(files)...)
-			return true
-		}
-		slices.SortStableFunc(run.Files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
-		if len(run.Files) == 1 && !strings.Contains(path.Base(run.Name), "rpl_data_") { // it goes by its own name
-			run.Name, run.Path = run.Files[0].Name, path.Join(path.Dir(run.Path), path.Base(filepath.ToSlash(run.Files[0].Name)))
-		}
-		runs = append(runs, run)
+		delete(gs.byName, g.Name)
+		gs.held -= g.held
+		runs = append(runs, g.runs()...)
 		return true
 	})
 	return runs

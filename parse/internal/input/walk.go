@@ -1,10 +1,10 @@
-// Package input turns paths into named byte streams. It walks folders and
-// archives and takes off compression, all recognised by content, and it groups
-// the files of one profiler run. Nothing is unpacked to disk.
+// Package input takes paths and gives runs of named byte streams. It walks folders
+// and archives and takes off compression, all recognised by content, and it owns the
+// limits on what they expand to. The formats say which files make one run. Nothing is
+// unpacked to disk.
 package input
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -14,10 +14,10 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/tracemend/tracemend/internal/natural"
+	"github.com/tracemend/tracemend/parse/format"
 )
 
 // A Run is one log, or the files of one profiler run.
@@ -44,6 +44,10 @@ type File struct {
 	PIDIsSure bool  // all its records are that process's
 	// Open returns the decompressed contents, and a function that releases them.
 	Open func() (io.Reader, func(), error)
+	// Stored is Open for random access. It is nil unless the file is on disk, regular and not compressed.
+	Stored func() (*io.SectionReader, func(), error)
+
+	copies string // as in its format.Member
 }
 
 // A Walker lists runs.
@@ -53,6 +57,9 @@ type Walker struct {
 	StdinName string
 	Skip      func(path string) bool // leaves out what is found in folders; may be nil
 	EndPipes  <-chan struct{}        // once closed, a pipe ends after what it has ready
+	// Group says which run a file belongs to. It is given the file's path with slashes and
+	// without the ending of any compression, and up to HeadSize bytes. It may be nil.
+	Group func(path string, head []byte) format.Member
 }
 
 type walk struct {
@@ -109,12 +116,10 @@ func (k *walk) fail(at Run, err error) {
 }
 
 // leaf passes on a file that is no archive, or keeps it for its run.
-func (k *walk) leaf(at Run, head []byte, open func() (io.Reader, func(), error)) {
-	m := membershipOf(at.Name).withLogFile(at.Name, head)
-	if strings.HasSuffix(m.table, "results") && len(head) > 0 && !bytes.Contains(head, []byte("dispatch[")) {
-		m = membership{} // anyone may call a file that
-	}
-	if at.Files = []File{{at.Name, m.pid, m.sure, open}}; m.run == "" || at.Streamed {
+func (k *walk) leaf(at Run, m format.Member, f File) {
+	f.Name, f.PID, f.PIDIsSure, f.copies = at.Name, m.PID, m.Sure, m.Copies
+	at.Files = []File{f}
+	if m.Run == "" || at.Streamed {
 		k.emit(&at)
 		return
 	}
@@ -202,12 +207,21 @@ func (k *walk) file(at Run, info fs.FileInfo) {
 	case isZip(head) || isTar(head):
 		k.stream(at, s, &meter{read: &s.budget.packed})
 	default:
-		k.leaf(at, head, func() (io.Reader, func(), error) {
-			_, s, err := k.openFile(at.Name)
-			if err != nil {
-				return nil, nil, err
-			}
-			return s.Reader, s.close, nil
-		})
+		k.leaf(at, k.memberOf(at.Name, head), k.onDisk(at.Name, s.depth > 0))
 	}
+}
+
+// onDisk returns a regular file that is no archive. It is opened anew each time that it is read.
+func (k *walk) onDisk(name string, compressed bool) File {
+	f := File{Open: func() (io.Reader, func(), error) {
+		_, s, err := k.openFile(name)
+		if err != nil {
+			return nil, nil, err
+		}
+		return s.Reader, s.close, nil
+	}}
+	if !compressed {
+		f.Stored = func() (*io.SectionReader, func(), error) { return openStored(name) }
+	}
+	return f
 }

@@ -1,0 +1,43 @@
+package input
+
+import (
+	"bytes"
+	"io"
+	"os"
+)
+
+// maxInMemory bounds what cannot be streamed: a zip inside another layer, whose directory
+// is at its end, each file of a run in an archive, and a file that is read at random.
+const maxInMemory = 2 << 30
+
+func tooLargeToHold() error {
+	return &LimitError{Limit: maxInMemory, Reason: "it would have to be held in memory and is over 2 GiB; unpack the archive around it"}
+}
+
+// Hold reads r into memory for random access. It returns a [LimitError] if that takes 2 GiB or more.
+func Hold(r io.Reader) (*io.SectionReader, error) {
+	var data bytes.Buffer
+	size, err := data.ReadFrom(io.LimitReader(r, maxInMemory))
+	if err != nil {
+		return nil, err
+	}
+	if size == maxInMemory {
+		return nil, tooLargeToHold()
+	}
+	return io.NewSectionReader(bytes.NewReader(data.Bytes()), 0, size), nil
+}
+
+// openStored opens a regular file for random access, and returns a function that closes it.
+func openStored(name string) (*io.SectionReader, func(), error) {
+	f, err := os.Open(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	release := func() { _ = f.Close() } // it was only read
+	info, err := f.Stat()
+	if err != nil {
+		release()
+		return nil, nil, err
+	}
+	return io.NewSectionReader(f, 0, info.Size()), release, nil
+}
