@@ -84,7 +84,13 @@ func (e *chromeEncoder) encode(l *layout, s segment) ([]byte, error) {
 		}
 		b := e.quote(append(e.open(l, e.out, 'C', l.laneOf[c.Track], c.Time), `,"name":`...), name)
 		b = e.quote(append(b, `,"args":{`...), key)
-		e.out = append(strconv.AppendInt(append(b, ':'), c.Value, 10), "}}"...)
+		b = append(b, ':')
+		if l.tracks[c.Track].Kind == model.TrackNumber {
+			b = strconv.AppendFloat(b, c.Number, 'g', -1, 64)
+		} else {
+			b = strconv.AppendInt(b, c.Value, 10)
+		}
+		e.out = append(b, "}}"...)
 	}
 	return e.out, e.err
 }

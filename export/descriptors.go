@@ -62,6 +62,8 @@ func (l *layout) laneDescriptor(i uint32) *pb.TrackDescriptor {
 		d.Counter = &pb.CounterDescriptor{Unit: pb.CounterDescriptor_UNIT_SIZE_BYTES.Enum()}
 	case model.TrackCount:
 		d.Counter = &pb.CounterDescriptor{Unit: pb.CounterDescriptor_UNIT_COUNT.Enum()}
+	case model.TrackNumber:
+		d.Counter = new(pb.CounterDescriptor)
 	default:
 	}
 	return d

@@ -78,7 +78,12 @@ func (e *perfettoEncoder) encode(l *layout, s segment) ([]byte, error) {
 	e.endUpTo(model.NoEnd)
 	for _, c := range s.counters {
 		b, packet, event := e.openEvent(pb.TrackEvent_TYPE_COUNTER, l.laneOf[c.Track], false)
-		e.closePacket(event.closeShort(appendField(b, tagCounter, uint64(c.Value))), packet, c.Time)
+		if l.tracks[c.Track].Kind == model.TrackNumber {
+			b = protowire.AppendFixed64(protowire.AppendVarint(b, tagNumber), math.Float64bits(c.Number))
+		} else {
+			b = appendField(b, tagCounter, uint64(c.Value))
+		}
+		e.closePacket(event.closeShort(b), packet, c.Time)
 	}
 	err := e.compress(1)
 	return e.out, err

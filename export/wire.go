@@ -31,6 +31,7 @@ const (
 	tagTrack      = 11<<3 | varint
 	tagNameText   = 23<<3 | nested
 	tagCounter    = 30<<3 | varint
+	tagNumber     = 44<<3 | fixed64
 	tagFlowOut    = 47<<3 | fixed64
 	tagFlowIn     = 48<<3 | fixed64
 

@@ -13,8 +13,7 @@ type Builder struct {
 	lastID SpanID
 	// Going over all spans again in Build would take longer than noting them as they come.
 	reach   []reach // by track
-	unnoted bool    // some span came before its track did, or has moved or gone
-	dropped []Draft
+	unnoted bool    // some span came before its track did
 }
 
 // A reach is how many spans a track has, and the times they cover.
@@ -112,46 +111,14 @@ func (b *Builder) Len() int { return b.t.spans.rows.Len() + b.t.counters.Len() }
 // Size returns about how many bytes of memory have been taken since the last Build.
 func (b *Builder) Size() int64 {
 	t := &b.t
-	return t.spans.bytes() + t.damage.bytes() + 40*int64(t.allocations.Len()+(t.flows.Len()+t.counters.Len())/2)
-}
-
-// Retime moves the spans and samples added since the last Build. clocks is
-// indexed by track: a nil or missing entry leaves that track alone, and any
-// other must keep times in order. Spans of TimingDuration keep their length.
-func (b *Builder) Retime(clocks []func(Time) Time) {
-	for track, clock := range clocks[:min(len(clocks), len(b.reach))] {
-		if clock != nil {
-			b.reach[track] = reach{}
-		}
-	}
-	for i := range b.t.spans.rows.Len() {
-		r := b.t.spans.rows.At(i)
-		if int(r.track) >= len(clocks) || clocks[r.track] == nil {
-			continue
-		}
-		start, end := clocks[r.track](r.start), b.t.spans.end(r)
-		switch {
-		case end == NoEnd:
-		case r.timing() == TimingDuration || end == r.start:
-			end += start - r.start
-		default:
-			end = clocks[r.track](end)
-		}
-		b.t.spans.setTimes(r, start, end)
-		b.note(r.track, start, end)
-	}
-	for i := range b.t.counters.Len() {
-		if c := b.t.counters.At(i); int(c.Track) < len(clocks) && clocks[c.Track] != nil {
-			c.Time = clocks[c.Track](c.Time)
-		}
-	}
+	lists := 48*t.allocations.Len() + 16*t.flows.Len() + 32*t.counters.Len() // by the size of each
+	return t.spans.bytes() + t.damage.bytes() + int64(lists)
 }
 
 // Build returns what was added since the last Build. The builder keeps its
 // processes, tracks and inputs, so that further spans make the next part.
 // Each process's Start and End are widened to cover its spans.
 func (b *Builder) Build() *Trace {
-	b.dropDrafts()
 	t := &Trace{contents: b.t}
 	if b.unnoted {
 		clear(b.reach)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 )
 
 // ErrInvalid is wrapped by every error of [Trace.Check].
@@ -27,14 +28,14 @@ func (t *Trace) check() {
 			if track.Spans > 0 {
 				note(fmt.Sprintf("track %d has spans but was never added", track.ID))
 			}
-		case !t.hasProcess(track.Process) || track.Kind > TrackCount:
+		case !t.hasProcess(track.Process) || track.Kind > TrackNumber:
 			note(fmt.Sprintf("track %q has an unknown process or kind", track.Name))
 		}
 	}
 	for i := range t.Len() {
 		r := t.spans.rows.At(i)
 		problem := t.spanProblem(r)
-		if t.places.Set(uint64(t.spans.id(r)), uint32(i+1)) != 0 {
+		if t.places.Set(indexKey(t.spans.id(r)), uint32(i+1)) != 0 {
 			problem = "repeats an id"
 		}
 		if problem != "" && t.problem == "" {
@@ -55,6 +56,9 @@ func (t *Trace) check() {
 	for c := range t.Counters() {
 		if int(c.Track) >= len(t.tracks) || t.tracks[c.Track].Kind < TrackBytes || c.Time < 0 {
 			note(fmt.Sprintf("the sample at %d is on no counter track, or before time 0", c.Time))
+		}
+		if math.IsNaN(c.Number) || math.IsInf(c.Number, 0) {
+			note(fmt.Sprintf("the sample at %d is not a finite number", c.Time))
 		}
 	}
 }

@@ -2,7 +2,6 @@ package model_test
 
 import (
 	"errors"
-	"slices"
 	"strings"
 	"testing"
 
@@ -111,42 +110,17 @@ func TestBuilderKeepsIDsAndLengthsOfAnySize(t *testing.T) {
 	for _, n := range sizes {
 		b.Add(&model.Span{ID: model.SpanID(n), Start: 5, End: 5 + model.Time(n)})
 	}
-	b.Retime([]func(model.Time) model.Time{func(at model.Time) model.Time { return at + at/6 }})
 	trace := b.Build()
 	if err := trace.Check(); err != nil {
 		t.Fatal(err)
 	}
 	loaded := model.Span{Args: "left over"}
 	for i, n := range sizes {
-		want := model.Span{ID: model.SpanID(n), Start: 5, End: model.Time(5 + n + (5+n)/6)}
+		want := model.Span{ID: model.SpanID(n), Start: 5, End: model.Time(5 + n)}
 		_, start, end := trace.Extent(i)
 		if trace.Load(i, &loaded); !cmp.Equal(loaded, want) || trace.ID(i) != want.ID || start != want.Start || end != want.End {
 			t.Errorf("span %d is %+v, from %d to %d, want %+v", i, loaded, start, end, want)
 		}
-	}
-}
-
-func TestDraftsChangeUntilBuild(t *testing.T) {
-	b := started()
-	other := b.AddTrack(model.Track{})
-	gone := b.AddDraft(&model.Span{Name: "gone", Start: 1, End: 900})
-	moved := b.AddDraft(&model.Span{Name: "kernel", Start: 30, End: 800, Stream: "0x1"})
-	var s model.Span
-	b.Load(moved, &s)
-	s.Name, s.Track, s.End = "gemm", other, 40
-	b.Replace(moved, &s)
-	b.Replace(gone, nil)
-	b.Replace(gone, nil)
-	if id, start, end := b.Extent(moved); id != 3 || start != 30 || end != 40 {
-		t.Errorf("span %d runs from %d to %d", id, start, end)
-	}
-	trace := b.Build()
-	want := []model.Span{{ID: 1, Name: "first", Start: 10, End: 20}, {ID: 3, Track: other, Name: "gemm", Start: 30, End: 40, Stream: "0x1"}}
-	if diff := cmp.Diff(want, slices.Collect(trace.Spans())); diff != "" {
-		t.Error(diff)
-	}
-	if p := trace.Process(0); p.Start != 10 || p.End != 40 || trace.Track(0).Spans != 1 || trace.Track(other).Spans != 1 {
-		t.Errorf("the process runs from %d to %d, on %+v", p.Start, p.End, trace.Tracks())
 	}
 }
 

@@ -13,7 +13,8 @@ type statistics struct {
 	all    chunked.List[stat]
 	names  intern.Table
 	byName [][CategoryMarker + 1]uint32 // by a number of names: an index into all, plus one
-	cache  []*stat                      // by the part's own name numbers
+	shelf  *intern.Shelf                // the names of the span in hand
+	cache  []*stat                      // by a number of shelf
 	copies [directionCount]CopyTotal
 }
 
@@ -34,11 +35,16 @@ const (
 )
 
 func (s *statistics) addPart(t *Trace) {
-	if t.Len() > 0 {
-		s.cache = make([]*stat, t.spans.names.Len())
-	}
+	caches := map[*intern.Shelf][]*stat{}
+	s.shelf = nil
 	for i := range t.Len() {
 		r := t.spans.rows.At(i)
+		if shelf := t.spans.namesOf(r); shelf != s.shelf {
+			if caches[shelf] == nil {
+				caches[shelf] = make([]*stat, shelf.Len())
+			}
+			s.shelf, s.cache = shelf, caches[shelf]
+		}
 		if r.category() <= CategoryMarker {
 			s.add(t, i, r)
 		}
@@ -50,7 +56,7 @@ func (s *statistics) addPart(t *Trace) {
 }
 
 func (s *statistics) find(t *Trace, i int, r *row) *stat {
-	name := t.spans.names.Text(r.name)
+	name := s.shelf.Text(r.name)
 	if len(s.byName) >= maxStatistics && !s.names.Has(name) {
 		name = otherNames
 	}

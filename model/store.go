@@ -12,16 +12,27 @@ import (
 // A store keeps spans without pointers, so the collector never scans them.
 // Bytes in blocks are written once, which lets loaded strings point into them.
 type store struct {
-	rows      chunked.List[row]
-	wide      chunked.List[uint64] // the ids and lengths that do not fit in a row
-	blocks    [][]byte
-	packer    packer // of the last block
-	pool      chunked.Pool[byte]
+	rows   chunked.List[row]
+	wide   chunked.List[uint64] // the ids and lengths that do not fit in a row
+	blocks []block
+	size   int64 // of the blocks, and of the names that came with those of other stores
+
+	// These serve to add spans.
+	packer packer
+	open   int // the block that packer writes
+	made   int // how many blocks the store has made itself
+	pool   chunked.Pool[byte]
+	names  *intern.Shelf
+	file   string // the last one, and its number
+	fileID uint32
+}
+
+// A block holds the text and numbers of some spans. It has all that is
+// needed to read them, so that it can pass from one store to another.
+type block struct {
+	text      []byte
 	names     *intern.Shelf // span names, kernel names and files
-	file      string        // the last one, and its number
-	fileID    uint32
-	firstFile string
-	size      int64 // of the blocks
+	firstFile string        // the one with the number 0
 }
 
 // A row is the fixed part of a span. Its line and the fields named
@@ -31,7 +42,7 @@ type row struct {
 	bits   uint64 // from the top: block, offset, has, direction, status, timing and category
 	id     narrow
 	length narrow // up to its end
-	name   uint32 // a number in names, or nameInText with an offset and a length
+	name   uint32 // a number in its block's names, or nameInText with an offset and a length
 	track  TrackID
 }
 
@@ -74,12 +85,16 @@ func (e indexError) Error() string {
 func (st *store) id(r *row) SpanID { return SpanID(st.widen(r.id)) }
 func (st *store) end(r *row) Time  { return r.start + Time(st.widen(r.length)) }
 
+// namesOf returns the names that the numbers of a row refer to.
+func (st *store) namesOf(r *row) *intern.Shelf { return st.blocks[r.block()].names }
+
 func (st *store) setTimes(r *row, start, end Time) {
 	r.start, r.length = start, st.narrow(uint64(end-start))
 }
 
 const (
 	offsetBits = 20
+	blockBits  = 64 - 25 - offsetBits
 	badKind    = 1<<4 - 1 // as a category: one of the four kinds was out of range
 )
 
@@ -90,6 +105,8 @@ func (r *row) direction() Direction { return Direction(r.bits >> 8 & 7) }
 func (r *row) has() uint16          { return uint16(r.bits >> 11 & (hasLists<<1 - 1)) }
 func (r *row) offset() int          { return int(r.bits >> 25 & (1<<offsetBits - 1)) }
 func (r *row) block() int           { return int(r.bits >> (25 + offsetBits)) }
+
+func (r *row) raiseBlock(by int) { r.bits += uint64(by) << (25 + offsetBits) }
 
 func (r *row) pack(s *Span, has uint16, block, offset int) {
 	kinds := uint64(s.Category) | uint64(s.Timing)<<4 | uint64(s.Status)<<6 | uint64(s.Direction)<<8
@@ -141,22 +158,21 @@ func (st *store) addBlock(need int) {
 	if p.recent == nil {
 		p.recent = new([1 << recentBits]uint32)
 	}
-	size := max(need, firstBlock<<min(len(st.blocks), 8))
+	size := max(need, firstBlock<<min(st.made, 8))
 	p.b, p.at = st.pool.Take(size), 0
-	st.blocks = append(st.blocks, p.b)
+	st.open = len(st.blocks)
+	st.blocks = append(st.blocks, block{p.b, st.names, st.names.Text(0)})
+	st.made++
 	st.size += int64(size)
 }
 
-func (st *store) add(id SpanID, s *Span) { st.write(st.rows.Add(), id, s) }
-
-// write makes r stand for s.
-func (st *store) write(r *row, id SpanID, s *Span) {
+func (st *store) add(id SpanID, s *Span) {
 	if st.names == nil || s.File != st.file {
 		if st.names == nil {
 			st.names = new(intern.Shelf)
 		}
 		st.fileID = st.names.ID(s.File)
-		st.file, st.firstFile = st.names.Text(st.fileID), st.names.Text(0)
+		st.file = st.names.Text(st.fileID)
 	}
 	p := &st.packer
 	if need := sizeOf(s); len(p.b)-p.at < need || p.at >= 1<<offsetBits {
@@ -184,9 +200,10 @@ func (st *store) write(r *row, id SpanID, s *Span) {
 	if len(s.Extra)+len(s.Memory) > 0 {
 		st.addLists(p, s)
 	}
+	r := st.rows.Add()
 	r.id, r.name, r.track = st.narrow(uint64(id)), st.nameOf(s), s.Track
 	st.setTimes(r, s.Start, s.End)
-	r.pack(s, p.has, len(st.blocks)-1, offset)
+	r.pack(s, p.has, st.open, offset)
 }
 
 const nameInText = 1 << 31
@@ -219,12 +236,14 @@ func (st *store) addLists(p *packer, s *Span) {
 // load fills s, which must be zero.
 func (st *store) load(i int, s *Span) {
 	r := st.row(i)
-	names := st.names
+	block := &st.blocks[r.block()]
+	names := block.names
 	s.ID, s.Track, s.Start, s.End = st.id(r), r.track, r.start, st.end(r)
 	s.Category, s.Timing, s.Status, s.Direction = r.category(), r.timing(), r.status(), r.direction()
-	u, has := unpacker{st.blocks[r.block()], r.offset()}, r.has()
+	u, has := unpacker{block.text, r.offset()}, r.has()
 	s.Line = int64(u.uint())
-	if s.File = st.firstFile; has&hasFile != 0 {
+	s.File = block.firstFile
+	if has&hasFile != 0 {
 		s.File = names.Text(uint32(u.uint()))
 	}
 	if has&hasArgs != 0 {

@@ -17,7 +17,7 @@ type Summarizer struct {
 	last      *Trace
 	evidence  []*evidence // by process
 	stats     statistics
-	damage    []DamageSummary
+	damage    damageTally
 	events    int64
 	invalid   error       // of the first part that failed Check
 	processOf []*evidence // by track, for the part in hand
@@ -56,11 +56,7 @@ func (s *Summarizer) Add(t *Trace) {
 		e.endPart(t)
 	}
 	for d := range t.Damage() {
-		i := slices.IndexFunc(s.damage, func(sum DamageSummary) bool { return sum.Kind == d.Kind })
-		if i < 0 {
-			i, s.damage = len(s.damage), append(s.damage, DamageSummary{Kind: d.Kind, Position: d.Position})
-		}
-		s.damage[i].Count++
+		s.damage.add(d)
 	}
 }
 
@@ -68,7 +64,7 @@ func (s *Summarizer) Add(t *Trace) {
 func (s *Summarizer) Summary() *Summary {
 	sum := &Summary{
 		Findings: []Finding{}, Processes: []ProcessSummary{}, Copies: []CopyTotal{}, Inputs: []Input{},
-		Damage: list(s.damage), Events: s.events,
+		Damage: []DamageSummary{}, Events: s.events,
 	}
 	sum.Statistics, sum.Slowest = s.stats.results()
 	for direction, total := range s.stats.copies {
@@ -79,6 +75,7 @@ func (s *Summarizer) Summary() *Summary {
 	if s.last == nil {
 		return sum
 	}
+	sum.Damage = s.damage.byKind(s.last.inputs)
 	var clocks []clock.Process
 	claimed := claimFaults(s.evidence, s.last.processes)
 	for _, p := range s.last.Processes() {
@@ -104,7 +101,7 @@ func (s *Summarizer) Summary() *Summary {
 }
 
 // list returns a copy that is never nil, so that JSON shows [] and not null.
-func list[T Input | DamageSummary | Event | Message | FailureCount](s []T) []T {
+func list[T Input | Event | Message | FailureCount](s []T) []T {
 	return append([]T{}, s...)
 }
 

@@ -117,7 +117,7 @@ type OpenCall struct {
 	BehindCount int64   `json:"behind_count"`
 }
 
-// A FailureCount says how often a call failed with one code. Its position is the first.
+// A FailureCount says how often a call failed with one code. Its position is the earliest line of the first file that has any.
 type FailureCount struct {
 	Name   string `json:"name"`
 	Result string `json:"result"`

@@ -83,6 +83,7 @@ const (
 	TrackNotes                   // faults, output and damage
 	TrackBytes                   // a counter of bytes
 	TrackCount                   // a counter of things
+	TrackNumber                  // a counter whose values may be fractional
 )
 
 // A Track is one row of a process. Its spans may overlap freely.
@@ -99,11 +100,12 @@ type Track struct {
 // One that would point back in time is not drawn.
 type Flow struct{ From, To SpanID }
 
-// A Counter is one sample on a TrackBytes or TrackCount track.
+// A Counter is one sample on a counter track.
 type Counter struct {
-	Track TrackID
-	Time  Time
-	Value int64
+	Track  TrackID
+	Time   Time
+	Value  int64   // on a TrackBytes or TrackCount
+	Number float64 // on a TrackNumber; it must be finite
 }
 
 // An Allocation records that memory was allocated or, if Freed, released.
@@ -187,11 +189,15 @@ func (t *Trace) ID(i int) SpanID { return t.spans.id(t.spans.row(i)) }
 // Find returns the index of the span with the given id, such as an end of a [Flow].
 func (t *Trace) Find(id SpanID) (i int, ok bool) {
 	t.checked.Do(t.check)
-	place := t.places.Get(uint64(id))
+	place := t.places.Get(indexKey(id))
 	return int(place) - 1, place != 0
 }
 
-// Spans iterates over the spans in the order they closed, which is not time order.
+// indexKey counts from 0, so that a block of ids fills whole pages of an index.
+func indexKey(id SpanID) uint64 { return uint64(id) - 1 }
+
+// Spans iterates over the spans in the order they were added. From package parse, those of
+// one process come in the order they closed, which is not time order.
 func (t *Trace) Spans() iter.Seq[Span] {
 	return func(yield func(Span) bool) {
 		for i := range t.Len() {

@@ -208,7 +208,8 @@ func (s *selector) keptCounters(part *model.Trace) (kept []model.Counter) {
 			s.before[c.Track] = c
 		} else if c.Time <= w.to {
 			if first, ok := s.before[c.Track]; ok && c.Time > w.from {
-				kept = append(kept, model.Counter{Track: c.Track, Time: w.from + w.shift, Value: first.Value})
+				first.Time = w.from + w.shift
+				kept = append(kept, first)
 			}
 			delete(s.before, c.Track)
 			c.Time += w.shift

@@ -785,6 +785,7 @@ type TrackEvent struct {
 	TrackUuid          *uint64                `protobuf:"varint,11,opt,name=track_uuid,json=trackUuid" json:"track_uuid,omitempty"`
 	Name               *string                `protobuf:"bytes,23,opt,name=name" json:"name,omitempty"`
 	CounterValue       *int64                 `protobuf:"varint,30,opt,name=counter_value,json=counterValue" json:"counter_value,omitempty"`
+	DoubleCounterValue *float64               `protobuf:"fixed64,44,opt,name=double_counter_value,json=doubleCounterValue" json:"double_counter_value,omitempty"`
 	FlowIds            []uint64               `protobuf:"fixed64,47,rep,name=flow_ids,json=flowIds" json:"flow_ids,omitempty"`
 	TerminatingFlowIds []uint64               `protobuf:"fixed64,48,rep,name=terminating_flow_ids,json=terminatingFlowIds" json:"terminating_flow_ids,omitempty"`
 	unknownFields      protoimpl.UnknownFields
@@ -866,6 +867,13 @@ func (x *TrackEvent) GetName() string {
 func (x *TrackEvent) GetCounterValue() int64 {
 	if x != nil && x.CounterValue != nil {
 		return *x.CounterValue
+	}
+	return 0
+}
+
+func (x *TrackEvent) GetDoubleCounterValue() float64 {
+	if x != nil && x.DoubleCounterValue != nil {
+		return *x.DoubleCounterValue
 	}
 	return 0
 }
@@ -1228,7 +1236,7 @@ const file_tracemend_perfetto_proto_rawDesc = "" +
 	"\x10UNIT_UNSPECIFIED\x10\x00\x12\x0e\n" +
 	"\n" +
 	"UNIT_COUNT\x10\x02\x12\x13\n" +
-	"\x0fUNIT_SIZE_BYTES\x10\x03\"\xe8\x03\n" +
+	"\x0fUNIT_SIZE_BYTES\x10\x03\"\x9a\x04\n" +
 	"\n" +
 	"TrackEvent\x12#\n" +
 	"\rcategory_iids\x18\x03 \x03(\x04R\fcategoryIids\x12P\n" +
@@ -1239,7 +1247,8 @@ const file_tracemend_perfetto_proto_rawDesc = "" +
 	"\n" +
 	"track_uuid\x18\v \x01(\x04R\ttrackUuid\x12\x12\n" +
 	"\x04name\x18\x17 \x01(\tR\x04name\x12#\n" +
-	"\rcounter_value\x18\x1e \x01(\x03R\fcounterValue\x12\x19\n" +
+	"\rcounter_value\x18\x1e \x01(\x03R\fcounterValue\x120\n" +
+	"\x14double_counter_value\x18, \x01(\x01R\x12doubleCounterValue\x12\x19\n" +
 	"\bflow_ids\x18/ \x03(\x06R\aflowIds\x120\n" +
 	"\x14terminating_flow_ids\x180 \x03(\x06R\x12terminatingFlowIds\"j\n" +
 	"\x04Type\x12\x14\n" +

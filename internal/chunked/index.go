@@ -1,10 +1,11 @@
 package chunked
 
 // An Index maps keys to non-zero values. It is much faster than a map when most
-// keys are near the first, as serial numbers are. The zero value is empty.
+// keys come in runs, as serial numbers do. The zero value is empty.
 type Index struct {
 	base   uint64 // the key at the start of pages
 	pages  []*[indexPage]uint32
+	far    map[uint64]*[indexPage]uint32 // by their place in pages, for those that would make it too long
 	pool   Pool[[indexPage]uint32]
 	made   int // pages
 	sets   int
@@ -19,8 +20,12 @@ const (
 
 // slot returns the place of key in its page, or nil if it has none.
 func (x *Index) slot(key uint64) *uint32 {
-	if n := (key - x.base) / indexPage; n < uint64(len(x.pages)) && x.pages[n] != nil {
+	n := (key - x.base) / indexPage
+	if n < uint64(len(x.pages)) && x.pages[n] != nil {
 		return &x.pages[n][key%indexPage]
+	}
+	if page := x.far[n]; page != nil {
+		return &page[key%indexPage]
 	}
 	return nil
 }
@@ -56,14 +61,22 @@ func (x *Index) addPage(key uint64) *uint32 {
 	if x.sets == 1 {
 		x.base = key - key%indexPage - min(key/indexPage, 64)*indexPage
 	}
-	n := (key - x.base) / indexPage
-	if n > uint64(x.sets+1024) || x.made > 16+x.sets*keysPerSet/indexPage {
+	if x.made > 16+x.sets*keysPerSet/indexPage {
 		if x.others == nil {
 			x.others = map[uint64]uint32{}
 		}
 		return nil
 	}
-	x.pages = append(x.pages, make([]*[indexPage]uint32, max(int(n)+1-len(x.pages), 0))...)
-	x.pages[n], x.made = &x.pool.Take(1)[0], x.made+1
+	x.made++
+	n, page := (key-x.base)/indexPage, &x.pool.Take(1)[0]
+	if n <= uint64(x.sets+1024) {
+		x.pages = append(x.pages, make([]*[indexPage]uint32, max(int(n)+1-len(x.pages), 0))...)
+		x.pages[n] = page
+	} else {
+		if x.far == nil {
+			x.far = map[uint64]*[indexPage]uint32{}
+		}
+		x.far[n] = page
+	}
 	return x.slot(key)
 }

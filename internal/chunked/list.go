@@ -48,6 +48,23 @@ func (l *List[T]) All() iter.Seq[T] {
 	}
 }
 
+// Take appends the elements of from, and leaves it empty. It takes over their pages, and allocates none.
+func (l *List[T]) Take(from *List[T]) {
+	start := len(l.pages) * pageSize
+	l.pages = append(l.pages, from.pages...)
+	if start > l.n { // the last page has room, and the elements move down to fill it
+		for i := range from.n {
+			*l.At(l.n + i) = *l.At(start + i)
+		}
+	}
+	l.n += from.n
+	l.pages = l.pages[:(l.n+pageSize-1)/pageSize]
+	if used := l.n % pageSize; used > 0 {
+		clear(l.pages[len(l.pages)-1][used:]) // Add hands these out as zero
+	}
+	*from = List[T]{}
+}
+
 // Drain iterates over the elements and empties the list, letting go of its memory on the way.
 func (l *List[T]) Drain() iter.Seq[*T] {
 	return func(yield func(*T) bool) {

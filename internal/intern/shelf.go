@@ -30,6 +30,9 @@ func (sh *Shelf) grow(size int) {
 	}
 }
 
+// Seal lets go of what only ID needs. After it, ID must not be called.
+func (sh *Shelf) Seal() { sh.open = Table{texts: sh.open.texts} }
+
 // Size returns the bytes of all its strings.
 func (sh *Shelf) Size() int64 { return sh.size }
 
