@@ -1,4 +1,5 @@
-// Package counter reads the values of hardware counters without rounding them.
+// Package counter takes the text of a hardware counter's value, and gives
+// an argument that holds it without rounding. It owns no state.
 package counter
 
 import (
@@ -21,11 +22,13 @@ func Arg(name, text string) (model.Arg, bool) {
 	}
 	whole, fraction, _ := strings.Cut(text, ".")
 	if math.Abs(number) >= exactFloats && strings.Trim(fraction, "0") == "" {
-		if v, err := strconv.ParseInt(whole, 10, 64); err == nil {
-			return model.IntArg(name, v), true
+		signed, err := strconv.ParseInt(whole, 10, 64)
+		if err == nil {
+			return model.IntArg(name, signed), true
 		}
-		if v, err := strconv.ParseUint(whole, 10, 64); err == nil {
-			return model.UintArg(name, v), true
+		unsigned, err := strconv.ParseUint(whole, 10, 64)
+		if err == nil {
+			return model.UintArg(name, unsigned), true
 		}
 	}
 	return model.Arg{Name: name, Number: number}, true

@@ -3,6 +3,7 @@ package rocprof
 import (
 	"strings"
 
+	"github.com/tracemend/tracemend/parse/format"
 	"github.com/tracemend/tracemend/parse/internal/lex"
 )
 
@@ -85,11 +86,13 @@ func startsEntry(s string) bool {
 		return false
 	}
 	s = s[numberEnd(s):]
-	if id, ok := strings.CutPrefix(s, "Dispatch_ID("); ok {
+	id, ok := strings.CutPrefix(s, "Dispatch_ID(")
+	if ok {
 		return lex.NumberEnd(id, 0) > 0
 	}
 	domain, ok := strings.CutPrefix(s, "Domain(")
-	return ok && (strings.HasPrefix(domain, "HIP_") || strings.HasPrefix(domain, "HSA_") || strings.HasPrefix(domain, "ROCTX_"))
+	isKnown := strings.HasPrefix(domain, "HIP_") || strings.HasPrefix(domain, "HSA_") || strings.HasPrefix(domain, "ROCTX_")
+	return ok && isKnown
 }
 
 // read fills e from s, and reports whether all of s is well-formed items.
@@ -117,6 +120,14 @@ func (e *entry) number(c column) int64 { return lex.Int(e.values[c]) }
 func (e *entry) isRocTX() bool         { return e.values[colKind] == "ROCTX_DOMAIN" }
 func (e *entry) isCall() bool          { return strings.HasSuffix(e.values[colKind], "_API_DOMAIN") }
 
+// id returns the number of a device or a queue, which may be unknown.
+func (e *entry) id(c column) int64 {
+	if !e.has(c) {
+		return format.UnknownSite
+	}
+	return e.number(c)
+}
+
 // isComplete reports whether e has the items that its kind always has.
 func (e *entry) isComplete() bool {
 	timed := e.has(colStart) && e.has(colEnd)
@@ -124,11 +135,15 @@ func (e *entry) isComplete() bool {
 	case e.has(colDispatch):
 		return timed && e.has(colKernel)
 	case e.isRocTX():
-		return (e.has(colTime) || e.has(colStart)) && (e.has(colRange) || e.has(colMessage))
+		hasTime := e.has(colTime) || e.has(colStart)
+		return hasTime && (e.has(colRange) || e.has(colMessage))
 	case e.isCall() && e.numbered: // some builds print a call's two ends on two lines
-		return (e.has(colStart) || e.has(colEnd)) && e.has(colCorrelation) && e.has(colFunction)
+		hasOneEnd := e.has(colStart) || e.has(colEnd)
+		return hasOneEnd && e.has(colCorrelation) && e.has(colFunction)
+	case e.isCall():
+		return timed && e.has(colCorrelation) && e.has(colFunction)
 	}
-	return timed && e.has(colCorrelation) && (e.has(colFunction) || !e.isCall())
+	return timed && e.has(colCorrelation)
 }
 
 // suits reports whether an item of the given meaning can have the value.
@@ -169,7 +184,8 @@ func cutItem(s string) (key, value, rest string, ok bool) {
 // isCounterName accepts SQ_WAVES and TCC_HIT[0].
 func isCounterName(key string) bool {
 	end := lex.Name(key, 0)
-	return end > 0 && (end == len(key) || key[end] == '[' && key[len(key)-1] == ']')
+	isIndexed := lex.At(key, end, "[") && strings.HasSuffix(key, "]")
+	return end > 0 && (end == len(key) || isIndexed)
 }
 
 // textEnd returns the index of the bracket that ends a name or a message, which may hold brackets itself, or -1.

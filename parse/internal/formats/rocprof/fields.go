@@ -1,86 +1,72 @@
 package rocprof
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tracemend/tracemend/parse/internal/lex"
-	"github.com/tracemend/tracemend/parse/internal/lines"
 )
 
-// A field is one cell of a row, without its quotes. Its Value is the number
-// that it starts with, or 0. If it holds more than that, all its bits are flipped.
-type field = lines.Cell
+// A field is one cell of a row, without its quotes. The zero field is empty.
+type field struct {
+	from, to int32
+	// value is the number that it starts with, or 0. If it holds more than that, all bits are flipped.
+	value int64
+}
 
-func isEmpty(f *field) bool   { return f.From == f.To }
-func isWorded(f *field) bool  { return f.Value < 0 }
-func numberOf(f *field) int64 { return max(f.Value, ^f.Value) }
+func (f field) in(row string) string { return row[f.from:f.to] }
+func (f field) isEmpty() bool        { return f.from == f.to }
+func (f field) isWorded() bool       { return f.value < 0 }
+func (f field) number() int64        { return max(f.value, ^f.value) }
 
 // fieldAt returns s[from:to] as a field, without the blanks around it.
 func fieldAt(s string, from, to int) field {
-	if s = s[:to]; from < to && (s[from] <= ' ' || s[to-1] <= ' ') {
-		from = lex.Spaces(s, from)
-		to = from + len(lex.TrimEnd(s[from:]))
-	}
-	f, end := field{From: int32(from), To: int32(to)}, from
+	from = lex.Spaces(s[:to], from)
+	to = from + len(lex.TrimEnd(s[from:to]))
+	f, end := field{from: int32(from), to: int32(to)}, from
 	if from < to && lex.IsDigit(s[from]) {
-		f.Value, end = lex.Number(s, from)
+		f.value, end = lex.Number(s[:to], from)
 	}
 	if end < to {
-		f.Value = ^f.Value
+		f.value = ^f.value
 	}
 	return f
 }
 
-// Split gives a row a field for each column of its writer's table, or none if it has another number of them.
-// It sets the line's Mid if the name holds quotes.
-func (g *grammar) Split(l *lines.Line, cells []field) []field {
-	if l.Writer != g.writer {
-		g.writer, g.current = l.Writer, g.tables[l.Writer]
-	}
-	if l.Form == formHeader {
-		g.current = readHeader(l.Text)
-		g.tables[l.Writer] = g.current
-	}
-	t := g.current
-	if t == nil || l.Form != formRow || l.Verdict == lines.Partial {
-		return cells
-	}
-	more := slices.Grow(cells, len(t.columns))[:len(cells)+len(t.columns)]
-	ok, quotes := t.split(more[len(cells):], l.Text)
-	if quotes {
-		l.Mid = 1
-	}
-	if !ok {
-		return cells
-	}
-	return more
-}
-
-// split fills fields, which has one for each column. It reports whether the row has just as many, and whether its name holds quotes.
-//
-// rocprof quotes names but does not escape the quotes in them. So a name ends at the
-// first quote after which the right number of fields is left.
-func (t *table) split(fields []field, s string) (ok, quotes bool) {
-	start, name := t.read(fields[:t.free], 0, s, 0), &fields[t.free]
+// split fills fields, which has one for each column. It reports whether the row
+// has just as many, and whether its name holds quotes.
+func (t *table) split(fields []field, s string) (ok, nameHasQuotes bool) {
+	start := t.read(fields[:t.free], s, 0)
 	if start > len(s) {
 		return false, false
 	}
-	if start = t.padding(s, start); !lex.At(s, start, `"`) {
-		return t.read(fields[t.free:], t.free, s, start) == len(s)+1 && !strings.HasSuffix(s[name.From:name.To], `"`), false
+	start = t.skipPadding(s, start)
+	if lex.At(s, start, `"`) {
+		return t.splitFromQuotedName(fields[t.free:], s, start+1)
 	}
-	for end := start + 1; ; quotes = true {
-		quote := strings.IndexByte(s[end:], '"')
-		if quote < 0 {
+	fits := t.read(fields[t.free:], s, start) == len(s)+1
+	return fits && !strings.HasSuffix(fields[t.free].in(s), `"`), false
+}
+
+// splitFromQuotedName is split for the name that starts at s[start], and the fields after it.
+//
+// rocprof quotes names but does not escape the quotes in them. So a name ends at the
+// first quote after which the right number of fields is left.
+//
+//	"MARKER_CORE_API","{"step":1,"lr":"0.1"}",700,700,1,5000,9000
+func (t *table) splitFromQuotedName(fields []field, s string, start int) (ok, nameHasQuotes bool) {
+	for end := start; ; nameHasQuotes = true {
+		length := strings.IndexByte(s[end:], '"')
+		if length < 0 {
 			return false, false
 		}
-		quote += end
-		if end = t.padding(s, quote+1); end < len(s) && s[end] != t.separator {
+		quote := end + length
+		end = t.skipPadding(s, quote+1)
+		if !t.endsField(s, end) {
 			continue
 		}
-		if t.read(fields[t.free+1:], t.free+1, s, end+1) == len(s)+1 {
-			*name = fieldAt(s, start+1, quote)
-			return true, quotes
+		if t.read(fields[1:], s, end+1) == len(s)+1 {
+			fields[0] = fieldAt(s, start, quote)
+			return true, nameHasQuotes
 		}
 		if t.has(colKernel) && lex.At(s, end+1, `"`) { // only a marker's text can hold anything
 			return false, false
@@ -88,67 +74,83 @@ func (t *table) split(fields []field, s string) (ok, quotes bool) {
 	}
 }
 
-// read fills fields, which start at the given column, from s[at:]. It returns where the next would start.
-// That is len(s)+1 if they end with the row, and more if it has too few or s[at:] is inside a field.
-func (t *table) read(fields []field, from int, s string, at int) int {
-	last := t.last[from:]
-	for i := 0; i < len(fields); i++ {
-		if last[i].width > 0 {
-			var n int
-			n, at = readAsBefore(fields[i:], last[i:], s, at, t.separator)
-			if i += n; i == len(fields) {
-				break
-			}
+// read fills fields from s[at:], and returns where the next would start. That is
+// len(s)+1 if they end with the row, and more if it has too few or s[at:] is inside a field.
+//
+// Most of the time for a table is spent here, on bare numbers.
+func (t *table) read(fields []field, s string, at int) int {
+	const short = 4 // up to this many digits are quicker to read one by one
+	for i := range fields {
+		value, end := int64(0), at
+		for stop := min(at+short, len(s)); end < stop && lex.IsDigit(s[end]); end++ {
+			value = value*10 + int64(s[end]-'0')
 		}
-		f, start := &fields[i], at
-		if at = t.readField(f, s, at) + 1; isWorded(f) || int(f.To-f.From) != at-start-1 {
-			last[i].width = 0
+		if end == at+short {
+			value, end = lex.Number(s, at)
+		}
+		if t.endsField(s, end) {
+			fields[i] = field{from: int32(at), to: int32(end), value: value}
 		} else {
-			last[i].expect(at - start - 1)
+			fields[i], end = t.readField(s, at)
 		}
+		at = end + 1
 	}
 	return at
 }
 
-// readField fills a field of any kind from s[at:] and returns its end, which is past that of s if there is no field.
-func (t *table) readField(f *field, s string, at int) (end int) {
+// readField reads a field of any kind at s[at:] and returns its end, which is past that of s if there is no field.
+func (t *table) readField(s string, at int) (f field, end int) {
 	if at > len(s) {
-		return at
+		return field{}, at
 	}
-	if at < len(s) && lex.IsDigit(s[at]) {
-		if f.Value, end = lex.Number(s, at); end == len(s) || s[end] == t.separator {
-			f.From, f.To = int32(at), int32(end)
-			return end
-		}
+	at = t.skipPadding(s, at)
+	if lex.At(s, at, `"`) {
+		return t.readQuotedField(s, at)
 	}
-	at = t.padding(s, at)
-	end = at
-	isQuoted := lex.At(s, at, `"`)
-	if isQuoted {
-		end += max(strings.IndexByte(s[at+1:], '"'), 0) + 1
-		if end > at+1 && end+1 < len(s) && s[end+1] == t.separator { // as rocprof writes it
-			*f = fieldAt(s, at+1, end)
-			return end + 1
-		}
-		if lex.Name(s, end+1) > end+1 && strings.IndexByte(s[at:end], t.separator) >= 0 {
-			return len(s) + 1 // the second quote opens a later field
-		}
-	}
-	for end < len(s) && s[end] != t.separator {
-		end++
-	}
-	if last := at + len(lex.TrimEnd(s[at:end])) - 1; isQuoted && last > at && s[last] == '"' {
-		*f = fieldAt(s, at+1, last)
-	} else {
-		*f = fieldAt(s, at, end)
-	}
-	return end
+	end = t.nextSeparator(s, at)
+	return fieldAt(s, at, end), end
 }
 
-// padding returns the index after the blanks at s[i:] that are not the separator.
-func (t *table) padding(s string, i int) int {
-	for i < len(s) && s[i] <= ' ' && (s[i] == ' ' || s[i] == '\t' && t.separator != '\t') {
+// readQuotedField is readField where s[at] is a quote. It keeps that quote if none closes the field.
+func (t *table) readQuotedField(s string, at int) (f field, end int) {
+	quote := at + 1 + max(strings.IndexByte(s[at+1:], '"'), 0)
+	if quote > at+1 && t.endsField(s, quote+1) { // as rocprof writes it
+		return fieldAt(s, at+1, quote), quote + 1
+	}
+	opensLaterField := lex.Name(s, quote+1) > quote+1 && t.nextSeparator(s, at) < quote
+	if opensLaterField {
+		return field{}, len(s) + 1
+	}
+	end = t.nextSeparator(s, quote)
+	last := at + len(lex.TrimEnd(s[at:end])) - 1
+	if last > at && s[last] == '"' {
+		return fieldAt(s, at+1, last), end
+	}
+	return fieldAt(s, at, end), end
+}
+
+// endsField reports whether s[i] is the separator, or i the end of the row.
+func (t *table) endsField(s string, i int) bool {
+	if i < len(s) {
+		return s[i] == t.separator
+	}
+	return i == len(s)
+}
+
+// nextSeparator returns the index of the first separator at s[i:], or the end of the row.
+func (t *table) nextSeparator(s string, i int) int {
+	for i < len(s) && s[i] != t.separator {
 		i++
 	}
 	return i
 }
+
+// skipPadding returns the index after the blanks at s[i:] that are not the separator.
+func (t *table) skipPadding(s string, i int) int {
+	for i < len(s) && isBlank(s[i]) && s[i] != t.separator {
+		i++
+	}
+	return i
+}
+
+func isBlank(c byte) bool { return c == ' ' || c == '\t' }

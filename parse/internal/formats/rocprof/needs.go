@@ -11,14 +11,17 @@ func (t *table) isRocprofs() bool {
 	timed := t.has(colStart) && t.has(colEnd)
 	anyTime := t.has(colStart) || t.has(colEnd)
 	named := t.has(colFunction) || t.has(colOperation)
-	hasIDs := t.has(colCorrelation) || t.has(colAgent) && t.has(colQueue)
+	hasSite := t.has(colAgent) && t.has(colQueue)
+	hasIDs := t.has(colCorrelation) || hasSite
 	switch {
 	case t.has(colRange):
 		return t.has(colTime) || t.has(colMessage)
 	case t.has(colKernel):
 		return anyTime || t.has(colAgent) || t.has(colDispatch)
+	case named && hasIDs:
+		return anyTime || t.has(colKind)
 	case named:
-		return timed || hasIDs && (anyTime || t.has(colKind))
+		return timed
 	}
 	return hasIDs && (anyTime || t.has(colGridX))
 }
@@ -70,10 +73,17 @@ func (t *table) isSpelled(name string) bool {
 	return slices.ContainsFunc(t.names, func(other string) bool { return strings.EqualFold(name, other) })
 }
 
-// refusal says that the table lacks columns.
-func (t *table) refusal() string {
-	if len(t.missing) == 1 {
+// whyNoEvents says why a file with this table has no events, should it turn out to have none.
+func (t *table) whyNoEvents() string {
+	switch {
+	case len(t.missing) == 1:
 		return "the rocprof table lacks the column " + t.missing[0]
+	case len(t.missing) > 1:
+		return "the rocprof table lacks the columns " + strings.Join(t.missing, ", ")
+	case t.has(colTotal):
+		return "it holds rocprof's statistics, which have no events; convert the trace beside it, such as *_kernel_trace.csv or results.csv"
+	case t.has(colGraphSize):
+		return "it sums up graph launches, whose kernels are in the *_kernel_trace.csv beside it"
 	}
-	return "the rocprof table lacks the columns " + strings.Join(t.missing, ", ")
+	return "it has the header of a rocprof table, but no row that holds an event"
 }

@@ -1,24 +1,57 @@
 package rocprof
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tracemend/tracemend/parse/internal/lex"
 )
 
-// ungroup rewrites the numbers of the row in hand that a spreadsheet
-// or a data frame has formatted.
-func (d *decoder) ungroup() {
-	for i, c := range d.table.columns {
-		f := &d.fields[i]
-		switch {
-		case !isWorded(f) || c == colCounter || c == colCounterValue || i == d.table.free:
-		case c == colStart || c == colEnd || c == colTime:
-			d.rewrite(f, wholeStamp(d.textOf(f)))
-		default:
-			d.rewrite(f, wholeNumber(d.textOf(f)))
-		}
+// tidy undoes what a spreadsheet or a data frame has done to a row: it has doubled the quotes
+// in the name, or formatted the numbers. It returns the text that the fields point into
+// afterwards, which is the row followed by the fields that were rewritten.
+func (t *table) tidy(fields []field, row string, nameHasQuotes bool) string {
+	formatted := t.hasWordedStamp(fields)
+	if !formatted && !nameHasQuotes {
+		return row
 	}
+	var source strings.Builder
+	for i, c := range t.columns {
+		text := fields[i].in(row)
+		plain := text
+		switch {
+		case i == t.free && nameHasQuotes:
+			plain = strings.ReplaceAll(text, `""`, `"`)
+		case i != t.free && formatted && fields[i].isWorded():
+			plain = unformatted(c, text)
+		}
+		if plain == text {
+			continue
+		}
+		if source.Len() == 0 {
+			source.WriteString(row)
+		}
+		source.WriteString(plain)
+		fields[i] = fieldAt(source.String(), source.Len()-len(plain), source.Len())
+	}
+	return cmp.Or(source.String(), row)
+}
+
+// hasWordedStamp reports whether a stamp is more than digits. Stamps are long, so any format shows in them.
+func (t *table) hasWordedStamp(fields []field) bool {
+	isWorded := func(c column) bool { return t.has(c) && fields[t.at[c]].isWorded() }
+	return isWorded(colStart) || isWorded(colEnd) || isWorded(colTime)
+}
+
+// unformatted returns the bare digits of a whole number in the given column, and any other text as it is.
+func unformatted(c column, text string) string {
+	switch {
+	case c == colCounter || c == colCounterValue: // these have true fractions
+		return text
+	case c.isStamp():
+		return wholeStamp(text)
+	}
+	return wholeNumber(text)
 }
 
 // groupMarks are what locales put between thousands.
@@ -26,10 +59,12 @@ const groupMarks = ",.' \u00a0\u202f"
 
 // wholeNumber returns "1024" for "1,024", "1.024", "1 024", "1024.0" or "1024.000", and any other text as it is.
 func wholeNumber(s string) string {
-	if digits, ok := withoutGroups(s); ok {
+	digits, ok := withoutGroups(s)
+	if ok {
 		return digits
 	}
-	if digits, fraction, ok := cutFraction(s); ok && strings.Trim(fraction, "0") == "" {
+	digits, fraction, ok := cutFraction(s)
+	if ok && strings.Trim(fraction, "0") == "" {
 		return digits
 	}
 	return s
