@@ -13,6 +13,7 @@ type Records struct {
 	effects chunked.Arena[Effect]
 	works   chunked.Arena[Work]
 	text    []byte
+	handles []uint64
 }
 
 // Add adds a record of the given kind for a line, and returns it to be filled in.
@@ -63,12 +64,29 @@ func (rs *Records) Keep(text []byte) string {
 	return lex.View(rs.text[start:])
 }
 
+// AppendHandle is append for a list of one of the records, such as an Effect's Events.
+func (rs *Records) AppendHandle(list []uint64, handle uint64) []uint64 {
+	const leastRoom = 256
+	if len(list) < cap(list) {
+		return append(list, handle)
+	}
+	room := 2*len(list) + 1
+	if cap(rs.handles)-len(rs.handles) < room {
+		// Earlier lists stay in the old buffer, since records point into it.
+		rs.handles = make([]uint64, 0, max(room, 2*cap(rs.handles), leastRoom))
+	}
+	start, end := len(rs.handles), len(rs.handles)+room
+	rs.handles = rs.handles[:end]
+	moved := append(rs.handles[start:start:end], list...)
+	return append(moved, handle)
+}
+
 // All returns the records in the order they were added.
 func (rs *Records) All() []*Record { return rs.list }
 
 // Reset empties the list, and reuses its memory. A format has no need to call it.
 func (rs *Records) Reset() {
-	rs.list, rs.text = rs.list[:0], rs.text[:0]
+	rs.list, rs.text, rs.handles = rs.list[:0], rs.text[:0], rs.handles[:0]
 	rs.records.Reset()
 	rs.effects.Reset()
 	rs.works.Reset()
