@@ -3,9 +3,8 @@ package sycl
 import (
 	"strings"
 
+	"github.com/tracemend/tracemend/parse/format"
 	"github.com/tracemend/tracemend/parse/internal/lex"
-	"github.com/tracemend/tracemend/parse/internal/lines"
-	"github.com/tracemend/tracemend/parse/internal/timeline"
 )
 
 // Adapter is the lines from inside a PI or UR call, which are C++ source text,
@@ -19,14 +18,18 @@ import (
 //	SYCL_UR_TRACE:   device: Intel(R) Arc(TM) A770 Graphics
 //
 // "ZE" and "PI" lines have no exit, so they are instants.
-var Adapter = timeline.Format{
+var Adapter = format.Format{
 	Name:    "SYCL runtime and adapter lines",
 	Runtime: "SYCL",
 	Advice:  advice,
-	Grammar: func() lines.Grammar { return adapterGrammar{} },
-	Decoder: func(t *timeline.Timeline) timeline.Decoder { return &adapterDecoder{calls: calls{t: t}} },
+	Scan:    scanAdapter,
+	Find:    findAdapter,
+	IsPiece: func(s string) bool { return strings.HasSuffix(s, ")(UR_RESULT_SUCCESS)") },
+	Decode:  decodeAdapter,
+	Fold:    func() format.Folder { return new(adapterFolder) },
 }
 
+// The forms of an adapter's line. In its Match, Body is where the expression or the message starts.
 const (
 	adapterEnter = iota + 1
 	adapterExit
@@ -35,115 +38,153 @@ const (
 	adapterError
 )
 
-type adapterGrammar struct{}
-
-func (g adapterGrammar) Fork() lines.Grammar { return g }
-
+// adapterPrefix is the length of a layer and its arrow.
 const adapterPrefix = len("UR ---> ")
 
-func (adapterGrammar) Scan(s string, h *lines.Head) {
-	h.Verdict = lines.Open
+func scanAdapter(s string) format.Match {
 	switch s[:min(len(s), adapterPrefix)] {
 	case "UR ---> ":
-		h.Form = adapterEnter
+		return scanExpression(s, adapterEnter)
 	case "UR <--- ":
-		h.Form = adapterExit
+		return scanExpression(s, adapterExit)
 	case "ZE ---> ", "PI ---> ":
-		if h.Form = adapterInstant; lex.At(s, lex.Name(s, adapterPrefix), ": ") { // a note, not a call
-			h.Form, h.Body = adapterMessage, int32(adapterPrefix)
+		isNote := lex.At(s, lex.Name(s, adapterPrefix), ": ")
+		if isNote {
+			return scanExpression(s, adapterMessage)
 		}
-	case "PI <--- ", "SYCL_PI_", "SYCL_UR_", "<LOADER>":
-		if h.Form = adapterMessage; s[0] == 'S' && !lex.At(s, 8, "TRACE[") && !lex.At(s, 8, "TRACE:") {
-			h.Verdict = lines.None
+		return scanExpression(s, adapterInstant)
+	case "PI <--- ", "<LOADER>":
+		return format.Match{Is: format.Open, Form: adapterMessage}
+	case "SYCL_PI_", "SYCL_UR_":
+		if startsWithAny(s, len("SYCL_PI_"), "TRACE[", "TRACE:") {
+			return format.Match{Is: format.Open, Form: adapterMessage}
 		}
-		return
-	default:
-		if h.Form = adapterError; !strings.HasPrefix(s, "Error (ZE_RESULT_") {
-			h.Verdict = lines.None
+	case "Error (Z":
+		if strings.HasPrefix(s, "Error (ZE_RESULT_") {
+			return format.Match{Is: format.Open, Form: adapterError}
 		}
-		return
 	}
-	if strings.Count(s, "(") != strings.Count(s, ")") {
-		h.Verdict, h.Form = lines.Partial, 0
-	}
+	return format.Match{}
 }
 
-func (adapterGrammar) Find(s string) int {
+// scanExpression reads source text behind an arrow. Only its brackets can show a cut.
+func scanExpression(s string, form uint8) format.Match {
+	if strings.Count(s, "(") != strings.Count(s, ")") {
+		return format.Match{Is: format.Partial}
+	}
+	return format.Match{Is: format.Open, Form: form, Body: int32(adapterPrefix)}
+}
+
+func findAdapter(s string) int {
 	if len(s) <= adapterPrefix {
 		return -1
 	}
-	if at := find(s, "-", func(at int) int {
-		at -= 3 + strings.Count(s[at-1:at], "<")
-		if at > 0 && (lex.At(s, at, "UR ---> ") || lex.At(s, at, "UR <--- ") || lex.At(s, at, "ZE ---> ") || lex.At(s, at, "PI ---> ")) {
-			return at
-		}
-		return 0
-	}); at > 0 {
-		return at
+	if start := findAdapterArrow(s); start > 0 {
+		return start
 	}
-	if s[0] == '<' || s[0] == '-' || s[0] == ')' { // a record of another format
+	isOtherFormat := s[0] == '<' || s[0] == '-' || s[0] == ')'
+	if isOtherFormat {
 		return -1
 	}
 	return find(s, "SYCL_", func(at int) int {
-		if lex.At(s, at, "SYCL_PI_TRACE[") || lex.At(s, at, "SYCL_UR_TRACE: ") {
+		if startsWithAny(s, at, "SYCL_PI_TRACE[", "SYCL_UR_TRACE: ") {
 			return at
 		}
 		return 0
 	})
 }
 
-func (adapterGrammar) IsFragment(s string) bool { return strings.HasSuffix(s, ")(UR_RESULT_SUCCESS)") }
-
-type adapterDecoder struct {
-	calls
-	selected bool // the next device named is the one in use
+func findAdapterArrow(s string) int {
+	return find(s, "-", func(dash int) int {
+		start := dash - len("UR ")
+		if s[dash-1] == '<' {
+			start--
+		}
+		if start > 0 && startsWithAny(s, start, "UR ---> ", "UR <--- ", "ZE ---> ", "PI ---> ") {
+			return start
+		}
+		return 0
+	})
 }
 
-func (d *adapterDecoder) Decode(l *lines.Line) lines.Kind {
-	s := l.Text
-	if l.Form >= adapterMessage {
-		d.selected = d.selected || strings.Contains(s, "Selected device")
-		if name := lex.After(s, " device: "); d.selected && name != "" && !strings.HasPrefix(name, "->") {
-			d.selected = false
-			d.t.Describe(&timeline.Source{PID: l.PID}, name, "")
-		}
-		d.message(l, s[l.Body:], l.Form == adapterError || strings.Contains(s, "[ERROR]"))
-		return lines.Record
-	}
-	if l.Verdict == lines.Partial || l.Suspect && !strings.Contains(s, "(") {
-		return lines.Damaged
-	}
-	r := d.start(l, timeline.LayerAdapter)
-	expression := s[adapterPrefix:]
-	if at := strings.LastIndex(expression, "(UR_RESULT_"); at > 0 && l.Form == adapterExit {
-		expression, r.Result = expression[:at], strings.TrimSuffix(expression[at+1:], ")")
-	}
-	r.Name, r.Args = splitCall(expression)
-	switch r.Pairing = timeline.Nested; l.Form {
-	case adapterExit:
-		r.Args, r.Status = "", status(r.Name, r.Result)
-		d.t.Exit(r)
-	case adapterInstant:
-		r.Pairing, r.Layer = timeline.EnterOnly, timeline.LayerDriver
-		fallthrough
+func decodeAdapter(line *format.Line, out *format.Records) {
+	text := line.Text[line.Body:]
+	switch {
+	case line.Form == adapterMessage || line.Form == adapterError:
+		failed := line.Form == adapterError || strings.Contains(text, "[ERROR]")
+		addMessage(line, text, failed, out)
+	case line.Is == format.Partial, line.Suspect && !strings.Contains(text, "("): // its name may be cut
+		out.Add(format.Unreadable, line)
+	case line.Form == adapterExit:
+		decodeAdapterExit(out.Add(format.Exit, line), text)
 	default:
-		d.t.Enter(r)
+		r := out.Add(format.Enter, line)
+		r.Name, r.Args = splitCall(text)
+		r.Pairing, r.Layer = format.Nested, format.LayerAdapter
+		if line.Form == adapterInstant {
+			r.Pairing, r.Layer = format.EnterOnly, format.LayerDriver
+		}
 	}
-	return lines.Record
+}
+
+// decodeAdapterExit reads "Queue->executeCommandList(CommandList, false, true)(UR_RESULT_SUCCESS)".
+func decodeAdapterExit(r *format.Record, expression string) {
+	if at := strings.LastIndex(expression, "(UR_RESULT_"); at > 0 {
+		r.Result = strings.TrimSuffix(expression[at+1:], ")")
+		expression = expression[:at]
+	}
+	r.Name, _ = splitCall(expression)
+	r.Status = status(r.Name, r.Result)
+	r.Pairing, r.Layer = format.Nested, format.LayerAdapter
 }
 
 // splitCall splits an expression at the brackets of its last call.
 func splitCall(s string) (callee, args string) {
+	if !strings.HasSuffix(s, ")") {
+		return s, ""
+	}
 	depth := 0
-	for i := len(s) - 1; i > 0 && s[len(s)-1] == ')'; i-- {
+	for i := len(s) - 1; i > 0; i-- {
 		switch s[i] {
 		case ')':
 			depth++
 		case '(':
-			if depth--; depth == 0 {
-				return lex.Trim(s[:i]), lex.Trim(s[i+1 : len(s)-1])
-			}
+			depth--
+		}
+		if depth == 0 {
+			return lex.Trim(s[:i]), lex.Trim(s[i+1 : len(s)-1])
 		}
 	}
 	return s, ""
+}
+
+// An adapterFolder finds the GPU in use, which is the first device named after the runtime has chosen one:
+//
+//	SYCL_UR_TRACE: Selected device: -> final score = 1550
+//	SYCL_UR_TRACE:   device: Intel(R) Arc(TM) A770 Graphics
+type adapterFolder struct {
+	holdsNothing
+	selected bool // the next device named is the one in use
+}
+
+func (f *adapterFolder) Fold(r *format.Record, out *format.Records) {
+	if r.Kind == format.Instant {
+		f.noteDevice(r, out)
+	}
+	out.Pass(r)
+}
+
+func (f *adapterFolder) noteDevice(message *format.Record, out *format.Records) {
+	f.selected = f.selected || strings.Contains(message.Text, "Selected device")
+	if !f.selected {
+		return
+	}
+	name := lex.After(message.Text, " device: ")
+	if name == "" || strings.HasPrefix(name, "->") {
+		return
+	}
+	f.selected = false
+	fact := out.New(format.Fact)
+	fact.Line, fact.PID, fact.File = message.Line, message.PID, message.File
+	fact.Name, fact.Text = format.FactGPU, name
 }

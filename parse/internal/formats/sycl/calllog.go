@@ -1,15 +1,12 @@
 package sycl
 
 import (
-	"cmp"
-	"fmt"
 	"strings"
 
 	"github.com/tracemend/tracemend/model"
-	"github.com/tracemend/tracemend/parse/internal/lex"
-	"github.com/tracemend/tracemend/parse/internal/lines"
+	"github.com/tracemend/tracemend/parse/format"
 	"github.com/tracemend/tracemend/parse/internal/formats/symbol"
-	"github.com/tracemend/tracemend/parse/internal/timeline"
+	"github.com/tracemend/tracemend/parse/internal/lex"
 )
 
 // CallLog is the call logs of unitrace, onetrace, ze_tracer and cl_tracer, and
@@ -19,19 +16,20 @@ import (
 //	<<<< [568037] <PID:23047> <TID:23049> zeEventHostReset [1171 ns] -> ZE_RESULT_SUCCESS(0x0)
 //	>>>> Time: 132895 TID = 15783 TNum = 2 clCreateKernel: program = 0x7f0af8006bf8, kernel_name = _ZTS8fill_buf; EnqueueCounter: 0
 //	<<<< Time: 133197 TID = 15783 TNum = 2 clCreateKernel: returned 0x7f0af9459b58 -> CL_SUCCESS
-//	<PID:23047> Device Timeline (queue: 0x55d0): GEMM<1> [ns] = 100 (append) 200 (submit) 300 (start) 400 (end)
-//	Thread 7 Device 21968 : "GEMM[SIMD32 {4; 1; 1} {64; 1; 1}]" [ns] 100 (append) 200 (submit) 300 (start) 400 (end)
-//	Device Timeline for GEMM [ns] = 100 (append) 200 (submit) 300 (start) 400 (end)
-//	Device Timeline for GEMM (enqueue 1) = 100 ns (queued), 200 ns (submit), 300 ns (start), 400 ns (end)
-var CallLog = timeline.Format{
+//
+// They may also print the device's own times for each piece of work. See [decodeDeviceLine].
+var CallLog = format.Format{
 	Name:    "Level Zero or OpenCL call log",
 	Runtime: "Level Zero or OpenCL",
+	Capture: "OpenCL call logs (CLI_CallLogging=1)",
 	Advice:  advice,
-	Grammar: func() lines.Grammar { return callGrammar{} },
-	Decoder: func(t *timeline.Timeline) timeline.Decoder { return &callDecoder{calls: calls{t: t}} },
+	Scan:    scanCallLog,
+	Find:    findCallLog,
+	IsPiece: isCallLogPiece,
+	Decode:  decodeCallLog,
 }
 
-// The forms of a call log's line. In its Head, the name is [Body:Mid], and End is where an exit's arrow starts.
+// The forms of a call log's line. In its Match, the name is [Body:Mid], and End is where an exit's arrow starts.
 const (
 	callEnter = iota + 1
 	callExit
@@ -39,267 +37,238 @@ const (
 	callError
 )
 
-type callGrammar struct{}
+// The marks that start an enter and an exit.
+const enterMark, exitMark = ">>>> ", "<<<< "
 
-func (g callGrammar) Fork() lines.Grammar { return g }
-
-func (callGrammar) Scan(s string, h *lines.Head) {
+func scanCallLog(s string) format.Match {
 	switch {
-	case strings.HasPrefix(s, ">>>> ") || strings.HasPrefix(s, "<<<< "):
-		scanCallLine(s, h)
-	case strings.HasPrefix(s, "<PID:"):
-		if pid, end := lex.Number(s, len("<PID:")); lex.At(s, end, "> Device Timeline (") {
-			h.PID, h.Body, h.Mid = pid, int32(end+2), int32(end+2)
-			scanDeviceLine(s, h)
-		}
-	case strings.HasPrefix(s, "Device Timeline (") || strings.HasPrefix(s, "Device Timeline for ") || strings.HasPrefix(s, "Thread ") && strings.Contains(s, " [ns] "):
-		scanDeviceLine(s, h)
+	case strings.HasPrefix(s, enterMark) || strings.HasPrefix(s, exitMark):
+		return scanCallLine(s)
 	case strings.HasPrefix(s, "ERROR! cl"):
-		h.Verdict, h.Form = lines.Open, callError
+		return format.Match{Is: format.Open, Form: callError}
 	}
+	return scanDeviceLine(s)
 }
 
-func scanDeviceLine(s string, h *lines.Head) {
-	if h.Verdict = lines.Partial; strings.HasSuffix(s, " (end)") && strings.Contains(s, " (start)") {
-		h.Verdict, h.Form = lines.Whole, callDevice
-	}
+// A prefixReader steps through the optional numbers before a call's name.
+type prefixReader struct {
+	line string
+	at   int
 }
 
-func scanCallLine(s string, h *lines.Head) {
-	i := 5
-	field := func(before, after string) (v int64, ok bool) {
-		if lex.At(s, i, before) {
-			v, end := lex.Number(s, i+len(before))
-			if ok = end > i+len(before) && lex.At(s, end, after); ok {
-				i = lex.Spaces(s, end+len(after))
-				return v, true
-			}
-		}
+// number reads the number between two marks, if they are next.
+func (p *prefixReader) number(before, after string) (v int64, found bool) {
+	if !lex.At(p.line, p.at, before) {
 		return 0, false
 	}
-	ns, timed := field("[", "]")
-	if us, ok := field("Time: ", " "); ok {
+	start := p.at + len(before)
+	v, end := lex.Number(p.line, start)
+	if end == start || !lex.At(p.line, end, after) {
+		return 0, false
+	}
+	p.at = lex.Spaces(p.line, end+len(after))
+	return v, true
+}
+
+// time reads "[564362]", in nanoseconds, or "Time: 132895", in microseconds.
+func (p *prefixReader) time() (model.Time, format.Clock) {
+	ns, timed := p.number("[", "]")
+	if us, found := p.number("Time: ", " "); found {
 		ns, timed = min(us, lex.MaxNumber/1000)*1000, true
 	}
-	pid, _ := field("<PID:", ">")
-	tid, ok := field("<TID:", ">")
-	if !ok {
-		tid, _ = field("TID = ", " ")
+	if !timed {
+		return 0, format.NoClock
 	}
-	if number, ok := field("TNum = ", " "); ok && tid == 0 {
+	return model.Time(ns), format.Own
+}
+
+// thread reads "<TID:23049>", or one or both of "TID = 15783 TNum = 2". TNum counts from 0.
+func (p *prefixReader) thread() uint64 {
+	tid, found := p.number("<TID:", ">")
+	if !found {
+		tid, _ = p.number("TID = ", " ")
+	}
+	number, found := p.number("TNum = ", " ")
+	if found && tid == 0 {
 		tid = number + 1
 	}
-	name := lex.Name(s, i)
-	if name-i < 4 || s[i:i+2] != "ze" && s[i:i+2] != "cl" {
-		if i > 5 || lex.At(s, i, "[") && len(s) < 28 {
-			h.Verdict = lines.Partial
-		}
-		return
-	}
-	h.Verdict, h.Time, h.PID, h.TID, h.Body, h.Mid, h.End = lines.Open, ns, pid, uint64(tid), int32(i), int32(name), int32(len(s))
-	if timed {
-		h.Clock = lines.Live
-	}
-	isTracer := s[5] == '[' || s[i] == 'z'
-	if h.Form = callEnter; s[0] == '<' {
-		h.Form = callExit
-		if arrow := strings.LastIndex(s, " -> "); arrow >= name {
-			if h.End = int32(arrow); s[len(s)-1] == ')' || strings.HasSuffix(s, " CL_SUCCESS") && !isTracer {
-				h.Verdict = lines.Whole
-			} else if isTracer {
-				h.Verdict = lines.Partial
-			}
-		} else if isTracer { // only the Intercept Layer before 2018 prints no result
-			h.Verdict = lines.Partial
-		}
-	}
-	if name == len(s) && isTracer {
-		h.Verdict, h.Form = lines.Partial, 0
-	}
+	return uint64(tid)
 }
 
-func (callGrammar) Find(s string) int {
-	first := -1
-	for _, mark := range [...]string{">>>> ", "<<<< "} {
-		at := find(s, mark, func(at int) int {
-			var h lines.Head
-			if scanCallLine(s[at:], &h); h.Form == 0 {
-				return 0
-			}
-			return at
-		})
-		if at > 0 && (first < 0 || at < first) {
-			first = at
+// scanCallLine reads a line that starts with enterMark or exitMark.
+func scanCallLine(s string) format.Match {
+	var m format.Match
+	prefix := prefixReader{line: s, at: len(enterMark)}
+	m.Time, m.Clock = prefix.time()
+	m.PID, _ = prefix.number("<PID:", ">")
+	m.TID = prefix.thread()
+
+	name := prefix.at
+	nameEnd := lex.Name(s, name)
+	if !looksLikeDriverCall(s[name:nameEnd]) {
+		const longestCutTime = len(">>>> [18446744073709551615]")
+		isCutInTime := lex.At(s, name, "[") && len(s) <= longestCutTime
+		if name > len(enterMark) || isCutInTime {
+			return format.Match{Is: format.Partial}
 		}
+		return format.Match{}
 	}
-	if first < 0 && strings.HasSuffix(s, " (end)") {
-		at := strings.Index(s, "Device Timeline ")
-		if at > 0 && strings.HasSuffix(s[:at], "> ") {
-			if pid := lex.Back(s, at-2, lex.IsDigit); strings.HasSuffix(s[:pid], "<PID:") {
-				at = pid - len("<PID:")
-			}
-		}
-		if at > 0 {
-			return at
-		}
+	m.Is, m.Form = format.Open, callEnter
+	m.Body, m.Mid, m.End = int32(name), int32(nameEnd), int32(len(s))
+
+	// The tracers are stricter than the Intercept Layer, which may end a line after the name.
+	fromTracer := s[len(enterMark)] == '[' || s[name] == 'z'
+	if s[0] == exitMark[0] {
+		m.Form = callExit
+		m.Is, m.End = scanCallResult(s, nameEnd, fromTracer)
 	}
-	return first
+	if fromTracer && nameEnd == len(s) {
+		m.Is, m.Form = format.Partial, 0
+	}
+	return m
 }
 
-func (callGrammar) IsFragment(s string) bool {
+func looksLikeDriverCall(name string) bool {
+	return len(name) >= len("zeXy") && (name[:2] == "ze" || name[:2] == "cl")
+}
+
+// scanCallResult reads a tracer's " -> ZE_RESULT_SUCCESS(0x0)", or the Intercept Layer's " -> CL_SUCCESS",
+// which it did not print before 2018. It returns where the arrow starts, or else the end of the line.
+func scanCallResult(s string, nameEnd int, fromTracer bool) (is format.Wholeness, arrow int32) {
+	at := strings.LastIndex(s, " -> ")
+	hasArrow := at >= nameEnd
+	if !hasArrow {
+		at = len(s)
+	}
+	switch {
+	case hasArrow && strings.HasSuffix(s, ")"):
+		return format.Whole, int32(at)
+	case fromTracer:
+		return format.Partial, int32(at)
+	case hasArrow && strings.HasSuffix(s, " CL_SUCCESS"):
+		return format.Whole, int32(at)
+	}
+	return format.Open, int32(at)
+}
+
+func findCallLog(s string) int {
+	enter, exit := findCallLine(s, enterMark), findCallLine(s, exitMark)
+	switch {
+	case enter > 0 && exit > 0:
+		return min(enter, exit)
+	case enter > 0 || exit > 0:
+		return max(enter, exit)
+	}
+	return findDeviceLine(s)
+}
+
+func findCallLine(s, mark string) int {
+	return find(s, mark, func(at int) int {
+		if scanCallLine(s[at:]).Form == 0 {
+			return 0
+		}
+		return at
+	})
+}
+
+func isCallLogPiece(s string) bool {
 	return lex.HasAny(s, "-> ZE_RESULT_", "-> CL_SUCCESS", "<TID:", " TNum = ", "; EnqueueCounter", " (submit)")
 }
 
-type callDecoder struct {
-	calls
-	devices symbol.Cache[string]
-}
-
-func (d *callDecoder) Decode(l *lines.Line) lines.Kind {
-	if endsInName(l) {
-		return lines.Damaged
-	}
-	s := l.Text
-	r := d.start(l, timeline.LayerDriver)
-	r.Name = s[l.Body:l.Mid]
-	switch l.Form {
-	case callError:
-		d.message(l, s, true)
-	case callDevice:
-		d.deviceTimes(r, s[l.Body:])
-	case callEnter:
-		if l.Verdict != lines.Partial {
-			d.arguments(r, s[l.Mid:])
-		}
-		d.t.Enter(r)
+func decodeCallLog(line *format.Line, out *format.Records) {
+	switch {
+	case mayBeCutInName(line):
+		out.Add(format.Unreadable, line)
+	case line.Form == callEnter:
+		decodeCallEnter(line, out)
+	case line.Form == callExit:
+		decodeCallExit(line, out)
+	case line.Form == callDevice:
+		decodeDeviceLine(line, out)
 	default:
-		if r.Flags = timeline.NoResult; l.Verdict != lines.Partial {
-			d.outcome(r, s[l.Mid:l.End], s[min(int(l.End)+len(" -> "), len(s)):])
-		}
-		d.t.Exit(r)
+		addMessage(line, line.Text, true, out)
 	}
-	return lines.Record
 }
 
-// endsInName reports whether a line that may be cut has nothing to show that its name is whole.
-func endsInName(l *lines.Line) bool {
-	return (l.Suspect || l.Verdict == lines.Partial) && int(l.Mid) == len(l.Text)
-}
-
-// arguments reads ": queue = 0x25abc488, ..." or "( _ZTS8fill_buf ): queue = ...; EnqueueCounter: 3".
-func (d *callDecoder) arguments(r *timeline.Record, s string) {
-	var kernel, counter string
-	if rest, ok := strings.CutPrefix(s, "( "); ok {
-		kernel, s, _ = strings.Cut(rest, " )")
-	}
-	if last := lex.Back(s, len(s), lex.IsDigit); strings.HasSuffix(s[:last], "EnqueueCounter: ") {
-		s, counter = strings.TrimSuffix(s[:last-len("EnqueueCounter: ")], "; "), s[last:]
-	}
-	r.Args = lex.Trim(strings.TrimPrefix(s, ":"))
-	if d.read(r); r.Effect == nil {
+// decodeCallEnter reads what follows the name. The Intercept Layer adds the kernel and a count of the work enqueued.
+//
+//	: queue = 0x25abc488, ...
+//	( _ZTS8fill_buf ): queue = 0x25abc488, ...; EnqueueCounter: 3
+func decodeCallEnter(line *format.Line, out *format.Records) {
+	r := out.Add(format.Enter, line)
+	r.Name, r.Layer = line.Text[line.Body:line.Mid], format.LayerDriver
+	if line.Is == format.Partial {
 		return
 	}
-	if r.Effect.Timed = true; counter != "" {
-		r.Effect.Signal = uint64(lex.Int(counter)) + 1
+	args, kernel := line.Text[line.Mid:], ""
+	if rest, ok := strings.CutPrefix(args, "( "); ok {
+		kernel, args, _ = strings.Cut(rest, " )")
 	}
-	if kernel != "" && r.Effect.Op == timeline.Launch {
-		r.Effect.Name = d.kernels.Name(kernel)
+	args, counter := cutEnqueueCounter(args)
+	r.Args = lex.Trim(strings.TrimPrefix(args, ":"))
+	readEffect(r, effects.Get(r.Name), out)
+	if r.Effect == nil {
+		return
+	}
+	r.Effect.Timed = true
+	if counter != "" {
+		r.Effect.Signal = enqueueKey(counter)
+	}
+	if kernel != "" && r.Effect.Op == format.Launch {
+		r.Effect.Name = symbol.Kernel(kernel)
 	}
 }
 
-// outcome reads " [938524 ns] hKernel = 0x1fa33f0", ": returned 0x25aa9408" or " created event = 0x271d99b8".
-// The tracer's own figure leaves out its logging, so it serves only where lines have no times.
-func (d *callDecoder) outcome(r *timeline.Record, values, result string) {
-	r.Flags, r.Outputs, r.Result = 0, lex.Trim(strings.TrimPrefix(values, ":")), lex.TrimEnd(lex.Before(result, '('))
+// cutEnqueueCounter takes "; EnqueueCounter: 3" off the end of s, and returns its digits.
+func cutEnqueueCounter(s string) (rest, counter string) {
+	digits := lex.Back(s, len(s), lex.IsDigit)
+	rest, found := strings.CutSuffix(s[:digits], "EnqueueCounter: ")
+	if !found {
+		return s, ""
+	}
+	return strings.TrimSuffix(rest, "; "), s[digits:]
+}
+
+// enqueueKey returns the key of the work whose count, from 0, s starts with.
+func enqueueKey(s string) format.Key { return format.Key(lex.Int(s) + 1) }
+
+// decodeCallExit reads what follows the name:
+//
+//	[938524 ns] hKernel = 0x1fa33f0 -> ZE_RESULT_SUCCESS(0x0)
+//	: returned 0x25aa9408 -> CL_SUCCESS
+//	created event = 0x271d99b8 -> CL_SUCCESS
+func decodeCallExit(line *format.Line, out *format.Records) {
+	r := out.Add(format.Exit, line)
+	r.Name, r.Layer = line.Text[line.Body:line.Mid], format.LayerDriver
+	if line.Is == format.Partial {
+		r.Flags |= format.NoResult
+		return
+	}
+	outputs := line.Text[line.Mid:line.End]
+	r.Outputs = lex.Trim(strings.TrimPrefix(outputs, ":"))
+	r.Out = returnedHandle(outputs)
+
+	result := strings.TrimPrefix(line.Text[line.End:], " -> ")
+	r.Result = lex.TrimEnd(lex.Before(result, '('))
 	if r.Result != "ZE_RESULT_SUCCESS" {
 		r.Status = status(r.Name, r.Result)
 	}
-	if strings.HasPrefix(values, " [") && r.Clock == lines.Untimed {
-		r.Duration, r.Flags = model.Time(min(lex.Int(r.Outputs[1:]), 1<<52)), timeline.HasDuration
-	}
-	if event, ok := strings.CutPrefix(values, " created event = "); ok { // a mapped address may follow
-		r.Out = lex.Handle(event)
-	} else if last := strings.LastIndexByte(values, ' '); last > 0 && !strings.HasSuffix(values, "]") && !strings.Contains(values, "Events = ") {
-		r.Out = lex.Handle(values[last+1:])
+	// The tracer's own figure leaves out its logging, so it serves only where lines have no times.
+	if line.Clock == format.NoClock && strings.HasPrefix(outputs, " [") {
+		const longest = 1 << 52 // 52 days, which keeps sums of durations from overflowing
+		r.Duration = model.Time(min(lex.Int(outputs[len(" ["):]), longest))
+		r.Flags |= format.HasDuration
 	}
 }
 
-func (d *callDecoder) deviceTimes(r *timeline.Record, s string) {
-	before := func(labels ...string) model.Time {
-		for _, label := range labels {
-			if at := strings.LastIndex(s, label); at >= 0 {
-				text := strings.TrimSuffix(s[:at], " ns")
-				return model.Time(lex.Int(text[lex.Back(text, len(text), lex.IsDigit):]))
-			}
-		}
+// returnedHandle returns the handle or address that a call made, which is its last output, or 0.
+func returnedHandle(outputs string) uint64 {
+	if event, ok := strings.CutPrefix(outputs, " created event = "); ok { // a mapped address may follow
+		return lex.Handle(event)
+	}
+	space := strings.LastIndexByte(outputs, ' ')
+	if space <= 0 || strings.HasSuffix(outputs, "]") || strings.Contains(outputs, "Events = ") {
 		return 0
 	}
-	times := timeline.Times{Queued: max(before(" (append)", " (queued)"), 1), Start: before(" (start)"), End: before(" (end)")}
-	op := timeline.Operation{Place: timeline.Place{Device: -1, Queue: -1}}
-	var name string
-	if rest, ok := strings.CutPrefix(s, "Device Timeline for "); ok {
-		if name, rest, ok = strings.Cut(rest, " (enqueue "); ok {
-			name, times.Signal = withoutTags(name), uint64(lex.Int(rest))+1
-		}
-	} else {
-		where, rest, _ := strings.Cut(strings.TrimPrefix(s, "Device Timeline (queue: "), ": ")
-		where = strings.TrimRight(where, " )")
-		if handle := where[strings.LastIndexByte(where, ' ')+1:]; s[0] == 'T' { // unitrace names no queue
-			op.What = d.devices.Get(handle, deviceName)
-		} else {
-			op.Queue = int64(lex.Handle(handle) % lex.MaxNumber)
-		}
-		name = rest
-	}
-	name, _, _ = strings.Cut(name, " [ns]")
-	op.Name = d.kernels.Name(withoutID(strings.Trim(name, `"`)))
-	op.Category, op.Direction = d.classify(op.Name)
-	switch op.Category {
-	case model.CategoryKernel:
-		times.Name = op.Name
-	case model.CategoryCopy:
-		moved := readTransfer(op.Name)
-		op.Name, op.Bytes, op.Direction = moved.name, moved.bytes, cmp.Or(moved.direction, op.Direction)
-	default:
-	}
-	times.Category, times.Direction, times.Bytes = op.Category, op.Direction, op.Bytes
-	if !d.t.Measure(r, &times) {
-		op.Line, op.Time, op.End, op.Clock, op.Layer = r.Line, times.Start, times.End, lines.Late, timeline.LayerDriver
-		d.t.Operation(&op)
-	}
-}
-
-func deviceName(handle string) string { return fmt.Sprintf("device %#x", lex.Handle(handle)) }
-
-// classify tells a kernel from other device work, which is named after the call that queued it.
-func (d *callDecoder) classify(name string) (model.Category, model.Direction) {
-	if !strings.HasPrefix(name, "zeCommandList") && !strings.HasPrefix(name, "clEnqueue") {
-		return model.CategoryKernel, model.DirectionUnknown
-	}
-	switch e := d.effects.Get(name[:lex.Name(name, 0)], effectByName); {
-	case e != nil && e.Op == timeline.Copy:
-		return model.CategoryCopy, e.Direction
-	case e != nil && (e.Op == timeline.Launch || e.Op == timeline.Graph):
-		return model.CategoryKernel, model.DirectionUnknown
-	}
-	return model.CategoryBarrier, model.DirectionUnknown
-}
-
-// withoutTags takes off what the Intercept Layer's tracking controls add to a kernel's name.
-func withoutTags(name string) string {
-	for _, tag := range [...]string{" SIMD", " REG", " SLM=", " TPM=", " SPILL=", " GWO[ ", " GWS[ ", " SLWS[ ", " LWS[ "} {
-		name, _, _ = strings.Cut(name, tag)
-	}
-	return name
-}
-
-// withoutID takes "<12>" or "<12.1>" off the end of a name, and the sizes that verbose tracers add.
-func withoutID(name string) string {
-	if at := strings.LastIndexByte(name, '<'); at > 0 && strings.Trim(name[at+1:], "0123456789.") == ">" {
-		name = name[:at]
-	}
-	if at := strings.Index(name, "[SIMD"); at > 0 {
-		name = name[:at]
-	}
-	return name
+	return lex.Handle(outputs[space+1:])
 }

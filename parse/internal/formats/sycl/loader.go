@@ -4,9 +4,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tracemend/tracemend/model"
+	"github.com/tracemend/tracemend/parse/format"
 	"github.com/tracemend/tracemend/parse/internal/lex"
-	"github.com/tracemend/tracemend/parse/internal/lines"
-	"github.com/tracemend/tracemend/parse/internal/timeline"
 )
 
 // Loader is the log of the Level Zero loader. Its times are wall-clock milliseconds, read as UTC.
@@ -17,72 +17,111 @@ import (
 //	[2025-09-09 08:57:19.230] [ze_loader] [trace] Error (ZE_RESULT_ERROR_UNINITIALIZED) in zeInit
 //
 // The last is the only exit up to version 1.28.0. Successes print one only on request.
-var Loader = timeline.Format{
+var Loader = format.Format{
 	Name:    "Level Zero loader log",
 	Runtime: "Level Zero",
+	Capture: "Level Zero logs (unitrace --call-logging)",
 	Advice:  advice,
-	Grammar: func() lines.Grammar { return new(loaderGrammar) },
-	Decoder: func(t *timeline.Timeline) timeline.Decoder { return &loaderDecoder{calls: calls{t: t}} },
+	Scan:    scanLoader,
+	Find:    findLoader,
+	IsPiece: func(s string) bool { return lex.HasAny(s, "] [trace] ", "SUCCESS) in ze") },
+	Decode:  decodeLoader,
+	Fold:    func() format.Folder { return new(loaderFolder) },
 }
 
-// The forms of a loader line. In its Head, the message starts at Body and a call's name at Mid.
+// The forms of a loader line. In its Match, the message starts at Body and a call's name at Mid.
 const (
 	loaderEnter = iota + 1
-	loaderExit
+	loaderSuccess
+	loaderFailure
 	loaderMessage
 )
-
-type loaderGrammar struct {
-	second string // the last one parsed
-	time   int64
-}
-
-func (g *loaderGrammar) Fork() lines.Grammar { return new(*g) }
 
 const stampEnd = len("[2025-09-09 08:57:19.230]")
 
 func isLoaderLine(s string) bool {
-	return len(s) > stampEnd && s[0] == '[' && (lex.At(s, stampEnd, " [thread-id: ") || lex.At(s, stampEnd, " [ze_loader]"))
+	return s[0] == '[' && (lex.At(s, stampEnd, " [thread-id: ") || lex.At(s, stampEnd, " [ze_loader]"))
 }
 
-func (g *loaderGrammar) Scan(s string, h *lines.Head) {
+func scanLoader(s string) format.Match {
 	if !isLoaderLine(s) {
-		return
+		return format.Match{}
 	}
-	h.Verdict = lines.Partial
-	if second := s[1:20]; second != g.second {
-		at, err := time.Parse(time.DateTime, second)
-		if err != nil || at.Year() < 1970 || at.Year() > 2100 {
-			return
-		}
-		g.second, g.time = strings.Clone(second), at.UnixNano()
+	when, valid := readStamp(s)
+	fromLevel := lex.After(s[stampEnd:], "] [")
+	message := lex.After(fromLevel, "] ")
+	if !valid || message == "" {
+		return format.Match{Is: format.Partial}
 	}
-	level := lex.After(s[stampEnd:], "] [")
-	body := len(s) - len(lex.After(level, "] "))
-	if body == len(s) {
-		return
-	}
-	h.Time, h.Clock = g.time+lex.Int(s[21:24])*1e6, lines.Live
-	h.TID = uint64(lex.Int(strings.TrimPrefix(s[stampEnd:], " [thread-id: ")))
-	h.Verdict, h.Form, h.Body, h.Mid = lines.Open, loaderMessage, int32(body), int32(body)
-	form, m := uint8(loaderEnter), s[body:]
-	if strings.HasPrefix(m, "Error (") {
-		if m = lex.After(m, ") in "); strings.HasPrefix(m, "ze") && lex.Name(m, 0) == len(m) {
-			h.Form, h.Mid = loaderExit, int32(len(s)-len(m))
-		}
-		return
-	}
-	if strings.HasPrefix(m, "SUCCESS (") || strings.HasPrefix(m, "ERROR (") {
-		form, m = loaderExit, lex.After(m, ") in ")
-	}
-	if strings.HasPrefix(m, "ze") && lex.At(m, lex.Name(m, 0), "(") {
-		if h.Verdict, h.Form, h.Mid = lines.Partial, form, int32(len(s)-len(m)); s[len(s)-1] == ')' {
-			h.Verdict = lines.Whole
-		}
+	is, form, call := scanLoaderMessage(message)
+	return format.Match{
+		Is: is, Form: form,
+		Time: when, Clock: format.Wall,
+		TID:  uint64(lex.Int(strings.TrimPrefix(s[stampEnd:], " [thread-id: "))),
+		Body: int32(len(s) - len(message)), Mid: int32(len(s) - len(call)),
 	}
 }
 
-func (*loaderGrammar) Find(s string) int {
+// scanLoaderMessage reads what follows the level. It also returns the text from the call's name on.
+func scanLoaderMessage(message string) (is format.Wholeness, form uint8, call string) {
+	form, call = loaderEnter, message
+	switch {
+	case strings.HasPrefix(message, "Error ("): // it ends with the bare name
+		call = lex.After(message, ") in ")
+		if strings.HasPrefix(call, "ze") && afterWord(call) == "" {
+			return format.Open, loaderFailure, call
+		}
+		return format.Open, loaderMessage, message
+	case strings.HasPrefix(message, "SUCCESS ("):
+		form, call = loaderSuccess, lex.After(message, ") in ")
+	case strings.HasPrefix(message, "ERROR ("):
+		form, call = loaderFailure, lex.After(message, ") in ")
+	}
+	isCall := strings.HasPrefix(call, "ze") && strings.HasPrefix(afterWord(call), "(")
+	switch {
+	case !isCall:
+		return format.Open, loaderMessage, message
+	case strings.HasSuffix(call, ")"):
+		return format.Whole, form, call
+	}
+	return format.Partial, form, call
+}
+
+// readStamp reads the "[2025-09-09 08:57:19.230]" that s starts with, and reports whether there is such a time.
+func readStamp(s string) (when model.Time, valid bool) {
+	const shape = "[0000-00-00 00:00:00"
+	for i := range len(shape) {
+		fits := s[i] == shape[i] || shape[i] == '0' && lex.IsDigit(s[i])
+		if !fits {
+			return 0, false
+		}
+	}
+	pair := func(i int) int { return int(s[i]-'0')*10 + int(s[i+1]-'0') }
+	year, month, day := pair(1)*100+pair(3), time.Month(pair(6)), pair(9)
+	hour, minute, second := pair(12), pair(15), pair(18)
+	isTimeOfDay := hour < 24 && minute < 60 && second < 60
+	if !isTimeOfDay || !isDate(year, month, day) {
+		return 0, false
+	}
+	nanoseconds := int(lex.Int(s[21:24])) * int(time.Millisecond)
+	return model.Time(time.Date(year, month, day, hour, minute, second, nanoseconds, time.UTC).UnixNano()), true
+}
+
+func isDate(year int, month time.Month, day int) bool {
+	const firstYear, lastYear = 1970, 2100 // any other is a damaged stamp, and may overflow
+	const shortestMonth = 28
+	switch {
+	case year < firstYear || year > lastYear:
+		return false
+	case month < time.January || month > time.December:
+		return false
+	case day <= shortestMonth:
+		return day > 0
+	}
+	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Month() == month
+}
+
+func findLoader(s string) int {
 	return find(s, "[2", func(at int) int {
 		if isLoaderLine(s[at:]) {
 			return at
@@ -91,39 +130,52 @@ func (*loaderGrammar) Find(s string) int {
 	})
 }
 
-func (*loaderGrammar) IsFragment(s string) bool { return lex.HasAny(s, "] [trace] ", "SUCCESS) in ze") }
+func decodeLoader(line *format.Line, out *format.Records) {
+	s := line.Text
+	if line.Form == loaderMessage {
+		addMessage(line, s[line.Body:], strings.HasSuffix(s[:line.Body], "[error] "), out)
+		return
+	}
+	nameEnd := lex.Name(s, int(line.Mid))
+	name, brackets := s[line.Mid:nameEnd], s[nameEnd:]
+	if brackets == "" && line.Suspect { // its name may be cut
+		out.Add(format.Unreadable, line)
+		return
+	}
+	if line.Form == loaderEnter { // its brackets hold only the names of the parameters
+		r := out.Add(format.Enter, line)
+		r.Name, r.Layer = name, format.LayerDriver
+		return
+	}
+	r := out.Add(format.Exit, line)
+	r.Name, r.Layer = name, format.LayerDriver
+	r.Result = lex.Between(s[line.Body:], "(", ')')
+	r.Status = status(name, r.Result)
+	if line.Is == format.Partial || brackets == "" {
+		return
+	}
+	r.Args = brackets[1 : len(brackets)-1]
+	if byName := effects.Get(name); byName != nil && usesDevice(byName.Op) {
+		readEffect(r, byName, out)
+	}
+}
 
-type loaderDecoder struct {
-	calls
+// usesDevice reports whether an operation submits work or waits for it. The others, which make and
+// free things, cannot be followed in this log: it prints a new handle or its slot, with no telling which.
+func usesDevice(op format.Op) bool { return op.Submits() || op.Waits() || op == format.Execute }
+
+// A loaderFolder excuses calls from having an exit, until a success shows that this log prints them all.
+type loaderFolder struct {
+	holdsNothing
 	printsExits bool
 }
 
-func (d *loaderDecoder) Decode(l *lines.Line) lines.Kind {
-	s := l.Text
-	if l.Form == loaderMessage {
-		d.message(l, s[l.Body:], strings.HasSuffix(s[:l.Body], "[error] "))
-		return lines.Record
+func (f *loaderFolder) Fold(r *format.Record, out *format.Records) {
+	switch {
+	case r.Form == loaderSuccess:
+		f.printsExits = true
+	case r.Form == loaderEnter && !f.printsExits:
+		r.Flags |= format.Quiet | format.Optional
 	}
-	r := d.start(l, timeline.LayerDriver)
-	name := lex.Name(s, int(l.Mid))
-	if name == len(s) && l.Suspect {
-		return lines.Damaged // its name may be cut
-	}
-	if r.Name = s[l.Mid:name]; l.Form == loaderEnter {
-		if !d.printsExits {
-			r.Flags = timeline.Quiet | timeline.Optional
-		}
-		d.t.Enter(r)
-		return lines.Record
-	}
-	r.Result = lex.Between(s[l.Body:], "(", ')')
-	r.Status, d.printsExits = status(r.Name, r.Result), d.printsExits || s[l.Body] == 'S'
-	if l.Verdict != lines.Partial && name < len(s) {
-		r.Args = s[name+1 : len(s)-1]
-		if d.read(r); r.Effect != nil && r.Effect.Op >= timeline.MakeKernel { // it prints what a slot holds, or the slot
-			r.Effect = nil
-		}
-	}
-	d.t.Exit(r)
-	return lines.Record
+	out.Pass(r)
 }

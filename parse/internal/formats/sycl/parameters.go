@@ -1,93 +1,128 @@
 package sycl
 
 import (
+	"math"
 	"strings"
 
+	"github.com/tracemend/tracemend/parse/format"
 	"github.com/tracemend/tracemend/parse/internal/formats/symbol"
+	"github.com/tracemend/tracemend/parse/internal/lex"
 )
 
-// waitList ends the parameters of every call that enqueues work.
-const waitList = " num_events wait_list event"
-
-// piParameters names the positional arguments of PI calls, as of oneAPI 2024.2.
-// Alternatives for the call's name are separated by "|".
-var piParameters = map[string]string{
-	"piPlatformsGet": "num_entries platforms num_platforms",
-	"piDevicesGet":   "platform device_type num_entries devices num_devices",
-	"piPlatformGetInfo|piDeviceGetInfo|piEventGetInfo|piEventGetProfilingInfo|piContextGetInfo|piQueueGetInfo|piProgramGetInfo|piKernelGetInfo|piMemGetInfo": "object param_name size value size_ret",
-
-	"piQueueFinish|piQueueFlush":              "queue",
-	"piTearDown":                              "parameter",
-	"piextDeviceSelectBinary":                 "device binaries num_binaries selected_index",
-	"piPluginGetBackendOption":                "platform frontend_option backend_option",
-	"piContextCreate":                         "properties num_devices devices notify user_data context",
-	"piQueueCreate|piextQueueCreate":          "context device properties new_queue",
-	"piMemBufferCreate":                       "context flags size host_ptr mem properties",
-	"piProgramCreate":                         "context il length program",
-	"piProgramCreateWithBinary":               "context num_devices devices lengths binaries num_metadata metadata status program",
-	"piProgramBuild":                          "program num_devices devices options notify user_data",
-	"piProgramCompile":                        "program num_devices devices options num_headers headers header_names notify user_data",
-	"piProgramLink":                           "context num_devices devices options num_inputs inputs notify user_data program",
-	"piProgramGetBuildInfo":                   "program device param_name size value size_ret",
-	"piKernelCreate":                          "program kernel_name kernel",
-	"piKernelSetArg|piextKernelSetArgPointer": "kernel index size value",
-	"piextKernelSetArgMemObj":                 "kernel index properties mem",
-	"piKernelSetExecInfo":                     "kernel param_name size value",
-	"piKernelGetGroupInfo":                    "kernel device param_name size value size_ret",
-	"piEventsWait":                            "num_events event_list",
-	"piEnqueueMemBufferCopy":                  "queue src dst src_offset dst_offset size" + waitList,
-	"piEnqueueMemBufferFill":                  "queue buffer pattern pattern_size offset size" + waitList,
-	"piEnqueueMemBufferMap":                   "queue buffer blocking flags offset size" + waitList + " mapped",
-	"piEnqueueMemUnmap":                       "queue buffer mapped" + waitList,
-	"piextUSMDeviceAlloc|piextUSMSharedAlloc": "new_ptr context device properties size alignment",
-	"piextUSMHostAlloc":                       "new_ptr context properties size alignment",
-	"piextUSMFree":                            "context ptr",
-	"piextUSMGetMemAllocInfo":                 "context ptr param_name size value size_ret",
-	"piextUSMEnqueueMemcpy":                   "queue blocking dst src size" + waitList,
-	"piextUSMEnqueueMemset":                   "queue ptr value count" + waitList,
-	"piextUSMEnqueuePrefetch":                 "queue ptr size flags" + waitList,
-	"piextUSMEnqueueMemcpy2D":                 "queue blocking dst dst_pitch src src_pitch width height" + waitList,
-	"piextUSMEnqueueMemset2D":                 "queue ptr pitch value width height" + waitList,
-	"piextUSMEnqueueFill2D":                   "queue ptr pitch pattern_size pattern width height" + waitList,
-	"piextUSMRelease":                         "ptr context",
-	"piEnqueueMemBufferCopyRect":              "queue src dst src_origin dst_origin region src_row_pitch src_slice_pitch dst_row_pitch dst_slice_pitch" + waitList,
-	"piEnqueueMemImageCopy":                   "queue src dst src_origin dst_origin region" + waitList,
-	"piEnqueueMemImageFill":                   "queue image color origin region" + waitList,
-	"piextMemImageCopy":                       "queue dst src format description flags src_offset dst_offset copy_extent host_extent" + waitList,
-	"piextEnqueueCommandBuffer":               "command_buffer queue" + waitList,
-	"piextEnqueueDeviceGlobalVariableRead":    "queue program name blocking count offset dst" + waitList,
-	"piextEnqueueDeviceGlobalVariableWrite":   "queue program name blocking count offset src" + waitList,
-
-	"piEnqueueKernelLaunch|piextEnqueueCooperativeKernelLaunch": "queue kernel work_dim global_offset global_size local_size" + waitList,
-	"piEnqueueMemBufferReadRect|piEnqueueMemBufferWriteRect": "queue buffer blocking buffer_offset host_offset region " +
-		"buffer_row_pitch buffer_slice_pitch host_row_pitch host_slice_pitch ptr" + waitList,
-
-	"piEnqueueMemImageRead|piEnqueueMemImageWrite":       "queue image blocking origin region row_pitch slice_pitch ptr" + waitList,
-	"piEnqueueEventsWait|piEnqueueEventsWaitWithBarrier": "queue" + waitList,
-	"piEnqueueMemBufferRead|piEnqueueMemBufferWrite":     "queue buffer blocking offset size ptr" + waitList,
+// readParameters fills r.Effect and r.Out from r.Args, which is a list such as
+//
+//	.hQueue = 0xb0, .blocking = 1, .pDst = 0x9000
+//	hCommandList = 0x1fa33f0 hSignalEvent = 0x563e7cd9fd90
+func readParameters(r *format.Record, out *format.Records) {
+	rest := r.Args
+	for {
+		equals := strings.IndexByte(rest, '=')
+		if equals < 0 {
+			return
+		}
+		before := lex.TrimEnd(rest[:equals])
+		name := before[lex.Back(before, len(before), isParameterByte):]
+		rest = rest[lex.Spaces(rest, equals+1):]
+		readParameter(r, name, rest, out)
+	}
 }
 
-type parameterCache struct{ symbol.Cache[*[]string] }
+func isParameterByte(c byte) bool { return lex.IsLetter(c) || c == '_' }
 
-// of returns the names of a call's parameters, or nil if they are unknown.
-func (c *parameterCache) of(call string) *[]string {
-	return c.Get(call, func(call string) *[]string {
-		for calls, names := range piParameters {
-			if strings.Contains("|"+calls+"|", "|"+call+"|") {
-				return new(strings.Fields(names))
-			}
+// readParameter reads one parameter. Its value runs on to the end of the list.
+func readParameter(r *format.Record, name, value string, out *format.Records) {
+	e := r.Effect
+	switch name {
+	case "hQueue", "queue", "commandQueue", "command_queue", "hCommandList", "hCommandListImmediate", "hCommandQueue":
+		e.Queue = lex.Handle(value)
+	case "hDevice":
+		e.Device, e.NamesDevice = int(lex.Handle(value)&math.MaxInt), true
+	case "hCommandLists": // the tracers show only the first
+		e.List = lex.Handle(value)
+	case "numCommandLists":
+		e.MoreLists = int(size(value)) - 1
+
+	case "hKernel", "kernel":
+		readKernel(r, value)
+	case "pKernelName", "kernel_name", "kernelName":
+		e.Name = symbol.Kernel(kernelName(value))
+	case "pGlobalWorkSize", "globalWorkSize", "global_work_size":
+		e.Grid = dims(value)
+	case "pLocalWorkSize", "localWorkSize", "local_work_size":
+		e.Workgroup = dims(value)
+
+	case "phKernel", "phQueue", "new_queue", "ppMem", "new_ptr":
+		r.Out = pointee(value)
+	case "phEvent", "event":
+		if e.Op != format.Allocate { // a queued allocation returns an event beside its address
+			r.Out = pointee(value)
 		}
-		if strings.HasSuffix(call, "Retain") || strings.HasSuffix(call, "Release") {
-			return &[]string{"object"}
+
+	case "hSignalEvent":
+		e.Event = lex.Handle(value)
+	case "hFence":
+		readEvent(e, value, e.Op == format.Execute, out)
+	case "hEvent":
+		readEvent(e, value, e.Op == format.Barrier, out)
+	case "hWaitEvents", "hEvents": // unitrace lists them all, and the other tracers show the first
+		if strings.HasPrefix(value, "[") {
+			readWaitList(e, value, out)
+		} else {
+			readEvent(e, value, false, out)
 		}
-		return nil
-	})
+	case "phEventWaitList", "wait_list", "event_list", "event_wait_list":
+		readWaitList(e, value, out)
+
+	case "size", "cb", "count":
+		readBytes(e, value)
+	case "blocking", "blockingRead", "blockingWrite", "blockingCopy", "blockingMap":
+		e.Blocking = startsWithAny(value, 0, "1", "true")
+	case "pDst", "dst", "dstptr", "dstPtr", "dst_ptr", "pMem", "ptr":
+		e.Address = lex.Handle(value)
+	case "pSrc", "src", "srcptr", "srcPtr", "src_ptr":
+		e.From = lex.Handle(value)
+	}
 }
 
-// errorNames spells out the bare numbers with which PI calls fail. They are OpenCL's.
-var errorNames = map[string]string{
-	"-1": "DEVICE_NOT_FOUND", "-2": "DEVICE_NOT_AVAILABLE", "-4": "MEM_OBJECT_ALLOCATION_FAILURE", "-5": "OUT_OF_RESOURCES",
-	"-6": "OUT_OF_HOST_MEMORY", "-11": "BUILD_PROGRAM_FAILURE", "-30": "INVALID_VALUE", "-33": "INVALID_DEVICE",
-	"-34": "INVALID_CONTEXT", "-38": "INVALID_MEM_OBJECT", "-42": "INVALID_BINARY", "-46": "INVALID_KERNEL_NAME",
-	"-52": "INVALID_KERNEL_ARGS", "-54": "INVALID_WORK_GROUP_SIZE", "-59": "INVALID_OPERATION", "-61": "INVALID_BUFFER_SIZE",
+// readKernel reads the slot for a new kernel, or a kernel's handle, to which a tracer adds the name: "0x1fa33f0 (GEMM)".
+func readKernel(r *format.Record, value string) {
+	if r.Effect.Op == format.MakeKernel {
+		r.Out = pointee(value)
+		return
+	}
+	r.Effect.Kernel = lex.Handle(value)
+	if name, ok := strings.CutPrefix(afterWord(value), " ("); ok {
+		r.Effect.Name = symbol.Kernel(bracketed(name))
+	}
+}
+
+// readEvent reads one event, which the call either signals or waits for.
+func readEvent(e *format.Effect, value string, signals bool, out *format.Records) {
+	if signals {
+		e.Event = lex.Handle(value)
+	} else {
+		e.Events = out.AppendHandle(e.Events, lex.Handle(value))
+	}
+}
+
+// maxWaitList bounds what one crafted line can cost. Real lists hold a few events.
+const maxWaitList = 1 << 12
+
+// readWaitList reads "0x7ffe1b5c4030 {0x3d479230, 0x3d479470}".
+func readWaitList(e *format.Effect, value string, out *format.Records) {
+	for list := inner(value); list != "" && len(e.Events) < maxWaitList; list = lex.After(list, ", ") {
+		e.Events = out.AppendHandle(e.Events, lex.Handle(list))
+	}
+}
+
+// readBytes reads the first size of a copy or an allocation.
+func readBytes(e *format.Effect, value string) {
+	hasSize := e.Op == format.Copy || e.Op == format.Allocate
+	if !hasSize || e.Bytes != 0 {
+		return
+	}
+	countsEvents := strings.HasPrefix(afterWord(value), " )") // "event_wait_list = ( size = 1 )[ 0x271d99b8 ]"
+	if !countsEvents {
+		e.Bytes = size(value)
+	}
 }

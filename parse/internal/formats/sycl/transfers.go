@@ -30,7 +30,8 @@ func readTransfer(name string) transfer {
 	}
 	rest, hasUnit := strings.CutSuffix(rest, " bytes")
 	digits := lex.Back(rest, len(rest), lex.IsDigit)
-	if digits == len(rest) || !closed && !hasUnit {
+	hasSize := digits < len(rest) && (closed || hasUnit)
+	if !hasSize {
 		return t
 	}
 	t.bytes = lex.Int(rest[digits:])
