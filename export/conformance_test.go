@@ -27,7 +27,7 @@ var conformanceSQL = []string{
 	`SELECT s.id, a.key, a.value_type, coalesce(a.string_value, a.int_value, a.real_value)
 		FROM slice s JOIN args a USING (arg_set_id) WHERE a.key GLOB 'debug.*' OR a.key GLOB 'args.*'`,
 	`SELECT slice_out, slice_in FROM flow`,
-	`SELECT p.name, t.name, c.ts, CAST(c.value AS INT) FROM counter c
+	`SELECT p.name, t.name, c.ts, printf('%.3f', c.value) FROM counter c
 		LEFT JOIN process_counter_track t ON t.id = c.track_id LEFT JOIN process p USING (upid)`,
 }
 
@@ -42,6 +42,16 @@ const (
 func TestSamplesConform(t *testing.T) {
 	tracetest.Env(t, "TRACEMEND_PERFETTO")
 	conform(t, samples(t))
+}
+
+func TestFractionalCountersConform(t *testing.T) {
+	tracetest.Env(t, "TRACEMEND_PERFETTO")
+	var b model.Builder
+	loss := b.AddTrack(model.Track{Process: b.AddProcess(model.Process{Name: "trainer"}), Kind: model.TrackNumber, Name: "loss"})
+	for i, number := range []float64{2.375, 0, -0.125, 3, 1e9 + 0.5, 1e-9} {
+		b.AddCounter(model.Counter{Track: loss, Time: model.Time(1000 * i), Number: number, Value: 7})
+	}
+	conform(t, map[string]*model.Trace{"loss": b.Build()})
 }
 
 func TestGeneratedTracesConform(t *testing.T) {
@@ -230,7 +240,11 @@ func (v view) compareCounters(t *testing.T, rows [][]string) {
 		if v.json && !strings.Contains(track.Name, " ") {
 			track.Name += " value"
 		}
-		want = append(want, fmt.Sprintf("%s|%s|%d|%d", v.text(v.trace.Process(track.Process).Name), track.Name, c.Time-v.base, c.Value))
+		value := float64(c.Value)
+		if track.Kind == model.TrackNumber {
+			value = c.Number
+		}
+		want = append(want, fmt.Sprintf("%s|%s|%d|%.3f", v.text(v.trace.Process(track.Process).Name), track.Name, c.Time-v.base, value))
 	}
 	for _, row := range rows {
 		got = append(got, strings.Join(row, "|"))

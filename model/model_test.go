@@ -2,6 +2,7 @@ package model_test
 
 import (
 	"errors"
+	"math"
 	"strings"
 	"testing"
 
@@ -26,6 +27,7 @@ func TestCheck(t *testing.T) {
 		"unknown process":       func(b *model.Builder) { b.AddTrack(model.Track{Process: 7}) },
 		"needs two ends":        func(b *model.Builder) { b.AddFlow(model.Flow{From: 1, To: 1}) },
 		"on no counter track":   func(b *model.Builder) { b.AddCounter(model.Counter{}) },
+		"not a finite number":   func(b *model.Builder) { b.AddCounter(model.Counter{Track: 1, Number: math.NaN()}) },
 		"repeats an id":         span(model.Span{ID: 1}),
 		"on an unknown track":   span(model.Span{Track: 7}),
 		"on a counter track":    span(model.Span{Track: 1}),

@@ -63,3 +63,29 @@ func TestDrainEmptiesTheList(t *testing.T) {
 		}
 	}
 }
+
+func TestTakeAppendsAnotherList(t *testing.T) {
+	sizes := []int{0, 1, 63, 64, 65, 200}
+	for _, own := range sizes {
+		for _, taken := range sizes {
+			var list, from chunked.List[int]
+			var want []int
+			for i := range own + taken {
+				want = append(want, i+1)
+				if i < own {
+					list.Append(i + 1)
+				} else {
+					from.Append(i + 1)
+				}
+			}
+			list.Take(&from)
+			for range 70 {
+				list.Add()
+				want = append(want, 0)
+			}
+			if got := slices.Collect(list.All()); from.Len() != 0 || !slices.Equal(got, want) {
+				t.Errorf("%d and %d elements give %v, and %d stay behind", own, taken, got, from.Len())
+			}
+		}
+	}
+}
