@@ -1,31 +1,29 @@
-// Package console reads the reports of GPU faults that runtimes and drivers
-// print with no logging turned on. They have no stamp and name no process.
+// Package console reads the reports of GPU faults that runtimes and drivers print with no
+// logging turned on. They have no stamp and name no process.
+//
+// It takes lines, and gives faults and the kernels that are blamed for them. Its Folder
+// owns the first line of a report that takes two.
 package console
 
 import (
 	"strings"
 
+	"github.com/tracemend/tracemend/model"
+	"github.com/tracemend/tracemend/parse/format"
 	"github.com/tracemend/tracemend/parse/internal/lex"
-	"github.com/tracemend/tracemend/parse/internal/lines"
-	"github.com/tracemend/tracemend/parse/internal/formats/symbol"
-	"github.com/tracemend/tracemend/parse/internal/timeline"
 )
 
 // Format is the lines of the table in shapes.go.
-var Format = timeline.Format{
-	Name:    "GPU fault messages",
-	Grammar: func() lines.Grammar { return grammar{} },
-	Decoder: func(t *timeline.Timeline) timeline.Decoder { return &decoder{t: t} },
+var Format = format.Format{
+	Name:   "GPU fault messages",
+	Scan:   scan,
+	Find:   find,
+	Decode: decode,
+	Fold:   func() format.Folder { return new(folder) },
 }
 
-// In the Head of a line, Form is the index of its shape plus one, and Body is where the shape's start ends.
-type grammar struct{}
-
-func (g grammar) Fork() lines.Grammar  { return g }
-func (grammar) IsFragment(string) bool { return false }
-func (grammar) IsRare()                {}
-
-func (grammar) Scan(s string, h *lines.Head) {
+// scan gives a line the index of its shape plus one as its Form. Body is where the shape's start ends.
+func scan(s string) format.Match {
 	for i := range shapes {
 		sh := &shapes[i]
 		if sh.start[0] != s[0] {
@@ -36,18 +34,19 @@ func (grammar) Scan(s string, h *lines.Head) {
 			continue
 		}
 		if sh.role == givesReason && strings.Contains(s, "ode: 0x") {
-			return // the end of a torn line of the HIP log
+			break // it is the end of a torn line of the HIP log
 		}
-		h.Form, h.Body, h.Verdict = uint8(i+1), int32(end), lines.Open
+		m := format.Match{Is: format.Open, Form: uint8(i + 1), Body: int32(end)}
 		if !sh.alarms() || strings.HasSuffix(s, ".") {
-			h.Verdict = lines.Whole
+			m.Is = format.Whole
 		}
-		return
+		return m
 	}
+	return format.Match{}
 }
 
-// Find looks only for the lines that are faults by themselves. The others mean too little inside other text.
-func (grammar) Find(s string) int {
+// find looks only for the lines that are faults by themselves. The others mean too little inside other text.
+func find(s string) int {
 	// One of these is in each of them, and a capital is quick to look for.
 	if !lex.HasAny(s, "GPU ", "Queue ", "Memory critical") {
 		return -1
@@ -67,7 +66,7 @@ func (grammar) Find(s string) int {
 
 // isSearchPattern reports whether s[at:end] is in quotes and has no address after it, as in a script that looks for faults.
 func isSearchPattern(s string, at, end int) bool {
-	const addressWithin = 80
+	const addressWithin = 80 // bytes; in every real report it comes sooner
 	quoted := s[at-1] == '"' || s[at-1] == '\''
 	return quoted && !strings.Contains(s[at:min(end+addressWithin, len(s))], "0x")
 }
@@ -89,52 +88,18 @@ func alarmAt(s string, at int) int {
 	return 0
 }
 
-type decoder struct {
-	t       *timeline.Timeline
-	kernels symbol.Kernels
-	named   string           // the kernel that the line before named
-	opened  *timeline.Record // a report that waits for its reason
-}
-
-func (d *decoder) Decode(l *lines.Line) lines.Kind {
-	sh := &shapes[l.Form-1]
-	f := sh.read(l.Text, l.Text[l.Body:])
-	if l.Verdict == lines.Partial { // its values cannot be trusted
-		f = timeline.Fault{Kind: f.Kind, Advice: f.Advice, FromHost: f.FromHost}
+// decode gives one record for a line. It is a Piece unless the line is a whole report by itself.
+func decode(line *format.Line, out *format.Records) {
+	sh := shapeOf(line.Form)
+	rep := sh.read(line.Text, line.Text[line.Body:])
+	if line.Is == format.Partial { // its values cannot be trusted
+		rep.reason, rep.Kernel, rep.Queue, rep.Memory = "", "", 0, nil
 	}
-	if sh.role == givesReason && d.opened != nil {
-		d.opened.Text += " " + l.Text
-		d.t.Fault(d.opened, &f)
-		d.opened = nil
-		return lines.Record
+	r := out.Add(format.Instant, line)
+	r.Category, r.Status = model.CategoryFault, model.StatusFailed
+	r.Name, r.Result, r.Text, r.Fault = rep.kind, rep.reason, line.Text, &rep.Fault
+	lacksReason := sh.role == opensFault && rep.reason == ""
+	if lacksReason || !sh.alarms() {
+		r.Kind = format.Piece
 	}
-	named := d.named
-	d.Flush(false)
-	var r timeline.Record
-	r.Reset(l)
-	r.Text = l.Text
-	switch {
-	case sh.role == opensFault && f.Reason == "":
-		r.Text = strings.Clone(l.Text)
-		d.opened = &r
-	case sh.alarms():
-		d.t.Fault(&r, &f)
-	case sh.role == namesKernel:
-		d.named = d.kernels.Name(f.Kernel)
-	case sh.role == dumpsPacket:
-		d.t.Blame(f.Queue, named)
-	case sh.role == blamesKernel:
-		d.t.Blame(0, f.Kernel)
-	}
-	if sh.alarms() {
-		return lines.Record
-	}
-	return lines.Output
-}
-
-func (d *decoder) Flush(bool) {
-	if d.opened != nil {
-		d.t.Fault(d.opened, &timeline.Fault{Kind: timeline.QueueAbort})
-	}
-	d.named, d.opened = "", nil
 }

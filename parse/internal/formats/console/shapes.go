@@ -3,9 +3,10 @@ package console
 import (
 	"strings"
 
-	"github.com/tracemend/tracemend/parse/internal/lex"
+	"github.com/tracemend/tracemend/parse/format"
 	"github.com/tracemend/tracemend/parse/internal/formats/rocm"
-	"github.com/tracemend/tracemend/parse/internal/timeline"
+	"github.com/tracemend/tracemend/parse/internal/formats/symbol"
+	"github.com/tracemend/tracemend/parse/internal/lex"
 )
 
 // A role says what a line is to the report of a fault.
@@ -26,7 +27,13 @@ type shape struct {
 	start string
 	role  role
 	// read returns what the line says. rest is what follows start.
-	read func(line, rest string) timeline.Fault
+	read func(line, rest string) report
+}
+
+// A report is what a line says of a fault. What it does not say is zero.
+type report struct {
+	kind, reason string
+	format.Fault
 }
 
 var shapes = [...]shape{
@@ -74,6 +81,9 @@ var shapes = [...]shape{
 	{"AMDGPU fatal error #: Received error in queue #", reportsFault, queueError},
 }
 
+// shapeOf returns the shape of the lines that have a form.
+func shapeOf(form uint8) *shape { return &shapes[form-1] }
+
 // alarms reports whether the line is a fault by itself.
 func (sh *shape) alarms() bool { return sh.role == reportsFault || sh.role == opensFault }
 
@@ -95,51 +105,58 @@ func (sh *shape) match(s string) int {
 	return at
 }
 
-func memoryFault(line, rest string) timeline.Fault {
-	f := timeline.Fault{Kind: timeline.MemoryFault, Reason: reasonAfter(rest, "Reason: ")}
-	if strings.Contains(line, " by GPU node-") {
-		f.Advice = rocm.FindKernel
+func memoryFault(line, rest string) report {
+	rep := report{kind: format.MemoryFault}
+	rep.Memory = rocm.FaultAddress(lex.After(rest, " address "))
+	if strings.Contains(line, " by GPU node-") { // ROCr's own wording, and not the offload runtime's
+		rep.reason, rep.Advice = reasonAfter(rest, "Reason: "), rocm.FindKernel
 	} else {
-		f.Reason = reasonAfter(rest, "Reasons: ")
+		rep.reason = reasonAfter(rest, "Reasons: ")
 	}
-	f.SetAddress(lex.After(rest, " address "))
-	return f
+	return rep
 }
 
-func criticalError(_, rest string) timeline.Fault {
-	f := timeline.Fault{Kind: "Memory critical error", FromHost: true, Reason: reasonAfter(rest, "Reason: ")}
-	f.SetAddress(lex.After(rest, " address "))
-	return f
+func criticalError(_, rest string) report {
+	rep := report{kind: "Memory critical error", reason: reasonAfter(rest, "Reason: ")}
+	rep.Memory = rocm.FaultAddress(lex.After(rest, " address "))
+	rep.FromHost = true
+	return rep
 }
 
-func hardwareException(_, rest string) timeline.Fault {
-	return timeline.Fault{Kind: timeline.HardwareException, Reason: reasonAfter(rest, "reason :"), Advice: rocm.FindKernel}
+func hardwareException(_, rest string) report {
+	rep := report{kind: format.HardwareException, reason: reasonAfter(rest, "reason :")}
+	rep.Advice = rocm.FindKernel
+	return rep
 }
 
-func queueError(line, _ string) timeline.Fault {
-	f := timeline.Fault{Kind: timeline.QueueAbort, Reason: rocm.StatusIn(line)}
-	if f.Reason == "HSA_STATUS_ERROR_MEMORY_FAULT" {
-		f.Kind = timeline.MemoryFault
+func queueError(line, _ string) report {
+	rep := report{kind: format.QueueAbort, reason: rocm.StatusIn(line)}
+	if rep.reason == "HSA_STATUS_ERROR_MEMORY_FAULT" {
+		rep.kind = format.MemoryFault
 	}
-	return f
+	return rep
 }
 
-func pageFault(_, rest string) timeline.Fault {
-	f := timeline.Fault{Kind: timeline.MemoryFault}
-	f.SetAddress(rest)
-	kind, access := bracketAfter(rest, " type: "), bracketAfter(rest, " access: ")
-	if kind != "" && access != "" {
-		f.Reason = kind + " (" + access + ")"
+func pageFault(_, rest string) report {
+	rep := report{kind: format.MemoryFault}
+	rep.Memory = rocm.FaultAddress(rest)
+	cause, access := bracketAfter(rest, " type: "), bracketAfter(rest, " access: ")
+	if cause != "" && access != "" {
+		rep.reason = cause + " (" + access + ")"
 	}
-	return f
+	return rep
 }
 
-func kernelName(_, rest string) timeline.Fault { return timeline.Fault{Kernel: rest} }
+func kernelName(_, rest string) report {
+	return report{Fault: format.Fault{Kernel: symbol.Kernel(rest)}}
+}
 
-func dumpedQueue(_, rest string) timeline.Fault { return timeline.Fault{Queue: lex.Pointer(rest)} }
+func dumpedQueue(_, rest string) report {
+	return report{Fault: format.Fault{Queue: format.Key(lex.Pointer(rest))}}
+}
 
-func targetRegion(line, _ string) timeline.Fault {
-	return timeline.Fault{Kernel: lex.Between(line, "'", '\'')}
+func targetRegion(line, _ string) report {
+	return report{Fault: format.Fault{Kernel: lex.Between(line, "'", '\'')}}
 }
 
 // reasonAfter returns the sentence that follows key, without its full stop.

@@ -5,53 +5,51 @@ import (
 	"strings"
 
 	"github.com/tracemend/tracemend/model"
-	"github.com/tracemend/tracemend/parse/internal/lex"
+	"github.com/tracemend/tracemend/parse/format"
 	"github.com/tracemend/tracemend/parse/internal/formats/rocm"
-	"github.com/tracemend/tracemend/parse/internal/timeline"
+	"github.com/tracemend/tracemend/parse/internal/formats/symbol"
+	"github.com/tracemend/tracemend/parse/internal/lex"
 )
 
 // faults maps the words of an error message to the kind of fault it reports.
 var faults = [...]struct{ words, kind string }{
 	// Memory Fault Error [host: h1, GPU index: 0, faulting addr: 0x7f4e00c01000, kernel: scale(float*)]
-	{"Memory Fault Error", timeline.MemoryFault},
-	{"Memory access fault", timeline.MemoryFault},
+	{"Memory Fault Error", format.MemoryFault},
+	{"Memory access fault", format.MemoryFault},
 	// HW Exception Error
-	{"HW Exception", timeline.HardwareException},
+	{"HW Exception", format.HardwareException},
 	// Callback: Queue 0x7f51a0000000 aborting with error : HSA_STATUS_ERROR_EXCEPTION: An HSAIL ... code: 0x1016 [host: h1, GPU index: 0, kernel: scale(float*)]
-	{"borting with error", timeline.QueueAbort},
-	{"Callback: Queue ", timeline.QueueAbort}, // what is left of it in a cut line
+	{"borting with error", format.QueueAbort},
+	{"Callback: Queue ", format.QueueAbort}, // what is left of it in a cut line
 	// Device::callbackQueue aborting with status: 0x100f
-	{"aborting with status", timeline.QueueAbort},
+	{"aborting with status", format.QueueAbort},
 }
 
-// fault reports whether the error message r is a GPU fault, and passes it on if so.
-func (d *decoder) fault(r *timeline.Record, whole bool) bool {
+// faultIn returns the kind of fault that an error message reports, or "".
+func faultIn(text string) string {
 	for _, known := range faults {
-		if !strings.Contains(r.Text, known.words) {
-			continue
+		if strings.Contains(text, known.words) {
+			return known.kind
 		}
-		f := timeline.Fault{Kind: known.kind}
-		if whole {
-			d.readFault(&f, r.Text)
-		}
-		d.t.Fault(r, &f)
-		return true
 	}
-	return false
+	return ""
 }
 
-func (d *decoder) readFault(f *timeline.Fault, text string) {
-	text, kernel, _ := strings.Cut(text, "kernel: ")
+// readFault gives a fault what its whole message says: the kernel, the address, the queue and the reason.
+func readFault(r *format.Record) {
+	text, kernel, _ := strings.Cut(r.Text, "kernel: ")
 	kernel, closed := strings.CutSuffix(kernel, "]")
 	if closed && !isPlaceholder(kernel) {
-		f.Kernel = d.kernels.Name(kernel)
+		r.Fault.Kernel = symbol.Kernel(kernel)
 	}
-	f.SetAddress(lex.After(text, "faulting addr: "))
-	f.SetAddress(lex.After(text, " on address "))
-	f.Queue = lex.Pointer(lex.After(text, "Queue "))
-	f.Reason = reasonOf(text)
-	if strings.HasPrefix(f.Reason, "HSA_STATUS_ERROR_MEMORY_FAULT") {
-		f.Kind = timeline.MemoryFault
+	r.Fault.Memory = rocm.FaultAddress(lex.After(text, " on address "))
+	if r.Fault.Memory == nil {
+		r.Fault.Memory = rocm.FaultAddress(lex.After(text, "faulting addr: "))
+	}
+	r.Fault.Queue = format.Key(lex.Pointer(lex.After(text, "Queue ")))
+	r.Result = reasonOf(text)
+	if strings.HasPrefix(r.Result, "HSA_STATUS_ERROR_MEMORY_FAULT") {
+		r.Name = format.MemoryFault
 	}
 }
 
@@ -98,14 +96,29 @@ var fatal = []string{
 	"AQL dispatch failed", "Barrier packet submission failed", "hostcall not supported",
 }
 
-// rate says how grave the message r of level 0 or 1 is. prefix is the rest of its line.
-func rate(r *timeline.Record, prefix string, level byte) {
-	fromCompiler := lex.HasAny(prefix, "program.cpp", "hiprtc", "comgr", "Comgr")
+// rate says how grave the error message of a line is.
+func rate(r *format.Record, line *format.Line) {
+	fromCompiler := lex.HasAny(prefixOf(line), "program.cpp", "hiprtc", "comgr", "Comgr")
 	compileError := fromCompiler && lex.HasAny(r.Text, "error: ", "Error: ", "error generated", "errors generated")
+	compileWarning := fromCompiler && strings.Contains(r.Text, "warning: ")
 	switch {
-	case level == '0' || compileError || lex.HasAny(r.Text, fatal...):
+	case levelOf(line.Text) == levelFatal || compileError || lex.HasAny(r.Text, fatal...):
 		r.Category = model.CategoryError
-	case fromCompiler && strings.Contains(r.Text, "warning: ") || lex.HasAny(r.Text, harmless...):
+	case compileWarning || lex.HasAny(r.Text, harmless...):
 		r.Status = model.StatusNegative
+	}
+}
+
+// readError reads a message of the error level or a graver one. It may be a GPU fault.
+func readError(r *format.Record, line *format.Line) {
+	r.Status = model.StatusFailed
+	kind := faultIn(r.Text)
+	if kind == "" {
+		rate(r, line)
+		return
+	}
+	r.Category, r.Name, r.Fault = model.CategoryFault, kind, new(format.Fault)
+	if line.Is != format.Partial {
+		readFault(r)
 	}
 }

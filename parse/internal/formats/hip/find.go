@@ -6,52 +6,77 @@ import (
 	"github.com/tracemend/tracemend/parse/internal/lex"
 )
 
-// Find looks for the dot of a source file's name, which is rare in messages.
-func (g *grammar) Find(s string) int {
+// find looks for the dot of a source file's name, which is rare in messages.
+func (g grammar) find(s string) int {
 	mark := "."
 	if g.noFiles {
 		mark = ":0   :"
 	}
-	for at := min(4, len(s)); ; at++ {
+	for at := min(len(":3:x"), len(s)); ; at++ {
 		i := strings.Index(s[at:], mark)
 		if i < 0 {
-			break
+			return -1
 		}
 		at += i
-		if at < 28 && s[0] == ':' && strings.IndexByte(s[3:at], ':') < 0 {
-			continue // its own
+		mayBeSource := g.noFiles || lex.At(s, at, ".c") || lex.At(s, at, ".h")
+		if !mayBeSource || inFirstSource(s, at) {
+			continue
 		}
-		if start := g.startBefore(s, at); start > 0 {
+		if start := startBefore(s, at); start > 0 {
 			return start
 		}
 	}
-	return -1
+}
+
+// inFirstSource reports whether s[at] lies in the source file of a record that starts at s[0].
+func inFirstSource(s string, at int) bool {
+	const padded = len(":3:hip_memory.cpp           ")
+	return at < padded && s[0] == ':' && strings.IndexByte(s[len(":3:"):at], ':') < 0
 }
 
 // startBefore returns the start of the record whose source file includes s[at], or 0.
-func (g *grammar) startBefore(s string, at int) int {
-	if !g.noFiles && !lex.At(s, at, ".c") && !lex.At(s, at, ".h") {
-		return 0
-	}
-	for end, colons := at, 0; colons < 2; colons++ { // the second is for a drive letter
-		window := max(end-300, 0)
-		i := strings.LastIndexByte(s[window:end], ':')
-		if end = window + i; i < 0 || end < 2 {
+func startBefore(s string, at int) int {
+	colon := at
+	for range 2 { // the first colon may be that of a drive letter
+		window := max(colon-maxPath, 0)
+		i := strings.LastIndexByte(s[window:colon], ':')
+		colon = window + i
+		start := colon - len(":3")
+		if i < 0 || start < 0 {
 			break
 		}
-		if next, ok := g.location(s[end-2:]); ok && s[end-2] == ':' {
-			if last := lex.NumberEnd(s, end-2+next); last-(end-2+next) >= 5 || last == len(s) {
-				return end - 2
-			}
+		if s[start] == ':' && startsStampedRecord(s[start:]) {
+			return start
 		}
 	}
 	return 0
 }
 
-func (*grammar) IsFragment(s string) bool {
-	return lex.HasAny(s, " us: [", " us:  ", ": Returned hip", ": duration: ", " obj:[0", "stream:<null>", "char array:<null>", "tid:0x", "tid: 0x") ||
-		strings.Contains(s, "completion_signal=0") && !isPacketDump(lex.Trim(s)) ||
-		strings.HasSuffix(s, " )") && lex.HasAny(s, "0x", "hipMemcpy", "},") && !strings.Contains(s, "( size")
+// startsStampedRecord reports whether s starts with a location, and then a stamp or as much of one as it has room for.
+func startsStampedRecord(s string) bool {
+	const leastDigits = 5 // fewer could be the column in a compiler's message
+	stamp := readLocation(s).end
+	if stamp == 0 {
+		return false
+	}
+	end := lex.NumberEnd(s, stamp)
+	return end-stamp >= leastDigits || end == len(s)
+}
+
+// isPiece knows words that only the runtime prints.
+func isPiece(s string) bool {
+	switch {
+	case lex.HasAny(s, " us: [", " us:  ", ": Returned hip", ": duration: ", " obj:[0", "stream:<null>", "char array:<null>", "tid:0x", "tid: 0x"):
+		return true
+	case strings.Contains(s, "completion_signal=0") && !isPacketDump(lex.Trim(s)):
+		return true
+	}
+	return endsArguments(s)
+}
+
+// endsArguments reports whether s ends as the arguments of a call do, such as "0x7fb050400000, 4096 )".
+func endsArguments(s string) bool {
+	return strings.HasSuffix(s, " )") && lex.HasAny(s, "0x", "hipMemcpy", "},") && !strings.Contains(s, "( size")
 }
 
 // isPacketDump recognises the lines about a packet that the runtime prints with no prefix when a queue stops:
@@ -59,6 +84,8 @@ func (*grammar) IsFragment(s string) bool {
 //	completion_signal=0x0, correlation_id=0
 //	SWq=0x7f51b0100000, HWq=0x7f51a0000000, id=1, ..., completion_signal=0x0, rptr=1, wptr=3
 func isPacketDump(s string) bool {
-	hasIndexes := strings.Contains(s, ", wptr=")
-	return strings.HasPrefix(s, "completion_signal=") && !hasIndexes || strings.HasPrefix(s, "SWq=") && hasIndexes
+	if strings.Contains(s, ", wptr=") {
+		return strings.HasPrefix(s, "SWq=")
+	}
+	return strings.HasPrefix(s, "completion_signal=")
 }

@@ -2,10 +2,8 @@ package hip
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/tracemend/tracemend/parse/internal/lines"
-	"github.com/tracemend/tracemend/parse/internal/timeline"
+	"github.com/tracemend/tracemend/parse/format"
 )
 
 // callees lists the API calls that the runtime itself makes inside a call, in some release.
@@ -47,53 +45,70 @@ type caller struct {
 	api   *api
 	pid   int64
 	tid   uint64
-	bytes int64
+	bytes int64 // of a copy, whose callee copies as many
 }
+
+// callers holds the open callers of all threads, the outermost first.
+type callers []caller
 
 // maxCallers bounds the callers whose returns are lost.
 const maxCallers = 64
 
-// nest marks the enter r as inner if the runtime made it, and remembers it if it may make others.
-func (d *decoder) nest(l *lines.Line, r *timeline.Record, a *api) {
-	var bytes int64
-	if r.Effect != nil && r.Effect.Op == timeline.Copy {
-		bytes = r.Effect.Bytes
-	}
-	for i := len(d.callers) - 1; i >= 0; i-- {
-		c := &d.callers[i]
-		if c.tid != r.TID || c.pid != r.PID {
+// enter marks the Enter r as inner if the runtime made it, and remembers it if it may make others.
+func (cs *callers) enter(r *format.Record) {
+	for i, c := range slices.Backward(*cs) {
+		if !c.onThreadOf(r) {
 			continue
 		}
-		if c.bytes == bytes && c.api.calls(r.Name, l.Text[:l.Body]) && (r.TID != 0 || nestsWithoutThreads(c.api.name)) {
-			r.Flags |= timeline.Inner
+		if c.makes(r) {
+			r.Flags |= format.Inner
 			break
 		}
-		d.callers = slices.Delete(d.callers, i, i+1)
+		cs.forget(i) // its thread has moved on, so its return was lost
 	}
-	if a.callees != nil {
-		if len(d.callers) == maxCallers {
-			d.callers = slices.Delete(d.callers, 0, 1)
-		}
-		d.callers = append(d.callers, caller{a, r.PID, r.TID, bytes})
+	if r.Form != formCaller {
+		return
 	}
+	if len(*cs) == maxCallers {
+		cs.forget(0)
+	}
+	*cs = append(*cs, caller{apis.Get(r.Name), r.PID, r.TID, copiedBytes(r)})
 }
 
-// calls reports whether a calls name in the release that prints prefix.
-func (a *api) calls(name, prefix string) bool {
-	if a.name == "hipLaunchKernel" && strings.Contains(prefix, " us") {
-		return false // only 3.5 does, whose stamps have no unit
-	}
-	return slices.Contains(a.callees, name)
-}
-
-// unnest forgets the caller that r returns from.
-func (d *decoder) unnest(r *timeline.Record) {
-	for i, c := range d.callers {
-		if c.tid == r.TID && c.pid == r.PID && c.api.name == r.Name {
-			d.callers = slices.Delete(d.callers, i, i+1)
+// exit forgets the caller that r returns from.
+func (cs *callers) exit(r *format.Record) {
+	for i, c := range *cs {
+		if c.onThreadOf(r) && c.api.name == r.Name {
+			cs.forget(i)
 			return
 		}
 	}
+}
+
+func (cs *callers) forget(i int) { *cs = slices.Delete(*cs, i, i+1) }
+
+func (c caller) onThreadOf(r *format.Record) bool { return c.tid == r.TID && c.pid == r.PID }
+
+// makes reports whether r enters a call that the runtime makes inside c.
+func (c caller) makes(r *format.Record) bool {
+	fits := c.bytes == copiedBytes(r) && slices.Contains(c.api.callees, r.Name)
+	return fits && (r.TID != 0 || nestsWithoutThreads(c.api.name))
+}
+
+// copiedBytes returns the size of the copy that r enters, or 0 for any other call.
+func copiedBytes(r *format.Record) int64 {
+	if r.Effect == nil || r.Effect.Op != format.Copy {
+		return 0
+	}
+	return r.Effect.Bytes
+}
+
+// mayNest reports whether a has callees in the release that prints prefix.
+func (a *api) mayNest(prefix string) bool {
+	if a.callees == nil {
+		return false
+	}
+	return a.name != "hipLaunchKernel" || mayBe35(prefix) // only 3.5 launches through another call
 }
 
 // nestsWithoutThreads reports whether name has callees from 6.3 on, where lines may name no thread.

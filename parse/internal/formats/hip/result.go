@@ -3,8 +3,9 @@ package hip
 import (
 	"strings"
 
+	"github.com/tracemend/tracemend/model"
+	"github.com/tracemend/tracemend/parse/format"
 	"github.com/tracemend/tracemend/parse/internal/lex"
-	"github.com/tracemend/tracemend/parse/internal/lines"
 )
 
 // A result is what follows "Returned ":
@@ -14,44 +15,83 @@ import (
 //	hipErrorNotReady :
 type result struct {
 	code, outputs string
-	duration      int64 // in microseconds; -1 if none
-	delimited     bool  // the code is known to be complete
+	duration      model.Time
+	hasDuration   bool
+	delimited     bool // the code is known to be complete
 }
 
-func parseResult(s string) (r result) {
+// plainSuccess is by far the most common result.
+const plainSuccess = "hipSuccess :"
+
+func parseResult(s string) (res result) {
+	if s == plainSuccess {
+		return result{code: "hipSuccess", delimited: true}
+	}
 	end := lex.Name(s, 0)
-	r.code, r.duration, r.delimited = s[:end], -1, lex.At(s, end, " :")
-	if !r.delimited {
-		r.outputs = s[end:]
-		return r
+	res.code = s[:end]
+	res.outputs, res.delimited = strings.CutPrefix(s[end:], " :")
+	if res.delimited {
+		res.outputs, res.duration, res.hasDuration = cutDuration(res.outputs)
+		res.outputs = lex.Trim(res.outputs)
 	}
-	s = s[end+2:]
-	if text, ok := strings.CutSuffix(s, " us"); ok {
-		text = strings.TrimSuffix(text, "d")
-		digits := lex.Back(text, len(text), lex.IsDigit)
-		if before, ok := strings.CutSuffix(text[:digits], ": duration: "); ok && digits < len(text) {
-			r.duration, s = min(lex.Int(text[digits:]), lex.MaxNumber/1000), before
-		}
-	}
-	r.outputs = lex.Trim(s)
-	return r
+	return res
 }
 
-func returnVerdict(s string) lines.Verdict {
-	if s == "hipSuccess :" {
-		return lines.Whole
+// cutDuration takes ": duration: 46 us" off the end of s.
+func cutDuration(s string) (rest string, duration model.Time, found bool) {
+	text, hasUnit := strings.CutSuffix(s, " us")
+	if !hasUnit {
+		return s, 0, false
 	}
-	r := parseResult(s)
-	known := r.code == "hipSuccess" || len(r.code) > 8 && strings.HasPrefix(r.code, "hipError") || strings.HasPrefix(r.code, "HIPRTC_")
+	text = strings.TrimSuffix(text, "d")
+	digits := lex.Back(text, len(text), lex.IsDigit)
+	rest, hasLabel := strings.CutSuffix(text[:digits], ": duration: ")
+	if !hasLabel || digits == len(text) {
+		return s, 0, false
+	}
+	return rest, model.Time(min(lex.Int(text[digits:]), lex.MaxNumber/microsecond) * microsecond), true
+}
+
+// fill gives a result that is not cut to its Exit.
+func (res *result) fill(r *format.Record) {
+	r.Result, r.Outputs = res.code, res.outputs
+	if res.outputs != "" {
+		r.Out = handle(res.outputs)
+	}
+	if res.hasDuration {
+		r.Duration = res.duration
+		r.Flags |= format.HasDuration
+	}
+}
+
+// hasSureCode reports whether the code can be believed although the rest of its line cannot.
+func (res *result) hasSureCode() bool {
+	return res.delimited && (res.code == "hipSuccess" || strings.HasPrefix(res.code, "hipError"))
+}
+
+// isCode reports whether a word is spelled as the runtime's codes are.
+func isCode(word string) bool {
+	isError := strings.HasPrefix(word, "hipError") && word != "hipError"
+	return word == "hipSuccess" || isError || strings.HasPrefix(word, "HIPRTC_")
+}
+
+// returnWholeness judges what follows "Returned ".
+func returnWholeness(s string) format.Wholeness {
+	if s == plainSuccess {
+		return format.Whole
+	}
+	res := parseResult(s)
 	switch {
-	case !known || !r.delimited && r.outputs != "":
-		return lines.Partial
-	case strings.IndexByte(r.outputs, ' ') < 0 && !strings.HasSuffix(r.outputs, ":"):
-		if r.duration >= 0 || r.delimited && r.outputs == "" {
-			return lines.Whole
-		}
-	case strings.HasSuffix(r.outputs, ":") || lex.HasAny(r.outputs, ": d", " us", " )", "] "):
-		return lines.Partial
+	case !isCode(res.code):
+		return format.Partial
+	case !res.delimited:
+		return openIf(res.outputs == "")
+	case strings.HasSuffix(res.outputs, ":"): // it is cut before its duration
+		return format.Partial
+	case strings.Contains(res.outputs, " "): // several outputs, a cut duration, or the end of another line
+		return openIf(!lex.HasAny(res.outputs, ": d", " us", " )", "] "))
+	case res.hasDuration || res.outputs == "":
+		return format.Whole
 	}
-	return lines.Open
+	return format.Open
 }

@@ -3,6 +3,7 @@ package rocm
 import (
 	"strings"
 
+	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse/internal/lex"
 )
 
@@ -16,4 +17,22 @@ func StatusIn(text string) string {
 		return ""
 	}
 	return text[at:lex.Name(text, at)]
+}
+
+// FaultAddress returns the memory at the address that text starts with, or nil.
+// An address that nothing follows may be cut, and is left out.
+//
+//	0x7f4e00c01000. Reason: Unknown.
+//	(nil). Reasons: Page not present
+func FaultAddress(text string) []model.Region {
+	end := strings.IndexAny(text, ".,]")
+	if end < 0 {
+		return nil
+	}
+	address := text[:end]
+	isNumber := strings.HasPrefix(address, "0") && lex.Name(address, 0) == end
+	if !isNumber && address != "(nil)" {
+		return nil
+	}
+	return []model.Region{{Name: "address", Address: lex.Pointer(address)}}
 }
