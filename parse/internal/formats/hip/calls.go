@@ -29,7 +29,7 @@ func decodeEnter(line *format.Line, out *format.Records) {
 	}
 	r.Effect = out.NewEffect()
 	*r.Effect = *a.effect
-	a.readArguments(r.Effect, r.Args)
+	a.readArguments(r.Effect, r.Args, out)
 	if cut {
 		r.Effect.Blocking = false // it may be a copy within one device
 	}

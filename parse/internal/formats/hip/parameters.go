@@ -93,7 +93,7 @@ var parameters = map[string]string{
 }
 
 // readArguments fills e from the positional arguments of a call.
-func (a *api) readArguments(e *format.Effect, args string) {
+func (a *api) readArguments(e *format.Effect, args string, out *format.Records) {
 	var blocks format.Dims
 	for i := 0; i < len(a.parameters) && args != ""; i++ {
 		var value string
@@ -104,7 +104,7 @@ func (a *api) readArguments(e *format.Effect, args string) {
 		case 'e':
 			e.Event = handle(value)
 		case 'a':
-			e.Events = append(e.Events, handle(value))
+			e.Events = out.AppendHandle(e.Events, handle(value))
 		case 't':
 			e.Address = lex.Pointer(value)
 		case 's':
