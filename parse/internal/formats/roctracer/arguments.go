@@ -3,74 +3,127 @@ package roctracer
 import (
 	"strings"
 
-	"github.com/tracemend/tracemend/parse/internal/lex"
+	"github.com/tracemend/tracemend/parse/format"
 	"github.com/tracemend/tracemend/parse/internal/formats/rocm"
-	"github.com/tracemend/tracemend/parse/internal/timeline"
+	"github.com/tracemend/tracemend/parse/internal/formats/symbol"
+	"github.com/tracemend/tracemend/parse/internal/lex"
 )
 
-// effectOf reads a call's named arguments, as "size=4" or as "size(0x4)".
-func (d *shared) effectOf(name, args string) *timeline.Effect {
-	base := d.effects.Get(name, rocm.Effect)
-	if base == nil || base.Op == timeline.Other {
+// effectsByName holds what each call does, as far as its name tells.
+var effectsByName = symbol.NewMemo(func(name string) *format.Effect {
+	e := rocm.Effect(name)
+	if e == nil || e.Op != format.Copy {
+		return e
+	}
+	takesStream := strings.HasSuffix(name, "Async") || strings.HasSuffix(name, "WithStream")
+	if strings.HasPrefix(name, "hip") && !takesStream {
+		e.Queue = format.DefaultQueue
+	}
+	return e
+})
+
+// effectOf returns what a call does, or nil. An effect whose Op is Other is shared, and must not be changed.
+// The arguments are named, in the tool's way or in that of the callbacks:
+//
+//	ptr=0x7f6c121ff010, size=4194304
+//	ptr(0x7ffe3359ea58) size(0x400000)
+func effectOf(call, args string, out *format.Records) *format.Effect {
+	base := effectsByName.Get(call)
+	if base == nil || base.Op == format.Other {
 		return base
 	}
-	e := &d.effect
-	if *e = *base; e.Op == timeline.Copy && strings.HasPrefix(name, "hip") && !strings.HasSuffix(name, "Async") && !strings.HasSuffix(name, "WithStream") {
-		e.Queue = timeline.DefaultQueue
-	}
-	var blocks timeline.Dims
-	var width int64
-	for i := 0; i < len(args); i += len(lex.Before(args[i:], ' ')) + 1 {
-		end := lex.Name(args, i)
-		if end == i || end == len(args) || args[end] != '=' && args[end] != '(' {
-			i = end
-			continue
+	a := arguments{call: call, effect: out.NewEffect()}
+	*a.effect = *base
+	for args != "" {
+		keyEnd := lex.Name(args, 0)
+		key, rest := args[:keyEnd], args[keyEnd:]
+		switch {
+		case key == "" || !startsValue(rest):
+		case key == "kernel":
+			rest = a.readKernel(rest[1:])
+		default:
+			a.read(key, rest[1:])
 		}
-		value := args[end+1:]
-		switch key := args[i:end]; key {
-		case "stream", "hStream":
-			e.Queue = rocm.Stream(lex.Pointer(value))
-		case "sizeBytes", "size", "ByteCount":
-			e.Bytes = int64(lex.Handle(value) % lex.MaxNumber)
-		case "count":
-			if e.Op == timeline.Copy {
-				e.Bytes = product(lex.Int(value), elementSize(name))
-			}
-		case "width":
-			width = lex.Int(value)
-		case "height":
-			if e.Op == timeline.Copy && strings.Contains(name, "2D") { // a 3D extent may count elements
-				e.Bytes = product(width, lex.Int(value))
-			}
-		case "kind":
-			rocm.SetCopyKind(e, value[:lex.Name(value, 0)])
-		case "ptr":
-			e.Address = lex.Pointer(value)
-		case "numBlocks", "gridDim":
-			blocks = dims(value)
-		case "gridDimX", "gridDimY", "gridDimZ":
-			blocks[key[len(key)-1]-'X'] = uint64(lex.Int(value))
-		case "globalWorkSizeX", "globalWorkSizeY", "globalWorkSizeZ":
-			e.Grid[key[len(key)-1]-'X'] = uint64(lex.Int(value))
-		case "dimBlocks":
+		args = afterSpace(rest)
+	}
+	rocm.SetBlocks(a.effect, a.blocks)
+	return a.effect
+}
+
+func startsValue(s string) bool { return s != "" && (s[0] == '=' || s[0] == '(') }
+
+// afterSpace returns what follows the first space in s, or "" if there is none.
+func afterSpace(s string) string {
+	space := strings.IndexByte(s, ' ')
+	if space < 0 {
+		return ""
+	}
+	return s[space+1:]
+}
+
+// arguments fills the effect of a call from its arguments.
+type arguments struct {
+	call   string
+	effect *format.Effect
+	blocks format.Dims // the grid, in workgroups
+	width  int64
+}
+
+// read takes one argument. value runs on to the end of them all.
+func (a *arguments) read(key, value string) {
+	e := a.effect
+	switch key {
+	case "stream", "hStream":
+		e.Queue = rocm.Stream(lex.Pointer(value))
+	case "sizeBytes", "size", "ByteCount":
+		e.Bytes = numberOf(value)
+	case "count":
+		if e.Op == format.Copy {
+			e.Bytes = product(lex.Int(value), elementSize(a.call))
+		}
+	case "width":
+		a.width = lex.Int(value)
+	case "height":
+		if e.Op == format.Copy && strings.Contains(a.call, "2D") { // a 3D extent may count elements
+			e.Bytes = product(a.width, lex.Int(value))
+		}
+	case "kind":
+		rocm.SetCopyKind(e, value[:lex.Name(value, 0)])
+	case "ptr":
+		e.Address = lex.Pointer(value)
+	case "numBlocks", "gridDim":
+		a.blocks = dims(value)
+	case "gridDimX", "gridDimY", "gridDimZ":
+		setAxis(&a.blocks, key, value)
+	case "globalWorkSizeX", "globalWorkSizeY", "globalWorkSizeZ":
+		setAxis(&e.Grid, key, value)
+	case "dimBlocks":
+		e.Workgroup = dims(value)
+	case "blockDimX", "blockDimY", "blockDimZ", "localWorkSizeX", "localWorkSizeY", "localWorkSizeZ":
+		if strings.HasPrefix(value, "{") { // hipLaunchCooperativeKernel calls all three blockDimX
 			e.Workgroup = dims(value)
-		case "blockDimX", "blockDimY", "blockDimZ", "localWorkSizeX", "localWorkSizeY", "localWorkSizeZ":
-			if strings.HasPrefix(value, "{") { // hipLaunchCooperativeKernel calls all three blockDimX
-				e.Workgroup = dims(value)
-			} else {
-				e.Workgroup[key[len(key)-1]-'X'] = uint64(lex.Int(value))
-			}
-		case "kernel": // kernel(transpose(float*, int)) stream(0), or kernel("_Z9transposePfi") stream(0)
-			stop := strings.LastIndex(value, ") stream(")
-			if stop < 0 {
-				stop = max(len(value)-1, 0)
-			}
-			e.Name, end = d.kernels.Name(strings.Trim(value[:stop], `"`)), end+stop
+		} else {
+			setAxis(&e.Workgroup, key, value)
 		}
-		i = end
 	}
-	rocm.SetBlocks(e, blocks)
-	return e
+}
+
+// readKernel takes the name that s starts with, which may hold spaces and brackets, and returns what follows it:
+//
+//	transpose(float*, int)) stream(0)
+//	"_Z9transposePfi") stream(0)
+func (a *arguments) readKernel(s string) (rest string) {
+	end := strings.LastIndex(s, ") stream(")
+	if end < 0 {
+		end = max(len(s)-1, 0)
+	}
+	a.effect.Name = symbol.Kernel(strings.Trim(s[:end], `"`))
+	return s[end:]
+}
+
+// setAxis sets the dimension that key ends with, which is X, Y or Z.
+func setAxis(d *format.Dims, key, value string) {
+	d[key[len(key)-1]-'X'] = uint64(lex.Int(value))
 }
 
 // elementSize returns the bytes in each unit of a copy's "count".
@@ -92,14 +145,18 @@ func product(a, b int64) int64 {
 	return a * b
 }
 
-// dims reads "{z=1, y=256, x=256}".
-func dims(s string) (d timeline.Dims) {
-	if strings.HasPrefix(s, "{") {
-		s = lex.Before(s, '}')
-		for i := 1; i+2 < len(s); i++ {
-			if s[i+1] == '=' && s[i]-'x' < 3 {
-				d[s[i]-'x'] = uint64(lex.Int(s[i+2:]))
-			}
+// dims reads the size that s starts with:
+//
+//	{z=1, y=256, x=256}
+func dims(s string) (d format.Dims) {
+	if !strings.HasPrefix(s, "{") {
+		return d
+	}
+	s = lex.Before(s, '}')
+	for i := 1; i+2 < len(s); i++ {
+		isAxis := 'x' <= s[i] && s[i] <= 'z'
+		if isAxis && s[i+1] == '=' {
+			d[s[i]-'x'] = uint64(lex.Int(s[i+2:]))
 		}
 	}
 	return d
