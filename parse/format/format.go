@@ -43,6 +43,10 @@ type Format struct {
 	// Decode adds the records of a line that Scan has matched.
 	Decode func(line *Line, out *Records)
 
+	// Interrupts says that its records are rare, must not be missed, and may strike inside any other, as the report
+	// of a crash does. They are looked for in torn and unfinished records even before the first has been seen.
+	Interrupts bool
+
 	// JoinHeader is for a table whose header a terminal may have broken, since a piece of a header
 	// looks like a whole one. It returns how many lines from line(0) on make one header, or 0 unless
 	// several do, and a test for the whole rows of that table. line returns "" past the last.

@@ -3,7 +3,10 @@ package lines
 import (
 	"slices"
 
+	"github.com/tracemend/tracemend/parse/format"
+	"github.com/tracemend/tracemend/parse/internal/chunk"
 	"github.com/tracemend/tracemend/parse/internal/lex"
+	"github.com/tracemend/tracemend/parse/internal/scan"
 )
 
 // blockSize is the buffer of a C stream on a pipe. Each full buffer is one
@@ -45,22 +48,22 @@ func (g *grid) passText(offset int64) {
 
 // passRecord notes that a new writer's block began at l, or at the text before it.
 func (st *stream) passRecord(l *Line) {
-	if st.loose || !st.begun || l.PID != st.pid && l.PID != 0 {
-		st.starts, st.gap = append(st.gap, l.offset), st.starts
+	if st.loose || !st.begun || l.Process() != st.pid && l.Process() != 0 {
+		st.starts, st.gap = append(st.gap, l.Offset), st.starts
 		st.loose, st.begun = false, true
 	}
-	if st.gap = st.gap[:0]; l.PID != 0 {
-		st.pid = l.PID
+	if st.gap = st.gap[:0]; l.Process() != 0 {
+		st.pid = l.Process()
 	}
 }
 
 // cutIn returns where the blocks that began at start end within l, or -1.
 func cutIn(l *Line, start int64) int {
-	cut := (start - l.offset) & (blockSize - 1)
-	if l.offset+cut <= start {
+	cut := (start - l.Offset) & (blockSize - 1)
+	if l.Offset+cut <= start {
 		cut += blockSize
 	}
-	if cut > int64(len(l.raw)) {
+	if cut > int64(len(l.Raw)) {
 		return -1
 	}
 	return int(cut)
@@ -74,14 +77,14 @@ func (g *grid) onGrid(offset int64) bool { return offset == g.lastCut || g.trust
 
 // blockCut returns where a block ends inside l, or 0.
 func (m *mender) blockCut(l *Line) int {
-	st := &l.Writer.stream
+	st := m.stream(l.Writer)
 	best, bestScore := 0, 0
 	st.spread = 0
 	for _, start := range st.starts {
 		cut := cutIn(l, start)
 		if cut == 0 && st.trust > 0 {
-			st.lastCut, st.loose = l.offset, st.loose || l.Kind != Record
-			if len(l.raw) >= blockSize {
+			st.lastCut, st.loose = l.Offset, st.loose || l.Kind != scan.Record
+			if len(l.Raw) >= blockSize {
 				cut = blockSize
 			}
 		}
@@ -96,7 +99,7 @@ func (m *mender) blockCut(l *Line) int {
 		}
 	}
 	best = m.checkCut(l, best)
-	if best == 0 && st.trust > 0 && l.offset != st.lastCut && l.Len == 0 && (l.glued > 0 || l.Verdict == Partial) && l.Kind == Record {
+	if best == 0 && st.trust > 0 && l.Offset != st.lastCut && l.Len == 0 && (l.Glued > 0 || l.Is == format.Partial) && l.Kind == scan.Record {
 		if st.trust--; st.trust == 0 {
 			m.findStep(m.at, true)
 		}
@@ -107,22 +110,22 @@ func (m *mender) blockCut(l *Line) int {
 // checkCut corrects a predicted cut, which is 0 for none, by the head of the next
 // line's writer. Output between blocks, or a writer's last short block, shifts the grid.
 func (m *mender) checkCut(l *Line, cut int) int {
-	st := &l.Writer.stream
+	st := m.stream(l.Writer)
 	next := m.neighbour() // a blank line counts here: it may be the tail, a newline alone
-	if st.trust == 0 || next == nil || next.Kind != Record || next.PID == 0 || next.PID == st.pid || l.offset == st.lastCut {
+	if st.trust == 0 || next == nil || next.Kind != scan.Record || next.Process() == 0 || next.Process() == st.pid || l.Offset == st.lastCut {
 		return cut
 	}
-	i := slices.IndexFunc(st.heads, func(h *head) bool { return h.pid == next.PID })
+	i := slices.IndexFunc(st.heads, func(h *head) bool { return h.pid == next.Process() })
 	if i < 0 || cut == 0 && m.fit(l) == fitExact {
 		return cut
 	}
 	h := st.heads[i]
 	var found match
-	if cut > 0 || l.Form == 0 {
-		found = m.matchKnown(h, l.raw, max(cut-st.spread, 0), cut, fitLoose)
+	if cut > 0 || !l.Usable() {
+		found = m.matchKnown(h, l.Raw, max(cut-st.spread, 0), cut, fitLoose)
 	}
 	if predicted := found; predicted.fit < fitExact {
-		if found = m.matchKnown(h, l.raw, 0, min(len(l.raw), 512), fitExact); found.fit < fitExact {
+		if found = m.matchKnown(h, l.Raw, 0, min(len(l.Raw), 512), fitExact); found.fit < fitExact {
 			return cut
 		}
 		// A number that is longer than any before fits better without some of its digits. That must not move the grid.
@@ -136,45 +139,45 @@ func (m *mender) checkCut(l *Line, cut int) int {
 	return found.to
 }
 
-// rateCut says how likely it is that a block ended at l.raw[cut]: 0 for not at all.
+// rateCut says how likely it is that a block ended at l.Raw[cut]: 0 for not at all.
 func (m *mender) rateCut(l *Line, cut int) int {
-	st := &l.Writer.stream
-	if glued := int(l.glued); glued >= cut && l.Len == 0 && isPadding(l.raw[cut:glued]) {
+	st := m.stream(l.Writer)
+	if glued := int(l.Glued); glued >= cut && l.Len == 0 && isPadding(l.Raw[cut:glued]) {
 		st.believe() // a new writer's first block starts exactly here
 		return 4
 	}
 	next := m.next(m.at)
-	sameWriter := next == nil || next.Kind == Record && next.PID == l.PID && l.PID == st.pid
+	sameWriter := next == nil || next.Kind == scan.Record && next.Process() == l.Process() && l.Process() == st.pid
 	switch after := m.neighbour(); {
-	case st.trust > 0 && after != nil && after.raw == "" && m.fit(l) < fitLoose && m.completes(&head{text: l.raw[:cut], from: cut}, "", fitExact):
+	case st.trust > 0 && after != nil && after.Raw == "" && m.fit(l) < fitLoose && m.completes(&head{text: l.Raw[:cut], from: cut}, "", fitExact):
 		return 1 // the block ended just before a newline, and output came between
-	case l.good() && sameWriter && (l.PID != 0 || len(st.heads) == 0 && st.trust == 0):
+	case l.Sound() && sameWriter && (l.Process() != 0 || len(st.heads) == 0 && st.trust == 0):
 		return 0
 	case st.trust > 0 && len(st.starts) == 1:
-		if len(st.heads) == 0 && (l.PID == 0 || st.trust < 2) && m.fit(l) == fitExact || l.Kind != Record && next != nil && next.Kind == Record && next.PID == st.pid && len(st.heads) == 0 {
+		if len(st.heads) == 0 && (l.Process() == 0 || st.trust < 2) && m.fit(l) == fitExact || l.Kind != scan.Record && next != nil && next.Kind == scan.Record && next.Process() == st.pid && len(st.heads) == 0 {
 			return 0
 		}
 		return 1
 	}
 	owner := m.owner(m.at)
 	for _, h := range st.heads {
-		if (h.pid == owner || h.pid == 0) && m.completes(h, l.raw[cut:], fitExact) && (owner != st.pid || m.fit(l) < fitExact) {
+		if (h.pid == owner || h.pid == 0) && m.completes(h, l.Raw[cut:], fitExact) && (owner != st.pid || m.fit(l) < fitExact) {
 			return 3
 		}
 	}
-	if l.glued > 0 && int(l.glued) < cut || m.fit(l) >= fitLoose || l.good() && m.tornLater() {
+	if l.Glued > 0 && int(l.Glued) < cut || m.fit(l) >= fitLoose || l.Sound() && m.tornLater() {
 		return 0
 	}
 	if st.trust > 0 && slices.ContainsFunc(st.heads, func(h *head) bool {
-		return h.pid == owner && m.completes(h, l.raw[cut:], fitGrammar) && m.beginsRecord(&Line{raw: l.raw[:cut]})
+		return h.pid == owner && m.completes(h, l.Raw[cut:], fitGrammar) && m.beginsRecord(&Line{Raw: l.Raw[:cut]})
 	}) {
 		return 2
 	}
-	if !l.good() && m.torn && m.keepsStep(l, cut) {
+	if !l.Sound() && m.torn && m.keepsStep(l, cut) {
 		st.believe()
 		return 2
 	}
-	if !m.beginsRecord(&Line{raw: l.raw[:cut]}) {
+	if !m.beginsRecord(&Line{Raw: l.Raw[:cut]}) {
 		return 0
 	}
 	h := m.newHead(m.part(l, 0, cut))
@@ -182,7 +185,7 @@ func (m *mender) rateCut(l *Line, cut int) int {
 		h.pid = st.pid
 	}
 	switch {
-	case l.Verdict >= Open && sameWriter:
+	case l.Is >= format.Open && sameWriter:
 		return 0
 	case m.findsExactTail(h):
 		st.believe()
@@ -202,7 +205,7 @@ func (m *mender) neighbour() *Line {
 // tornLater reports whether another possible end of this block lies in a line that is plainly torn.
 func (m *mender) tornLater() bool {
 	for _, l := range m.following(m.at, 4) {
-		if l.Kind == Record && !l.good() && l.Writer.stream.crosses(l) {
+		if l.Kind == scan.Record && !l.Sound() && m.stream(l.Writer).crosses(l) {
 			return true
 		}
 	}
@@ -210,13 +213,13 @@ func (m *mender) tornLater() bool {
 }
 
 // keepsStep reports whether the next two torn lines lie where blocks would end
-// if one ended at l.raw[cut]. Output may come between blocks.
+// if one ended at l.Raw[cut]. Output may come between blocks.
 func (m *mender) keepsStep(l *Line, cut int) bool {
-	starts, hits := []int64{l.offset + int64(cut), l.offset + int64(len(l.raw)) + 1}, 0
+	starts, hits := []int64{l.Offset + int64(cut), l.Offset + int64(len(l.Raw)) + 1}, 0
 	for _, later := range m.following(m.at, lookAhead/64) {
-		if later.Kind != Record || later.good() {
-			if later.Kind != Record && len(starts) < 6 && later.offset == starts[len(starts)-1] {
-				starts = append(starts, later.offset+int64(len(later.raw))+1)
+		if later.Kind != scan.Record || later.Sound() {
+			if later.Kind != scan.Record && len(starts) < 6 && later.Offset == starts[len(starts)-1] {
+				starts = append(starts, later.Offset+int64(len(later.Raw))+1)
 			}
 			continue
 		}
@@ -224,7 +227,7 @@ func (m *mender) keepsStep(l *Line, cut int) bool {
 		if hits++; i < 0 || hits == 2 {
 			return i >= 0
 		}
-		starts = append(starts[:0], later.offset+int64(cutIn(later, starts[i])), later.offset+int64(len(later.raw))+1)
+		starts = append(starts[:0], later.Offset+int64(cutIn(later, starts[i])), later.Offset+int64(len(later.Raw))+1)
 	}
 	return false
 }
@@ -233,11 +236,11 @@ func (m *mender) keepsStep(l *Line, cut int) bool {
 func (m *mender) findsExactTail(h *head) bool {
 	tries := 2 * nearby
 	for k, l := range m.following(m.at, lookAhead/64) {
-		if l.Kind == Record && l.PID == h.pid && h.pid != 0 {
+		if l.Kind == scan.Record && l.Process() == h.pid && h.pid != 0 {
 			return m.lines[k-1].Writer == h.writer && k-1 > m.at && m.matchAnywhere(h, &m.lines[k-1]).fit == fitExact
 		}
-		if l.stray() {
-			if tries--; tries == 0 || m.completes(h, l.raw, fitExact) {
+		if l.Stray() {
+			if tries--; tries == 0 || m.completes(h, l.Raw, fitExact) {
 				return tries > 0
 			}
 		}
@@ -249,10 +252,10 @@ func isPadding(s string) bool { return len(s) <= 8 && lex.Trim(s) == "" }
 
 // splitBlock holds the text before the end of a block, and returns the text after it.
 func (m *mender) splitBlock(l *Line, cut int) (rest *Line) {
-	st := &l.Writer.stream
-	first, rest := m.part(l, 0, cut), m.part(l, cut, len(l.raw))
-	first.Count, first.unended = 0, false
-	for first.glued > 0 {
+	st := m.stream(l.Writer)
+	first, rest := m.part(l, 0, cut), m.part(l, cut, len(l.Raw))
+	first.Count, first.Unended = 0, false
+	for first.Glued > 0 {
 		first = m.splitGlued(first)
 	}
 	h := m.newHead(first)
@@ -260,8 +263,8 @@ func (m *mender) splitBlock(l *Line, cut int) (rest *Line) {
 		h.pid = st.pid
 	}
 	h.from, h.shaky = max(h.from-st.spread, 1), st.shaky > 0
-	if first.offset == st.lastCut && first.Verdict == None { // a whole block from the middle of one long line
-		if long := m.longestHead(st); long != nil && len(long.text) < MaxLine {
+	if first.Offset == st.lastCut && first.Is == format.None { // a whole block from the middle of one long line
+		if long := m.longestHead(st); long != nil && len(long.text) < chunk.MaxLine {
 			st.release(long)
 			long.extend(h.text)
 			h = long
@@ -271,21 +274,21 @@ func (m *mender) splitBlock(l *Line, cut int) (rest *Line) {
 		h.marks = m.pointersBefore(first)
 	}
 	m.hold(h)
-	st.lastCut, st.loose, st.gap = rest.offset, true, st.gap[:0]
-	if st.starts = append(st.starts[:0], rest.offset); st.spread > 0 {
-		st.passText(rest.offset - int64(st.spread))
+	st.lastCut, st.loose, st.gap = rest.Offset, true, st.gap[:0]
+	if st.starts = append(st.starts[:0], rest.Offset); st.spread > 0 {
+		st.passText(rest.Offset - int64(st.spread))
 	}
-	if rest.glued > 0 || cutIn(rest, rest.offset) >= 0 {
+	if rest.Glued > 0 || cutIn(rest, rest.Offset) >= 0 {
 		h.source = nil
 		return rest
 	}
 	joined := m.joinTail(rest)
 	if h.source = nil; !joined {
 		st.lastCut = -1
-		if rest.Kind != Record {
+		if rest.Kind != scan.Record {
 			st.shaky, h.unproven = shakyJoins, st.pid != 0 && m.isFragment(rest) // nothing has borne out the cut
 		}
-		if rest.Kind != Record && st.heads[len(st.heads)-1] == h && m.ownerHasNoHead(st) && !m.isFragment(rest) {
+		if rest.Kind != scan.Record && st.heads[len(st.heads)-1] == h && m.ownerHasNoHead(st) && !m.isFragment(rest) {
 			m.emit(rest) // a new writer's own first words
 			return nil
 		}

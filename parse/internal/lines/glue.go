@@ -5,7 +5,9 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/tracemend/tracemend/parse/format"
 	"github.com/tracemend/tracemend/parse/internal/lex"
+	"github.com/tracemend/tracemend/parse/internal/scan"
 )
 
 // slack is how far before its first unfamiliar token a line may have been cut:
@@ -87,24 +89,24 @@ func (m *mender) consider(best *match, h *head, cut int, text string, start int,
 	f := m.try(h, cut, text[start:])
 	switch got, first := m.tried, &m.firstBest; {
 	case f > best.fit:
-		*best = match{m.judged.chunk.keep(got.raw), f, cut, cut, start, start, true, true, got.Verdict == Whole, got.Form}
-		if first.Head = got.Head; several {
-			first.Text = m.judged.chunk.keep(got.Text)
+		*best = match{m.judged.Arena.Keep(got.Raw), f, cut, cut, start, start, true, true, got.Is == format.Whole, got.Form}
+		if first.Match = got.Match; several {
+			first.Text = m.judged.Arena.Keep(got.Text)
 		}
 	case f == best.fit && f > fitNone:
 		best.cut, best.from, best.to = cut, min(best.from, start), max(best.to, start)
-		best.closes = best.closes || got.Verdict == Whole
+		best.closes = best.closes || got.Is == format.Whole
 		best.sure = best.sure && first.Text == got.Text
-		best.sameRecord = best.sameRecord && got.Time == first.Time && got.PID == first.PID && got.TID == first.TID && got.Form == first.Form
+		best.sameRecord = best.sameRecord && got.Time == first.Time && got.Process() == first.Process() && got.TID == first.TID && got.Form == first.Form
 	}
 }
 
 // cutRange returns where l may have been cut, going by how far it looks familiar.
 func (m *mender) cutRange(l *Line) (from, to int) {
 	m.study()
-	from, to = m.shapes.familiar(l.raw)
-	if l.learned {
-		return max(min(from, len(l.raw)-8*slack), 0), to
+	from, to = m.shapes.familiar(l.Raw)
+	if l.Learned {
+		return max(min(from, len(l.Raw)-8*slack), 0), to
 	}
 	return max(from-slack, 0), to
 }
@@ -113,25 +115,25 @@ func (m *mender) cutRange(l *Line) (from, to int) {
 func (m *mender) matchAnywhere(h *head, l *Line) match {
 	from, to := m.cutRange(l)
 	if h.from == len(h.text) {
-		from, to = 0, min(len(l.raw), to+slack)
+		from, to = 0, min(len(l.Raw), to+slack)
 	}
 	if (to-from+1)*(len(h.text)-h.from+1) > 4096 {
 		return match{}
 	}
-	return m.matchKnown(h, l.raw, from, to, fitLoose)
+	return m.matchKnown(h, l.Raw, from, to, fitLoose)
 }
 
 // splitUneven mends a line that is one writer's head and the next one's tail,
 // where blocks have no fixed size. It needs pids to see that the writer changes.
 func (m *mender) splitUneven(l *Line) bool {
-	st := &l.Writer.stream
+	st := m.stream(l.Writer)
 	next := m.next(m.at)
-	if !st.uneven || next == nil || next.Kind != Record || next.PID == 0 || next.PID == st.pid {
+	if !st.uneven || next == nil || next.Kind != scan.Record || next.Process() == 0 || next.Process() == st.pid {
 		return false
 	}
 	var h *head
 	for _, waiting := range st.heads {
-		if waiting.pid == next.PID {
+		if waiting.pid == next.Process() {
 			h = waiting
 		}
 	}
@@ -146,28 +148,29 @@ func (m *mender) splitUneven(l *Line) bool {
 	if h != nil {
 		found := m.matchAnywhere(h, l)
 		if found.fit >= fitLoose {
-			own.text, own.from = strings.Clone(l.raw[:found.to]), found.from
+			own.text, own.from = strings.Clone(l.Raw[:found.to]), found.from
 		}
 		if found.fit == fitExact && (found.sure || found.sameRecord) {
 			st.release(h)
 			joined := m.lineOf(h, found.text)
-			if joined.note = noteTorn; !found.sure {
+			if joined.Note = scan.NoteTorn; !found.sure {
 				broken(joined, 0)
 			}
 			m.hold(own)
-			m.emitJoined(joined, l.offset+int64(found.to))
+			m.emitJoined(joined, l.Offset+int64(found.to))
 			return true
 		}
 	}
 	m.giveUp(st, func(old *head) bool { return old == h })
 	own.count = 0
 	m.hold(own)
-	lost := &Line{Kind: Damaged, Writer: l.Writer, Number: l.Number, Count: l.Count, Text: l.Text, note: noteFragment, offset: l.offset}
+	lost := &Line{Kind: scan.Damaged, Writer: l.Writer, Count: l.Count, Note: scan.NoteFragment, Offset: l.Offset}
+	lost.Number, lost.Text = l.Number, l.Text
 	if h == nil {
 		lost.Lost = 1
 	}
 	m.emit(lost)
-	st.pid = next.PID
+	st.pid = next.Process()
 	return true
 }
 
@@ -176,10 +179,10 @@ func (m *mender) splitUneven(l *Line) bool {
 //	:3:hip_memory.cpp :566 : 43557951969 us: [pid:7 tid:0x7f]  hipMalloc ( 0x7ffcEpoch 3
 //	04ebdd60, 4000000 )
 func (m *mender) joinGlued(l *Line) bool {
-	if m.nextStray-m.at > nearby && l.Verdict != Partial || l.Writer.stream.trust > 1 || l.Writer.stream.pieceMode && l.good() {
+	if m.nextStray-m.at > nearby && l.Is != format.Partial || m.stream(l.Writer).trust > 1 || m.stream(l.Writer).pieceMode && l.Sound() {
 		return false
 	}
-	if l.Verdict == None && !m.fragmentNearby() {
+	if l.Is == format.None && !m.fragmentNearby() {
 		return false
 	}
 	var h *head
@@ -187,19 +190,19 @@ func (m *mender) joinGlued(l *Line) bool {
 	var tail *Line
 	tries, alone := 8, true // alone: no other torn line could own the tail
 	for k, later := range m.following(m.at, nearby) {
-		if later.Form != 0 && (l.Form != 0 && later.PID == l.PID && later.TID == l.TID && l.PID != 0 || tail != nil) {
+		if later.Usable() && (l.Form != 0 && later.Process() == l.Process() && later.TID == l.TID && l.Process() != 0 || tail != nil) {
 			break
 		}
-		if later.Kind == Record || later.junk || later.glued > 0 {
-			alone = alone && later.good()
+		if later.Kind == scan.Record || later.Junk || later.Glued > 0 {
+			alone = alone && later.Sound()
 			continue
 		}
-		restOfName := l.Verdict == Open && endsSymbol(l.raw, later.raw) && later == m.next(m.at)
+		restOfName := l.Is == format.Open && endsSymbol(l.Raw, later.Raw) && later == m.next(m.at)
 		sure := restOfName || m.isFragment(later)
-		if !sure && (l.Verdict == None || l.Verdict == Whole) {
+		if !sure && (l.Is == format.None || l.Is == format.Whole) {
 			continue
 		}
-		if l.Verdict == Whole && slices.ContainsFunc(l.Writer.stream.heads, func(waiting *head) bool { return m.completes(waiting, later.raw, fitGrammar) }) {
+		if l.Is == format.Whole && slices.ContainsFunc(m.stream(l.Writer).heads, func(waiting *head) bool { return m.completes(waiting, later.Raw, fitGrammar) }) {
 			continue // it is the tail of a line that is known to be cut
 		}
 		if h == nil {
@@ -208,23 +211,23 @@ func (m *mender) joinGlued(l *Line) bool {
 			}
 		}
 		var found match
-		if sure || l.Verdict == Partial {
-			found = m.match(h, later.raw, fitGrammar)
-		} else if found = m.matchKnown(h, later.raw, 0, 0, fitLoose); found.fit == fitNone && m.completes(h, later.raw, fitGrammar) {
+		if sure || l.Is == format.Partial {
+			found = m.match(h, later.Raw, fitGrammar)
+		} else if found = m.matchKnown(h, later.Raw, 0, 0, fitLoose); found.fit == fitNone && m.completes(h, later.Raw, fitGrammar) {
 			found.fit = fitGrammar // which is too little to go by, wherever the cut lies
 		}
 		if restOfName && found.fit == fitGrammar {
 			m.emit(broken(l, 0))
 			return true
 		}
-		if !sure && l.Verdict == Partial && found.onlyAsOtherRecord(l.Form) {
+		if !sure && l.Is == format.Partial && found.onlyAsOtherRecord(l.Form) {
 			continue
 		}
-		l.Suspect = l.Suspect || found.fit > fitNone && later.Kind != Blank
-		if found.fit == fitGrammar && (!alone || l.Verdict >= Open && (later != m.next(m.at) || !found.sameRecord) || !sure && l.Verdict != Partial) || later.Kind == Blank && (found.fit < fitLoose || found.lastCut == len(l.raw)) {
+		l.Suspect = l.Suspect || found.fit > fitNone && later.Kind != scan.Blank
+		if found.fit == fitGrammar && (!alone || l.Is >= format.Open && (later != m.next(m.at) || !found.sameRecord) || !sure && l.Is != format.Partial) || later.Kind == scan.Blank && (found.fit < fitLoose || found.lastCut == len(l.Raw)) {
 			continue
 		}
-		if found.fit > best.fit && !(l.good() && m.isOddRecord(k-1)) {
+		if found.fit > best.fit && !(l.Sound() && m.isOddRecord(k-1)) {
 			best, tail = found, later
 		}
 		if tries--; tries == 0 {
@@ -241,14 +244,14 @@ func (m *mender) joinGlued(l *Line) bool {
 // isOddRecord reports whether a later line is a record of no known shape. Text right after it is its own sooner than an earlier line's.
 func (m *mender) isOddRecord(k int) bool {
 	l := &m.lines[k]
-	return k > m.at && l.Kind == Record && m.fit(l) < fitLoose
+	return k > m.at && l.Kind == scan.Record && m.fit(l) < fitLoose
 }
 
 // fragmentNearby reports whether one of the next lines is surely part of a record.
 func (m *mender) fragmentNearby() bool {
 	end := min(m.at+1+nearby, len(m.lines))
 	for m.nextFragment = max(m.nextFragment, m.at+1); m.nextFragment < end; m.nextFragment++ {
-		if l := &m.lines[m.nextFragment]; l.Kind != Record && m.isFragment(l) {
+		if l := &m.lines[m.nextFragment]; l.Kind != scan.Record && m.isFragment(l) {
 			return true
 		}
 	}
@@ -273,38 +276,38 @@ func (m *mender) gluedHead(l *Line) *head {
 	h := m.newHead(l)
 	h.source, h.pid = l, 0 // the glued text may have reached into the pid
 	// Where its kind of line is new, only the grammar can show how far it goes.
-	if h.from = max(from, len(l.raw)-maxCuts, int(l.Body)-4, 1); to > len(l.raw)-maxCuts && m.shapes.isRich() {
-		h.text = h.text[:min(to+slack, len(l.raw))]
+	if h.from = max(from, len(l.Raw)-maxCuts, int(l.Body)-4, 1); to > len(l.Raw)-maxCuts && m.shapes.isRich() {
+		h.text = h.text[:min(to+slack, len(l.Raw))]
 	}
-	if l.Verdict == Partial && l.Form != 0 { // its name was read, so the cut lies after that
+	if l.Is == format.Partial && l.Form != 0 { // its name was read, so the cut lies after that
 		h.from = min(max(h.from, int(l.Mid)), len(h.text))
 	}
 	// What follows the cut is the program's output, so it is no part of a record.
-	h.from += sort.Search(max(len(h.text)-h.from, 0), func(i int) bool { return !m.judged.isFragment(l.raw[h.from+i:]) })
+	h.from += sort.Search(max(len(h.text)-h.from, 0), func(i int) bool { return !m.judged.IsFragmentText(l.Raw[h.from+i:]) })
 	return h
 }
 
 func (m *mender) emitGlued(l *Line, h *head, found match, tail *Line) {
 	// Digits cannot run on into a word, so a word's start is the place of the cut.
-	rest := l.raw[found.lastCut:]
-	atWord := found.fit >= fitLoose && (rest == "" || (lex.IsLetter(rest[0]) || strings.IndexByte("[#=*<>", rest[0]) >= 0) && !lex.IsLetter(l.raw[found.lastCut-1]))
+	rest := l.Raw[found.lastCut:]
+	atWord := found.fit >= fitLoose && (rest == "" || (lex.IsLetter(rest[0]) || strings.IndexByte("[#=*<>", rest[0]) >= 0) && !lex.IsLetter(l.Raw[found.lastCut-1]))
 	record := m.lineOf(h, found.text)
-	record.offset, record.note, tail.taken = l.offset, noteTorn, true
+	record.Offset, record.Note, tail.Taken = l.Offset, scan.NoteTorn, true
 	record.Count, tail.Count = record.Count+tail.Count, 0
 	switch {
 	case found.sure || atWord:
 	case found.sameRecord:
 		record.Text = strings.Clone(record.Text)
 		broken(record, 0)
-		rest = l.raw[found.cut:]
+		rest = l.Raw[found.cut:]
 	default:
 		record.Text, record.Form = l.Text+"\n"+tail.Text, 0
 		m.emit(broken(record, 1))
 		return
 	}
 	m.emit(record)
-	if output := m.part(l, len(l.raw)-len(rest), len(l.raw)); output.Kind != Blank {
-		output.Kind, output.Head, output.Count = Output, Head{}, 0
+	if output := m.part(l, len(l.Raw)-len(rest), len(l.Raw)); output.Kind != scan.Blank {
+		output.Kind, output.Match, output.Count = scan.Output, format.Match{}, 0
 		m.out = append(m.out, output)
 	}
 }

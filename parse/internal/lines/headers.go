@@ -1,14 +1,12 @@
 package lines
 
-import "strings"
+import (
+	"strings"
 
-// A HeaderJoiner is a Grammar for tables, whose header a terminal may have broken.
-// A piece of a header looks like a whole one, so the width alone cannot mend it.
-type HeaderJoiner interface {
-	// JoinHeader returns how many lines make one header, from line(0) on, and a test for the whole rows of its table.
-	// The count is 0 unless several do. line returns "" past the last.
-	JoinHeader(line func(int) string) (count int, isRow func(string) bool)
-}
+	"github.com/tracemend/tracemend/parse/format"
+	"github.com/tracemend/tracemend/parse/internal/scan"
+	"github.com/tracemend/tracemend/parse/internal/unwrap"
+)
 
 const (
 	// headerSearch is how many lines at the start of an input are searched. Text from a terminal is short.
@@ -18,12 +16,12 @@ const (
 )
 
 // joinTables mends the tables at the start of an input whose headers are broken, and their rows.
-func joinTables(j *judge, lines []Line) {
+func joinTables(j *unwrap.Unwrapper, formats []*format.Format, lines []Line) {
 	if len(lines) == 0 || lines[0].Number > 1 {
 		return
 	}
-	for _, grammar := range j.grammars {
-		if joiner, ok := grammar.(HeaderJoiner); ok {
+	for _, grammar := range formats {
+		if joiner := grammar; joiner.JoinHeader != nil {
 			(&brokenTable{judge: j, joiner: joiner}).mend(lines)
 		}
 	}
@@ -31,8 +29,8 @@ func joinTables(j *judge, lines []Line) {
 
 // A brokenTable is the latest table whose header was in pieces.
 type brokenTable struct {
-	judge  *judge
-	joiner HeaderJoiner
+	judge  *unwrap.Unwrapper
+	joiner *format.Format
 	rest   []Line // from the line in hand on
 
 	writer *Writer // nil until there is such a table
@@ -45,11 +43,11 @@ func (b *brokenTable) mend(lines []Line) {
 	for i := 0; i < len(lines) && (i < headerSearch || b.writer != nil); i++ {
 		b.rest = lines[i:]
 		l := &lines[i]
-		if l.taken || l.Kind == Blank || l.Kind == Damaged {
+		if l.Taken || l.Kind == scan.Blank || l.Kind == scan.Damaged {
 			continue
 		}
 		if count, isRow := b.joiner.JoinHeader(piece); count > 0 {
-			b.writer, b.width, b.isRow = l.Writer, len(l.raw), isRow
+			b.writer, b.width, b.isRow = l.Writer, len(l.Raw), isRow
 			b.join(count)
 		} else if l.Writer == b.writer {
 			b.join(b.rowPieces()) // even a whole row was judged without its header
@@ -59,10 +57,10 @@ func (b *brokenTable) mend(lines []Line) {
 
 // piece returns the text of the nth line from the one in hand, if the same writer wrote it.
 func (b *brokenTable) piece(n int) string {
-	if n >= min(len(b.rest), maxTablePieces) || b.rest[n].taken || b.rest[n].Writer != b.rest[0].Writer {
+	if n >= min(len(b.rest), maxTablePieces) || b.rest[n].Taken || b.rest[n].Writer != b.rest[0].Writer {
 		return ""
 	}
-	return b.rest[n].raw
+	return b.rest[n].Raw
 }
 
 // rowPieces returns how many lines make the row that starts at the one in hand.
@@ -86,16 +84,16 @@ func (b *brokenTable) rowPieces() int {
 // join makes one line of the next count, and judges it anew.
 func (b *brokenTable) join(count int) {
 	l := &b.rest[0]
-	text := l.raw
+	text := l.Raw
 	for n := 1; n < count; n++ {
 		next := &b.rest[n]
-		text += next.raw
+		text += next.Raw
 		l.Count += next.Count
-		l.unended = next.unended
-		*next = Line{Writer: l.Writer, taken: true}
+		l.Unended = next.Unended
+		*next = Line{Writer: l.Writer, Taken: true}
 	}
-	b.judge.describe(l, text, false)
-	if count > 1 && l.Kind == Record {
-		l.note = noteTorn
+	b.judge.Scanner.Describe(l, text, false)
+	if count > 1 && l.Kind == scan.Record {
+		l.Note = scan.NoteTorn
 	}
 }

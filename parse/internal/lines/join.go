@@ -4,7 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tracemend/tracemend/parse/format"
+	"github.com/tracemend/tracemend/parse/internal/clean"
 	"github.com/tracemend/tracemend/parse/internal/lex"
+	"github.com/tracemend/tracemend/parse/internal/scan"
 )
 
 // A head is the start of a line whose rest has not come yet.
@@ -28,13 +31,13 @@ type head struct {
 	wild     bool      // there were too many such guesses, so any tail could be its own
 }
 
-func (m *mender) newHead(l *Line) *head { return m.newHeadOf(l, l.raw) }
+func (m *mender) newHead(l *Line) *head { return m.newHeadOf(l, l.Raw) }
 
 // newHeadOf returns a head with the given start of l.
 func (m *mender) newHeadOf(l *Line, text string) *head {
 	h := m.spareHeads.Get()
 	*h = head{buf: h.buf[:0]}
-	h.writer, h.number, h.count, h.pid, h.born = l.Writer, l.Number, l.Count, l.PID, m.read+int64(m.at)
+	h.writer, h.number, h.count, h.pid, h.born = l.Writer, l.Number, l.Count, l.Process(), m.read+int64(m.at)
 	h.extend(text)
 	return h
 }
@@ -49,7 +52,7 @@ func (h *head) extend(more string) {
 }
 
 func (m *mender) hold(h *head) {
-	st := &h.writer.stream
+	st := m.stream(h.writer)
 	if !st.listed {
 		st.listed, m.waiting = true, append(m.waiting, h.writer)
 	}
@@ -69,18 +72,18 @@ func (st *stream) confirmed() bool { return st.trust > 0 || st.pieceMode || st.u
 
 // lineOf makes a line of text that began with h.
 func (m *mender) lineOf(h *head, text string) *Line {
-	c := m.judged.chunk
-	l := c.newPart()
-	if m.tried.Verdict >= Open && m.tried.raw == text {
+	c := m.judged.Arena
+	l := c.NewLine()
+	if m.tried.Is >= format.Open && m.tried.Raw == text {
 		*l = m.tried.Line
-		if l.raw = text; l.Text == text {
+		if l.Raw = text; l.Text == text {
 			l.Text = text
 		} else {
-			l.Text = c.keep(l.Text)
+			l.Text = c.Keep(l.Text)
 		}
-		m.judged.see(l.Grammar)
+		m.judged.Accept(l)
 	} else {
-		m.judged.describe(l, text, plainPrefix(text) == len(text))
+		m.judged.Describe(l, text, clean.IsPlain(text))
 	}
 	l.Writer, l.Number, l.Count, h.count = h.writer, h.number, h.count, 0
 	return l
@@ -92,18 +95,18 @@ func (m *mender) spend(h *head) {
 		return
 	}
 	h.spent = true
-	text := m.judged.chunk.keep(h.text) // so that h can serve again
+	text := m.judged.Arena.Keep(h.text) // so that h can serve again
 	l := m.lineOf(h, text[:h.from])
 	switch {
-	case l.Kind == Record && l.Form != 0:
+	case l.Kind == scan.Record && l.Form != 0:
 		l.Stale = m.read+int64(m.at)-h.born >= 2*nearby
 		if broken(l, 0); l.Stale && h.pid == 0 {
 			l.Lost = 1
 		}
-	case l.Kind == Record || m.shapes.begins(l.raw) || h.from < len(h.text):
+	case l.Kind == scan.Record || m.shapes.begins(l.Raw) || h.from < len(h.text):
 		l.Text = lex.TrimEnd(strings.ToValidUTF8(text, "\ufffd"))
 		broken(l, 1)
-	case l.Kind == Blank:
+	case l.Kind == scan.Blank:
 		m.blanks += int64(l.Count)
 		return
 	}
@@ -117,7 +120,7 @@ type attempt struct {
 }
 
 func (a *attempt) joins(start, tail string) bool {
-	return len(a.raw) == len(start)+len(tail) && a.raw[len(start):] == tail && a.raw[:len(start)] == start
+	return len(a.Raw) == len(start)+len(tail) && a.Raw[len(start):] == tail && a.Raw[:len(start)] == start
 }
 
 // join judges start+tail, into m.tried.
@@ -125,7 +128,7 @@ func (m *mender) join(start, tail string) {
 	if m.tried.joins(start, tail) {
 		return
 	}
-	if m.tried.Verdict >= Open || m.triedBefore.joins(start, tail) { // an invalid one is not worth keeping
+	if m.tried.Is >= format.Open || m.triedBefore.joins(start, tail) { // an invalid one is not worth keeping
 		m.tried, m.triedBefore = m.triedBefore, m.tried
 	}
 	a := m.tried
@@ -133,8 +136,8 @@ func (m *mender) join(start, tail string) {
 		return
 	}
 	a.joined = append(append(a.joined[:0], start...), tail...)
-	if m.judged.trialWith(&a.Line, lex.View(a.joined), &a.cleaned); a.Verdict >= Open {
-		m.judged.findGlued(&a.Line)
+	if a.cleaned = m.judged.TryWith(&a.Line, lex.View(a.joined), a.cleaned); a.Is >= format.Open {
+		m.judged.FindGlued(&a.Line)
 	}
 }
 
@@ -150,35 +153,35 @@ func (m *mender) try(h *head, cut int, tail string) fit {
 func (m *mender) isValid(h *head, cut int, tail string) bool {
 	m.join(h.text[:cut], tail)
 	l := &m.tried.Line
-	return l.Verdict >= Open && (h.pid == 0 || l.PID == 0 || l.PID == h.pid) && (l.glued == 0 || l.Len > 0) && !l.junk
+	return l.Is >= format.Open && (h.pid == 0 || l.Process() == 0 || l.Process() == h.pid) && (l.Glued == 0 || l.Len > 0) && !l.Junk
 }
 
 // joinTail gives tail to the head it belongs to, and reports whether it had one.
 func (m *mender) joinTail(tail *Line) bool {
-	st := &tail.Writer.stream
+	st := m.stream(tail.Writer)
 	h, found, rivals := m.choose(tail)
 	f := found.fit
 	if h == nil {
 		return m.joinOutput(tail)
 	}
-	if tail.good() && m.fit(tail) >= f && h.source == nil {
+	if tail.Sound() && m.fit(tail) >= f && h.source == nil {
 		return false // it reads as well alone
 	}
 	// Program output between two blocks can look like a tail too.
-	if f == fitGrammar && h.pid == 0 && tail.stray() && !m.isFragment(tail) && st.trust > 0 && len(st.heads) > 1 {
+	if f == fitGrammar && h.pid == 0 && tail.Stray() && !m.isFragment(tail) && st.trust > 0 && len(st.heads) > 1 {
 		return false
 	}
 	doubt := h.doubtful || len(rivals) > 0 || m.cutInDoubt(h, tail, found)
 	for _, later := range m.following(m.at, nearby) {
-		if later.Kind == Record && (h.pid == 0 || later.PID == h.pid || st.trust > 0) {
+		if later.Kind == scan.Record && (h.pid == 0 || later.Process() == h.pid || st.trust > 0) {
 			break
 		}
-		if later.stray() || later.Kind == Blank {
-			other := m.match(h, later.raw, f).fit
+		if later.Stray() || later.Kind == scan.Blank {
+			other := m.match(h, later.Raw, f).fit
 			if other > f {
 				return false
 			}
-			doubt = doubt || other == f && f == fitGrammar && later.Kind != Blank
+			doubt = doubt || other == f && f == fitGrammar && later.Kind != scan.Blank
 		}
 	}
 	if f == fitGrammar && h.source == nil && (!st.confirmed() && len(st.heads) > 1 || st.uneven && st.trust == 0) {
@@ -199,23 +202,23 @@ func (m *mender) joinTail(tail *Line) bool {
 	}
 	l := m.lineOf(h, found.text)
 	l.Count += tail.Count
-	if l.note = noteTorn; h.source != nil && h.source.raw == l.raw {
-		l.note = h.source.note // it was never torn
-	} else if f >= fitLoose && st.onGrid(tail.offset) {
+	if l.Note = scan.NoteTorn; h.source != nil && h.source.Raw == l.Raw {
+		l.Note = h.source.Note // it was never torn
+	} else if f >= fitLoose && st.onGrid(tail.Offset) {
 		st.believe()
 	}
-	m.emitJoined(l, tail.offset)
+	m.emitJoined(l, tail.Offset)
 	m.checkStep(st, f)
 	return true
 }
 
 // cutInDoubt reports whether h may end, or tail begin, at a wrong place that the join's fit does not rule out.
 func (m *mender) cutInDoubt(h *head, tail *Line, found match) bool {
-	st := &tail.Writer.stream
+	st := m.stream(tail.Writer)
 	switch {
 	case found.fit == fitExact:
 		return h.unproven && inNumber(found.text, found.cut)
-	case h.unproven || h.shaky || st.shaky > 0 || st.spread > 0 && tail.offset == st.lastCut:
+	case h.unproven || h.shaky || st.shaky > 0 || st.spread > 0 && tail.Offset == st.lastCut:
 		return true
 	}
 	return found.fit == fitGrammar && m.oddAtSeam(found)
@@ -228,27 +231,27 @@ func (m *mender) oddAtSeam(found match) bool {
 		return false
 	}
 	m.join(found.text, "")
-	return m.tried.Verdict == Whole
+	return m.tried.Is == format.Whole
 }
 
 // fragment marks a tail whose head has been passed on without it.
 func fragment(tail *Line) *Line {
-	if tail.Kind != Blank {
-		tail.Kind, tail.Head, tail.note = Damaged, Head{}, noteFragment
+	if tail.Kind != scan.Blank {
+		tail.Kind, tail.Match, tail.Note = scan.Damaged, format.Match{}, scan.NoteFragment
 	}
 	return tail
 }
 
 // emitJoined passes on a joined line. Its writer's block began at tailOffset.
 func (m *mender) emitJoined(l *Line, tailOffset int64) {
-	st := &l.Writer.stream
-	if l.glued > 0 && l.Len == 0 {
+	st := m.stream(l.Writer)
+	if l.Glued > 0 && l.Len == 0 {
 		broken(l, 1)
 	}
 	keep := st.starts
-	l.offset = tailOffset
+	l.Offset = tailOffset
 	m.emit(l)
-	if l.note != 0 || len(keep) == 0 {
+	if l.Note != 0 || len(keep) == 0 {
 		st.restart(tailOffset)
 	} else {
 		st.starts = keep
@@ -257,33 +260,33 @@ func (m *mender) emitJoined(l *Line, tailOffset int64) {
 
 // joinOutput rejoins a line of the program's own output that a block's end cut.
 func (m *mender) joinOutput(tail *Line) bool {
-	st := &tail.Writer.stream
+	st := m.stream(tail.Writer)
 	next := m.next(m.at)
-	if st.trust == 0 || !tail.stray() || next != nil && next.stray() || m.isFragment(tail) {
+	if st.trust == 0 || !tail.Stray() || next != nil && next.Stray() || m.isFragment(tail) {
 		return false
 	}
 	owner := m.owner(m.at)
 	i := slices.IndexFunc(st.heads, func(h *head) bool {
 		var l Line
-		m.judged.trial(&l, h.text)
-		return !h.spent && (owner == h.pid && owner != 0 || h.source != nil && owner == 0) && l.Kind == Output && !m.shapes.begins(h.text)
+		m.judged.Try(&l, h.text)
+		return !h.spent && (owner == h.pid && owner != 0 || h.source != nil && owner == 0) && l.Kind == scan.Output && !m.shapes.begins(h.text)
 	})
 	if i < 0 {
 		return false
 	}
 	h := st.heads[i]
 	st.release(h)
-	l := m.lineOf(h, h.text+tail.raw)
+	l := m.lineOf(h, h.text+tail.Raw)
 	l.Count += tail.Count
-	l.offset = tail.offset
+	l.Offset = tail.Offset
 	m.settle(l)
-	st.restart(tail.offset)
+	st.restart(tail.Offset)
 	return true
 }
 
 // choose returns the head that tail fits best, and any that it fits as well.
 func (m *mender) choose(tail *Line) (best *head, found match, rivals []*head) {
-	st := &tail.Writer.stream
+	st := m.stream(tail.Writer)
 	owner := m.owner(m.at)
 	type candidate struct {
 		*head
@@ -293,7 +296,7 @@ func (m *mender) choose(tail *Line) (best *head, found match, rivals []*head) {
 	inBlock := (st.trust > 0 || st.uneven) && owner != 0
 	if inBlock { // a block belongs to the writer of its first whole record
 		if i := slices.IndexFunc(st.heads, func(h *head) bool { return h.pid == owner }); i >= 0 {
-			if found = m.match(st.heads[i], tail.raw, fitGrammar); found.fit > fitGrammar || found.fit == fitGrammar && !m.undoesCut(tail) {
+			if found = m.match(st.heads[i], tail.Raw, fitGrammar); found.fit > fitGrammar || found.fit == fitGrammar && !m.undoesCut(tail) {
 				return st.heads[i], found, nil
 			}
 		}
@@ -309,7 +312,7 @@ func (m *mender) choose(tail *Line) (best *head, found match, rivals []*head) {
 				continue
 			}
 		}
-		if found = m.match(h, tail.raw, least); found.fit >= least {
+		if found = m.match(h, tail.Raw, least); found.fit >= least {
 			valid = append(valid, candidate{h, found})
 		}
 	}
@@ -327,15 +330,15 @@ func (m *mender) choose(tail *Line) (best *head, found match, rivals []*head) {
 
 // undoesCut reports whether tail is its own writer's last block, which came right after the one before.
 func (m *mender) undoesCut(tail *Line) bool {
-	heads := tail.Writer.stream.heads
+	heads := m.stream(tail.Writer).heads
 	h := heads[len(heads)-1]
-	return h.source != nil && m.endsBlock(h) && m.completes(h, tail.raw, fitExact)
+	return h.source != nil && m.endsBlock(h) && m.completes(h, tail.Raw, fitExact)
 }
 
 // endsBlock reports whether the rest of h could be all of its writer's last, short block.
 func (m *mender) endsBlock(h *head) bool {
 	next := m.next(m.at)
-	return next == nil || next.Kind != Record || h.source == nil && next.PID != h.writer.stream.pid
+	return next == nil || next.Kind != scan.Record || h.source == nil && next.Process() != m.stream(h.writer).pid
 }
 
 // findsTail reports whether the rest of h can be seen in the look-ahead.
@@ -346,20 +349,20 @@ func (m *mender) findsTail(h *head) bool {
 	}
 	var last *Line
 	for _, l := range m.following(m.at, limit) {
-		if l.Kind == Record && l.PID == h.pid && h.pid != 0 {
+		if l.Kind == scan.Record && l.Process() == h.pid && h.pid != 0 {
 			// Its own process goes on here, so its tail can only end the line before.
 			if last != nil && m.fit(last) < fitExact && m.matchAnywhere(h, last).fit == fitExact {
-				h.writer.stream.uneven = true
+				m.stream(h.writer).uneven = true
 				return true
 			}
 			return false
 		}
-		if last = l; l.Kind == Output || l.Kind == Blank {
-			raw := l.raw
-			if l.glued > 0 {
-				raw = raw[:l.glued]
+		if last = l; l.Kind == scan.Output || l.Kind == scan.Blank {
+			raw := l.Raw
+			if l.Glued > 0 {
+				raw = raw[:l.Glued]
 			}
-			if !l.junk && m.completes(h, raw, fitGrammar) && (l.Kind != Blank || m.completes(h, raw, fitExact)) {
+			if !l.Junk && m.completes(h, raw, fitGrammar) && (l.Kind != scan.Blank || m.completes(h, raw, fitExact)) {
 				return true
 			}
 			if tries--; tries == 0 {

@@ -1,5 +1,11 @@
 package lines
 
+import (
+	"github.com/tracemend/tracemend/parse/format"
+	"github.com/tracemend/tracemend/parse/internal/chunk"
+	"github.com/tracemend/tracemend/parse/internal/scan"
+)
+
 // pieceSize is how much of a line glibc 2.39 writes at a time to an unbuffered
 // stream. Other writers' pieces land in between, so a line of the input is some
 // full pieces and one last piece that brought the newline.
@@ -16,8 +22,8 @@ type pieces struct {
 
 // splitPieces mends l if it is made of pieces, and reports whether it was.
 func (m *mender) splitPieces(l *Line) bool {
-	st := &l.Writer.stream
-	torn := l.glued > 0 && l.Len == 0 && l.glued%pieceSize == 0
+	st := m.stream(l.Writer)
+	torn := l.Glued > 0 && l.Len == 0 && l.Glued%pieceSize == 0
 	if !st.pieceMode {
 		if !torn || st.trust > 0 || !m.morePieces() {
 			return false
@@ -26,15 +32,15 @@ func (m *mender) splitPieces(l *Line) bool {
 		m.studied = false
 		m.study()
 	}
-	if !torn && (len(st.heads) == 0 || l.glued > 0 && l.Kind == Record && l.glued < pieceSize) {
+	if !torn && (len(st.heads) == 0 || l.Glued > 0 && l.Kind == scan.Record && l.Glued < pieceSize) {
 		return false
 	}
 	var output *Line
-	for from := 0; from <= len(l.raw); from += pieceSize {
-		to := min(from+pieceSize, len(l.raw))
+	for from := 0; from <= len(l.Raw); from += pieceSize {
+		to := min(from+pieceSize, len(l.Raw))
 		last := to-from < pieceSize
-		if from == 0 && !last && l.Kind == Record && l.Form != 0 && l.Body < pieceSize { // its start has been judged
-			h := m.newHeadOf(l, l.raw[:to])
+		if from == 0 && !last && l.Kind == scan.Record && l.Usable() && l.Body < pieceSize { // its start has been judged
+			h := m.newHeadOf(l, l.Raw[:to])
 			h.count = 0
 			m.hold(h)
 			continue
@@ -47,15 +53,15 @@ func (m *mender) splitPieces(l *Line) bool {
 			p.Count = 0
 		}
 		switch {
-		case p.Kind == Record && last:
-			for m.judged.findGlued(p); p != nil; {
+		case p.Kind == scan.Record && last:
+			for m.judged.FindGlued(p); p != nil; {
 				p = m.mendStart(p)
 			}
-		case p.Kind == Record:
+		case p.Kind == scan.Record:
 			m.hold(m.newHead(p))
 		case !m.joinPiece(p, last):
-			if output != nil && output.offset+int64(len(output.raw)) == p.offset {
-				p = m.part(l, int(output.offset-l.offset), to)
+			if output != nil && output.Offset+int64(len(output.Raw)) == p.Offset {
+				p = m.part(l, int(output.Offset-l.Offset), to)
 			} else if output != nil {
 				m.settle(output)
 			}
@@ -73,8 +79,8 @@ func (m *mender) morePieces() bool {
 	on, off := 0, 0
 	for _, l := range m.following(m.at, lookAhead/64) {
 		switch {
-		case l.glued == 0 || l.Len > 0:
-		case l.glued%pieceSize == 0:
+		case l.Glued == 0 || l.Len > 0:
+		case l.Glued%pieceSize == 0:
 			on++
 		default:
 			off++
@@ -86,8 +92,8 @@ func (m *mender) morePieces() bool {
 // joinPiece gives a continuation to the head it belongs to, and reports whether it had one.
 // It is joined only if one head waits, or exactly one can take it.
 func (m *mender) joinPiece(p *Line, last bool) bool {
-	st := &p.Writer.stream
-	if last && p.Kind != Blank && len(st.heads) == 1 && m.isOnlyWay(st.heads[0], p) {
+	st := m.stream(p.Writer)
+	if last && p.Kind != scan.Blank && len(st.heads) == 1 && m.isOnlyWay(st.heads[0], p) {
 		m.finishPieces(st.heads[0], p, true)
 		return true
 	}
@@ -96,7 +102,7 @@ func (m *mender) joinPiece(p *Line, last bool) bool {
 	allowed := room[2][:0]                      // those that only their grammar allows
 	settled := false                            // an exact fit needs no more learning
 	for _, h := range st.heads {
-		if h.wild || !last && len(st.heads) == 1 && len(h.text) < MaxLine {
+		if h.wild || !last && len(st.heads) == 1 && len(h.text) < chunk.MaxLine {
 			possible = append(possible, h)
 			continue
 		}
@@ -119,23 +125,23 @@ func (m *mender) joinPiece(p *Line, last bool) bool {
 	switch {
 	case len(heads) == 0:
 		return false
-	case len(heads) > 1 || heads[0].spent || last && p.Kind == Blank && len(known) == 0:
+	case len(heads) > 1 || heads[0].spent || last && p.Kind == scan.Blank && len(known) == 0:
 		m.dropPiece(p, heads, last)
 	case last:
-		m.finishPieces(heads[0], p, p.Kind != Blank && !settled)
+		m.finishPieces(heads[0], p, p.Kind != scan.Blank && !settled)
 	default:
-		heads[0].extend(p.raw)
+		heads[0].extend(p.Raw)
 	}
 	return true
 }
 
 // ratePiece says how well p goes on from h. Unless it is the last, the two need only start a line.
 func (m *mender) ratePiece(h *head, p *Line, last bool) fit {
-	if last || len(h.text) >= MaxLine {
-		return m.try(h, len(h.text), p.raw)
+	if last || len(h.text) >= chunk.MaxLine {
+		return m.try(h, len(h.text), p.Raw)
 	}
-	switch m.join(h.text, p.raw); {
-	case m.tried.Verdict == None:
+	switch m.join(h.text, p.Raw); {
+	case m.tried.Is == format.None:
 		return fitNone
 	case m.beginsRecord(&m.tried.Line):
 		return fitLoose
@@ -145,37 +151,37 @@ func (m *mender) ratePiece(h *head, p *Line, last bool) fit {
 
 // isOnlyWay reports whether h can end with p, and with no coming line. Its shape then does not matter.
 func (m *mender) isOnlyWay(h *head, p *Line) bool {
-	return !h.spent && !m.anyLastPiece(h, func(*Line) bool { return true }) && m.isValid(h, len(h.text), p.raw)
+	return !h.spent && !m.anyLastPiece(h, func(*Line) bool { return true }) && m.isValid(h, len(h.text), p.Raw)
 }
 
 // finishPieces passes on h with its last piece.
 func (m *mender) finishPieces(h *head, p *Line, learn bool) {
-	p.Writer.stream.release(h)
-	m.join(h.text, p.raw)
-	l := m.lineOf(h, m.judged.chunk.keep(m.tried.raw))
+	m.stream(p.Writer).release(h)
+	m.join(h.text, p.Raw)
+	l := m.lineOf(h, m.judged.Arena.Keep(m.tried.Raw))
 	if l.Count += p.Count; l.Number != p.Number {
-		l.note = noteTorn
+		l.Note = scan.NoteTorn
 	}
 	if learn {
 		m.shapes.learn(l)
 	}
-	m.emitJoined(l, p.offset)
+	m.emitJoined(l, p.Offset)
 	m.spareHeads.Put(h)
 }
 
 // betterPiece reports whether a coming line completes h to a known shape, which
 // would make the current one the program's output.
 func (m *mender) betterPiece(h *head) bool {
-	return m.anyLastPiece(h, func(l *Line) bool { return m.try(h, len(h.text), l.raw) >= fitLoose })
+	return m.anyLastPiece(h, func(l *Line) bool { return m.try(h, len(h.text), l.Raw) >= fitLoose })
 }
 
 // anyLastPiece reports whether a coming line that could be the end of h passes test.
 func (m *mender) anyLastPiece(h *head, test func(*Line) bool) bool {
 	for _, l := range m.following(m.at, nearby) {
-		if l.Kind == Record && l.PID == h.pid {
+		if l.Kind == scan.Record && l.Process() == h.pid {
 			break
 		}
-		if l.stray() && len(l.raw) < pieceSize && test(l) {
+		if l.Stray() && len(l.Raw) < pieceSize && test(l) {
 			return true
 		}
 	}
@@ -185,7 +191,7 @@ func (m *mender) anyLastPiece(h *head, test func(*Line) bool) bool {
 // dropPiece reports a piece that could belong to several heads. They all lose
 // their rest, and stay only until as many last pieces have passed.
 func (m *mender) dropPiece(p *Line, heads []*head, last bool) {
-	st := &p.Writer.stream
+	st := m.stream(p.Writer)
 	for _, h := range heads {
 		if m.spend(h); last || h.wild {
 			continue
@@ -194,7 +200,7 @@ func (m *mender) dropPiece(p *Line, heads []*head, last bool) {
 		if h.wild = len(st.heads) >= maxShadows; !h.wild {
 			st.swept = 0
 			shadow := m.newHeadOf(p, h.text)
-			shadow.extend(p.raw)
+			shadow.extend(p.Raw)
 			shadow.from, shadow.pid, shadow.born, shadow.spent, shadow.shadow = 0, h.pid, h.born, true, true
 			st.heads = append(st.heads, shadow)
 		}

@@ -56,14 +56,14 @@ func (m *mender) kindred(heads []*head, tail *Line) []*head {
 // pointersBefore returns those of the block that ends with head.
 func (m *mender) pointersBefore(head *Line) *pointers {
 	p := new(pointers)
-	p.add(head.raw)
-	from := head.offset + int64(len(head.raw)) - blockSize
+	p.add(head.Raw)
+	from := head.Offset + int64(len(head.Raw)) - blockSize
 	for i := m.at - 1; i >= max(m.at-8*nearby, 0); i-- {
 		if l := &m.lines[i]; l.Writer == head.Writer {
-			if l.offset < from {
+			if l.Offset < from {
 				break
 			}
-			p.add(l.raw)
+			p.add(l.Raw)
 		}
 	}
 	return p
@@ -71,12 +71,12 @@ func (m *mender) pointersBefore(head *Line) *pointers {
 
 // pointersAfter returns those of the block that starts with tail.
 func (m *mender) pointersAfter(tail *Line) (p pointers) {
-	p.add(tail.raw)
+	p.add(tail.Raw)
 	for _, l := range m.following(m.at, 8*nearby) {
-		if l.offset+int64(len(l.raw)) > tail.offset+blockSize {
+		if l.Offset+int64(len(l.Raw)) > tail.Offset+blockSize {
 			break
 		}
-		p.add(l.raw)
+		p.add(l.Raw)
 	}
 	return p
 }

@@ -6,7 +6,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tracemend/tracemend/parse/format"
+	"github.com/tracemend/tracemend/parse/internal/chunk"
 	"github.com/tracemend/tracemend/parse/internal/lex"
+	"github.com/tracemend/tracemend/parse/internal/scan"
+	"github.com/tracemend/tracemend/parse/internal/unwrap"
 )
 
 // A rewrapper joins the rows of a log that was copied from a terminal, or
@@ -26,9 +30,9 @@ const (
 
 func (w *rewrapper) row(l *Line) string {
 	if w.outside {
-		return l.physical
+		return l.Physical
 	}
-	return l.raw
+	return l.Raw
 }
 
 func (w *rewrapper) full(row string) bool {
@@ -36,15 +40,15 @@ func (w *rewrapper) full(row string) bool {
 }
 
 // rewrap joins wrapped rows among the chunk's lines from index from on.
-func (w *rewrapper) rewrap(j *judge, from int) {
-	lines := j.chunk.lines
+func (w *rewrapper) Join(j *unwrap.Unwrapper, formats []*format.Format, carried int) {
+	lines, from := j.Lines, max(carried-1, 0)
 	if from == 0 {
-		joinTables(j, lines)
+		joinTables(j, formats, lines)
 	}
-	for from > 0 && lines[from].taken {
+	for from > 0 && lines[from].Taken {
 		from--
 	}
-	if lines = lines[from:]; w.width == 0 && (j.torn || !w.due() || !w.detect(j, lines)) {
+	if lines = lines[from:]; w.width == 0 && (j.Scanner.Torn || !w.due() || !w.detect(j, lines)) {
 		return
 	}
 	for i := 0; i < len(lines); {
@@ -53,64 +57,56 @@ func (w *rewrapper) rewrap(j *judge, from int) {
 		if n > 1 {
 			for k := i + 1; k < i+n; k++ {
 				l.Count += lines[k].Count
-				l.unended = lines[k].unended
-				lines[k] = Line{Writer: l.Writer, taken: true}
+				l.Unended = lines[k].Unended
+				lines[k] = Line{Writer: l.Writer, Taken: true}
 			}
 			w.judge(j, l, text)
-			if l.Kind == Record {
-				l.note = noteTorn
+			if l.Kind == scan.Record {
+				l.Note = scan.NoteTorn
 			}
 		}
 		i += n
 	}
 }
 
-func (w *rewrapper) judge(j *judge, l *Line, text string) {
+func (w *rewrapper) judge(j *unwrap.Unwrapper, l *Line, text string) {
 	if !w.outside {
-		j.describe(l, text, false)
+		j.Scanner.Describe(l, text, false)
 		return
 	}
-	l.physical, j.number = text, l.Number
-	for _, c := range j.chains {
-		if j.tryChain(l, c, text, false, tag{}) {
-			return
-		}
-	}
-	if c := j.knownChain(text, false, maxWrappers); c == nil || !j.tryChain(l, c, text, false, tag{}) {
-		j.strayLine(l, text, false, tag{})
-	}
+	j.Refill(l, text)
 }
 
 // gather returns the text of the line that starts at lines[0], and its number of rows.
-func (w *rewrapper) gather(j *judge, lines []Line) (text string, n int) {
+func (w *rewrapper) gather(j *unwrap.Unwrapper, lines []Line) (text string, n int) {
 	first := &lines[0]
 	text, last := w.row(first), w.row(first)
 	// Output of one width is a long run of full rows, which must not be judged or copied again for each.
 	var all []byte
 	isOutput := false // no record starts in the first rows, so none will
-	verdict := func(s string) Verdict {
+	verdict := func(s string) format.Wholeness {
 		var l Line
 		if !isOutput {
-			j.trial(&l, s[len(w.row(first))-len(first.raw):])
-			isOutput = l.Verdict == None && len(s) > 2*maxWidth
+			j.Scanner.Try(&l, s[len(w.row(first))-len(first.Raw):])
+			isOutput = l.Is == format.None && len(s) > 2*maxWidth
 		}
-		return l.Verdict
+		return l.Is
 	}
-	for n = 1; n < len(lines) && !first.taken && len(text) < MaxLine/16; n++ {
+	for n = 1; n < len(lines) && !first.Taken && len(text) < chunk.MaxLine/16; n++ {
 		next := &lines[n]
 		row := w.row(next)
-		if next.taken || row == "" || next.Kind == Record && next.Verdict >= Partial && (next.Form != 0 || next.Grammar == first.Grammar) ||
-			!w.outside && next.Writer != first.Writer || w.outside && next.Writer != j.plain {
+		if next.Taken || row == "" || next.Kind == scan.Record && next.Is >= format.Partial && (next.Usable() || next.Format == first.Format) ||
+			!w.outside && next.Writer != first.Writer || w.outside && next.Writer.Index != 0 {
 			break
 		}
 		pad := ""
 		if !w.full(last) {
 			short := w.width - len(last)
-			if !w.trimmed || short < 0 || short > 1 && (short > 32 || verdict(text) != Partial) {
+			if !w.trimmed || short < 0 || short > 1 && (short > 32 || verdict(text) != format.Partial) {
 				break
 			}
 			pad = strings.Repeat(" ", short)
-		} else if strings.HasSuffix(last, "    ") && verdict(text) >= Open {
+		} else if strings.HasSuffix(last, "    ") && verdict(text) >= format.Open {
 			break // padded to the edge
 		}
 		if n == 1 {
@@ -118,7 +114,7 @@ func (w *rewrapper) gather(j *judge, lines []Line) (text string, n int) {
 		}
 		all = append(append(all, pad...), row...)
 		longer := lex.View(all)
-		if !w.full(row) && verdict(text) == Whole && verdict(longer) != Whole {
+		if !w.full(row) && verdict(text) == format.Whole && verdict(longer) != format.Whole {
 			break // it just happened to fill the row
 		}
 		text, last = longer, row
@@ -134,7 +130,7 @@ func (w *rewrapper) due() bool {
 }
 
 // detect looks for a width that no line exceeds and at which records break.
-func (w *rewrapper) detect(j *judge, lines []Line) bool {
+func (w *rewrapper) detect(j *unwrap.Unwrapper, lines []Line) bool {
 	if len(lines) == 0 || lines[0].Number > 1 && !hasRecord(lines) { // at the start, wrappers may still hide the records
 		return false
 	}
@@ -142,7 +138,7 @@ func (w *rewrapper) detect(j *judge, lines []Line) bool {
 		try := rewrapper{outside: outside}
 		var widths map[int]int
 		for i := 1; i < len(lines); i++ {
-			if !lines[i].stray() {
+			if !lines[i].Stray() {
 				continue
 			}
 			if n := len(try.row(&lines[i-1])); minWidth <= n && n <= maxWidth {
@@ -168,19 +164,19 @@ func (w *rewrapper) detect(j *judge, lines []Line) bool {
 
 func hasRecord(lines []Line) bool {
 	for i := range lines {
-		if lines[i].Kind == Record {
+		if lines[i].Kind == scan.Record {
 			return true
 		}
 	}
 	return false
 }
 
-func (w *rewrapper) fits(j *judge, lines []Line) bool {
+func (w *rewrapper) fits(j *unwrap.Unwrapper, lines []Line) bool {
 	full, mended := 0, 0
 	w.trimmed = true
 	for i := range lines {
 		row := w.row(&lines[i])
-		if len(row) != len(lines[i].raw) && !strings.HasSuffix(row, lines[i].raw) {
+		if len(row) != len(lines[i].Raw) && !strings.HasSuffix(row, lines[i].Raw) {
 			return false // an envelope, whose text is not the end of its line
 		}
 		if !w.full(row) {
@@ -193,13 +189,13 @@ func (w *rewrapper) fits(j *judge, lines []Line) bool {
 		w.trimmed = w.trimmed && lex.TrimEnd(row) == row
 	}
 	for i, tries := 0, 0; i < len(lines) && mended*16 < full && (mended > 0 || tries < hopeless); i++ {
-		if l := &lines[i]; l.Verdict < Whole && w.full(w.row(l)) {
-			if l.Kind == Record {
+		if l := &lines[i]; l.Is < format.Whole && w.full(w.row(l)) {
+			if l.Kind == scan.Record {
 				tries++
 			}
 			text, n := w.gather(j, lines[i:])
 			var joined Line
-			if j.trial(&joined, text[len(w.row(l))-len(l.raw):]); joined.Verdict > max(l.Verdict, Partial) || w.outside && j.knownChain(text, false, maxWrappers) != nil && n > 1 {
+			if j.Scanner.Try(&joined, text[len(w.row(l))-len(l.Raw):]); joined.Is > max(l.Is, format.Partial) || w.outside && j.WrapsRecord(text) && n > 1 {
 				mended++
 			}
 			i += n - 1
@@ -216,9 +212,9 @@ func (w *rewrapper) breaksManyKinds(lines []Line) bool {
 	kinds, alone := map[uint64]bool{}, 0
 	for i, tries := 0, 0; i < len(lines)-1 && (len(kinds) > 1 || tries < hopeless); i++ {
 		switch l := &lines[i]; {
-		case l.Kind != Record || !w.full(w.row(l)):
-		case lines[i+1].stray():
-			_, loose := sh.hash(l.raw)
+		case l.Kind != scan.Record || !w.full(w.row(l)):
+		case lines[i+1].Stray():
+			_, loose := sh.hash(l.Raw)
 			kinds[loose] = true
 			tries++
 		default:

@@ -147,17 +147,17 @@ func (sh *shapes) hash(s string) (exact, loose uint64) {
 	return steps[i].exact(), steps[i].loose
 }
 
-func threadOf(h *Head) uint64 { return mix(mix(hashSeed, uint64(h.PID)), h.TID) }
+func threadOf(h *Line) uint64 { return mix(mix(hashSeed, uint64(h.Process())), h.TID) }
 
 func (sh *shapes) learn(l *Line) {
-	l.learned = true
+	l.Learned = true
 	if sh.count.keys+sh.prefixes.keys+sh.threads.keys > maxShapes {
 		clear(sh.stale[:])
 		sh.count, sh.prefixes, sh.gaps, sh.threads = tally{}, tally{}, filter{}, tally{}
 	}
-	sh.threads.add(threadOf(&l.Head))
-	s := l.raw
-	stale := &sh.stale[mix(mix(uint64(len(s))<<16|uint64(l.Grammar)<<8|uint64(l.Form), uint64(l.Mid)), intern.Hash(s[:min(len(s), 16)]))%uint64(len(sh.stale))]
+	sh.threads.add(threadOf(l))
+	s := l.Raw
+	stale := &sh.stale[mix(mix(uint64(len(s))<<16|uint64(l.Format)<<8|uint64(l.Form), uint64(l.Mid)), intern.Hash(s[:min(len(s), 16)]))%uint64(len(sh.stale))]
 	if *stale++; *stale > maxStale && *stale%8 != 0 { // a sample still shows whether such lines have changed
 		return
 	}

@@ -1,6 +1,10 @@
 package lines
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/tracemend/tracemend/parse/format"
+)
 
 // findStep looks for the grid from line from on, where no first block shows it: in
 // a log that starts in the middle of its tearing, or after the step was lost.
@@ -10,22 +14,22 @@ func (m *mender) findStep(from int, lost bool) {
 	var torn []*Line
 	for i := from; i < len(m.lines) && len(torn) < most; i++ {
 		l := &m.lines[i]
-		if len(l.raw) < blockSize/2 && (l.Verdict == Partial || l.glued > 0 && l.Len == 0) && (len(torn) == 0 || l.Writer == torn[0].Writer) {
+		if len(l.Raw) < blockSize/2 && (l.Is == format.Partial || l.Glued > 0 && l.Len == 0) && (len(torn) == 0 || l.Writer == torn[0].Writer) {
 			torn = append(torn, l)
 		}
 	}
 	if len(torn) < enough {
 		return
 	}
-	st := &torn[0].Writer.stream
-	if st.misses = 0; st.confirmed() && !lost || torn[0].offset < st.retry || !st.begun && m.endsFirstBlock(torn[0]) {
+	st := m.stream(torn[0].Writer)
+	if st.misses = 0; st.confirmed() && !lost || torn[0].Offset < st.retry || !st.begun && m.endsFirstBlock(torn[0]) {
 		return
 	}
 	st.wait = min(2*st.wait+4*blockSize, 4<<20)
-	st.retry = torn[0].offset + st.wait
+	st.retry = torn[0].Offset + st.wait
 	best, bestScore := int64(0), 0
-	for cut := 1; cut <= min(len(torn[0].raw), 1024); cut++ {
-		start := torn[0].offset + int64(cut) - blockSize
+	for cut := 1; cut <= min(len(torn[0].Raw), 1024); cut++ {
+		start := torn[0].Offset + int64(cut) - blockSize
 		hit := slices.DeleteFunc(slices.Clone(torn), func(l *Line) bool { return cutIn(l, start) < 0 })
 		if len(hit) < enough || 4*len(hit) < 3*len(torn) {
 			continue
@@ -40,14 +44,14 @@ func (m *mender) findStep(from int, lost bool) {
 	m.giveUp(st, func(*head) bool { return true })
 	st.restart(best&(blockSize-1) - blockSize)
 	if st.trust, st.wait = 2, 0; !st.begun {
-		st.begun, st.pid = true, m.lines[min(1, len(m.lines)-1)].PID
+		st.begun, st.pid = true, m.lines[min(1, len(m.lines)-1)].Process()
 	}
 }
 
 // endsFirstBlock reports whether a record starts inside l exactly one block after some line does.
 func (m *mender) endsFirstBlock(l *Line) bool {
-	start := l.offset + int64(l.glued) - blockSize
-	return l.glued > 0 && slices.ContainsFunc(m.lines, func(first Line) bool { return first.offset == start && first.Writer == l.Writer })
+	start := l.Offset + int64(l.Glued) - blockSize
+	return l.Glued > 0 && slices.ContainsFunc(m.lines, func(first Line) bool { return first.Offset == start && first.Writer == l.Writer })
 }
 
 // countJoins counts the blocks, on the grid through start, whose opening completes
@@ -58,11 +62,11 @@ func (m *mender) countJoins(from int, start int64) (joins int) {
 	start = start&(blockSize-1) - blockSize
 	for i := from; i < len(m.lines) && len(cuts) < blocks; i++ {
 		l := &m.lines[i]
-		if l.Writer != m.lines[from].Writer || cutIn(l, start) < 0 || len(l.raw) >= blockSize {
+		if l.Writer != m.lines[from].Writer || cutIn(l, start) < 0 || len(l.Raw) >= blockSize {
 			continue
 		}
 		if m.fit(l) < fitExact && slices.ContainsFunc(cuts[max(len(cuts)-12, 0):], func(earlier *Line) bool {
-			return m.try(&head{text: earlier.raw}, cutIn(earlier, start), l.raw[cutIn(l, start):]) == fitExact
+			return m.try(&head{text: earlier.Raw}, cutIn(earlier, start), l.Raw[cutIn(l, start):]) == fitExact
 		}) {
 			joins++
 		}

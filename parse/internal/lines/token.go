@@ -1,6 +1,9 @@
 package lines
 
-import "github.com/tracemend/tracemend/parse/internal/lex"
+import (
+	"github.com/tracemend/tracemend/parse/internal/lex"
+)
+
 
 // A token is a run of letters and digits, a run of spaces, or one other byte.
 type token struct {

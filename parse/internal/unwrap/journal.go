@@ -1,4 +1,4 @@
-package lines
+package unwrap
 
 import (
 	"cmp"

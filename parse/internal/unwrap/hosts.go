@@ -1,4 +1,4 @@
-package lines
+package unwrap
 
 import (
 	"slices"
@@ -16,10 +16,13 @@ var notHosts = []string{
 // hostEnd returns the end of the host name or IPv4 address that stands before a colon at s[i:], or -1.
 func hostEnd(s string, i int) int {
 	end := lex.Name(s, i)
-	for end > i && (lex.At(s, end, ".") || lex.At(s, end, "-")) && lex.Name(s, end+1) > end+1 {
+	if end == i {
+		return -1
+	}
+	for (lex.At(s, end, ".") || lex.At(s, end, "-")) && lex.Name(s, end+1) > end+1 {
 		end = lex.Name(s, end+1)
 	}
-	if end == i || !lex.At(s, end, ":") {
+	if !lex.At(s, end, ":") {
 		return -1
 	}
 	host := s[i:end]

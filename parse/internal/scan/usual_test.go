@@ -1,11 +1,15 @@
-package lines
+package scan
 
 import (
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/tracemend/tracemend/internal/tracetest"
 )
+
+func TestMain(m *testing.M) { tracetest.RunSeeded(m) }
 
 func TestUsualTextMayDifferOnlyInItsDigits(t *testing.T) {
 	char := rapid.SampledFrom([]byte("/059:a\xb0\xb9"))
@@ -20,7 +24,8 @@ func TestUsualTextMayDifferOnlyInItsDigits(t *testing.T) {
 		if got, want := u.has(other), zeroed(other) == zeroed(known); got != want {
 			t.Fatalf("after %q, has(%q) is %t", known, other, got)
 		}
-		if u.forget(); u.has(known) {
+		u.forget()
+		if u.has(known) {
 			t.Fatalf("%q is not forgotten", known)
 		}
 	})

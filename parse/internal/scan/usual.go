@@ -1,4 +1,4 @@
-package lines
+package scan
 
 import (
 	"github.com/tracemend/tracemend/internal/intern"
@@ -13,16 +13,18 @@ type usual struct {
 }
 
 type usualText struct {
-	words     []uint64 // with zeros
+	words     []uint64 // the text, eight bytes at a time, with 0 for each digit
 	size, age int
 }
 
+// maxUsual is the longest text that is remembered. Longer ones seldom come twice.
 const maxUsual = 1 << 10
 
 func (u *usual) forget() { u.age++ }
 
 func (u *usual) add(s string) {
-	if s = lex.Trim(s); len(s) > maxUsual {
+	s = lex.Trim(s)
+	if len(s) > maxUsual {
 		return
 	}
 	if u.texts == nil {
@@ -53,8 +55,12 @@ func (u *usual) has(s string) bool {
 }
 
 func (u *usual) entry(s string) *usualText {
-	h := mix(mix(uint64(len(s)), withZeros(s, 0)), withZeros(s, len(s)/2))
-	return &u.texts[(h^withZeros(s, len(s)))*hashPrime>>56]
+	const prime = 0x9e3779b97f4a7c15
+	h := uint64(len(s))
+	for _, at := range [...]int{0, len(s) / 2, len(s)} {
+		h = (h>>29 ^ h ^ withZeros(s, at)) * prime
+	}
+	return &u.texts[h>>56]
 }
 
 // withZeros returns the eight bytes at s[i:], or else the last ones, with 0 for each digit.
@@ -67,6 +73,7 @@ func withZeros(s string, i int) (w uint64) {
 			w = w<<8 | uint64(s[k])
 		}
 	}
+	// The high bit of each byte that is at least '0', at most '9' and ASCII marks a digit.
 	low := w & (ones * 0x7f)
 	digits := (low + ones*(0x80-'0')) &^ (low + ones*(0x7f-'9')) &^ w & (ones * 0x80)
 	return w &^ (digits >> 7 * 15)

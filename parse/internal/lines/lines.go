@@ -1,0 +1,165 @@
+// Package lines takes the bytes of a log and gives whole lines, each with its number,
+// its writer and what its format makes of it. It is the face of these steps:
+//
+//	Next   chunk    reads the input and cuts it at newlines
+//	Scan   unwrap   takes off wrappers, and asks the formats through scan
+//	Mend   rewrap   joins the rows that a terminal made
+//	       mend     joins torn lines, going by shape
+//	       stamp    marks times that are far from their neighbours
+//
+// It starts no goroutine, but is made for a caller that does. Scan works from a snapshot of
+// what the chunks before have taught. If one of those teaches more, Mend scans the chunk
+// again, so the lines are the same however the calls are spread over cores.
+//
+// A [Reader] owns the state of one input, and a [Batch] the memory behind its lines.
+package lines
+
+import (
+	"errors"
+	"io"
+	"sync/atomic"
+
+	"github.com/tracemend/tracemend/parse/format"
+	"github.com/tracemend/tracemend/parse/internal/chunk"
+	"github.com/tracemend/tracemend/parse/internal/scan"
+	"github.com/tracemend/tracemend/parse/internal/stamp"
+	"github.com/tracemend/tracemend/parse/internal/unwrap"
+)
+
+// MaxRun is the most text without a newline that is searched for records.
+const MaxRun = chunk.MaxRun
+
+// The errors of a Batch, besides those of the source.
+var (
+	ErrEndlessLine = chunk.ErrEndlessLine
+	ErrBinary      = errors.New("it is binary data, not text")
+)
+
+// Stats says how much was read.
+type Stats struct {
+	Bytes, Lines int64
+	Wrapper      int64 // lines that were not passed on, having no text of their own
+}
+
+// A Reader reads one input. Each Batch goes through Next, Scan, Mend and Release.
+// Those four may run at the same time, for different batches.
+type Reader struct {
+	chunks *chunk.Reader
+	shelf  shelf
+
+	// Mend leaves these for Scan.
+	known   atomic.Pointer[unwrap.Snapshot]
+	taught  atomic.Bool  // a chunk has been mended; until then, the next is sure to be scanned again
+	carries atomic.Int64 // how many lines were last carried over
+
+	// The rest is Mend's.
+	rewrapper rewrapper
+	mender    *mender
+	stamps    stamp.Checker
+	syntaxes  syntaxes
+	carried   []scan.Line // the end of the chunk before, which was only looked at
+	outdated  bool        // a format has been seen since those were scanned
+	noise     int64       // control bytes so far
+	stats     Stats
+}
+
+// NewReader returns a Reader of src. There are at most 256 formats.
+func NewReader(src io.Reader, formats []*format.Format) *Reader {
+	r := &Reader{chunks: chunk.NewReader(src), mender: newMender(), syntaxes: syntaxes{formats: formats}}
+	r.known.Store(unwrap.NewSnapshot(formats))
+	return r
+}
+
+// Next reads the next chunk. It is called on one goroutine, and not after a Batch that is Final.
+func (r *Reader) Next() *Batch {
+	b := r.shelf.take()
+	r.chunks.Fill(&b.chunk)
+	return b
+}
+
+// Scan unwraps and scans b. It may be called for several batches at once.
+func (r *Reader) Scan(b *Batch) {
+	known := r.known.Load()
+	if r.taught.Load() && !known.MidLine() {
+		r.scan(b, known)
+	}
+}
+
+func (r *Reader) scan(b *Batch, known *unwrap.Snapshot) {
+	carries := int(r.carries.Load())
+	b.scannedWith = known
+	b.arena.Reset()
+	b.unwrapper.Read(&b.chunk, known, &b.arena, carries+carries/4) // with a margin, since the number varies
+}
+
+// Mend fills b.Lines, and sets b.Last and b.Err if the input ends here.
+// It is called on one goroutine, in the order of the batches, and not after the Last.
+func (r *Reader) Mend(b *Batch) {
+	if known := r.known.Load(); b.scannedWith != known {
+		r.scan(b, known)
+	}
+	u := &b.unwrapper
+	r.account(b)
+	if b.Last {
+		u.Flush()
+	}
+	formatsSeen := u.Scanner.FormatsSeen()
+	r.prepare(u)
+
+	clear(b.Lines)
+	b.Lines, r.carried = r.mender.Mend(b.Lines[:0], Input{
+		Scanner: &u.Scanner, Lines: u.Lines, Carried: len(r.carried), Settled: len(u.Lines) - u.Ending,
+		Bytes: b.chunk.Bytes, Last: b.Last,
+	})
+	r.stamps.Check(b.Lines, r.carried, b.Last)
+	r.syntaxes.finish(b.Lines)
+
+	r.outdated = u.Scanner.FormatsSeen() > formatsSeen
+	r.carries.Store(int64(len(r.carried)))
+	r.known.Store(u.Snapshot())
+	r.taught.Store(true)
+}
+
+// account counts b, and decides whether the input ends with it.
+func (r *Reader) account(b *Batch) {
+	const noiseShare = 16 // one byte in nine of random data is a control code, and hardly any of text
+	u := &b.unwrapper
+	r.stats.Bytes += b.chunk.Bytes
+	r.stats.Lines += b.chunk.Lines
+	r.stats.Wrapper += u.Dropped
+	r.noise += u.Scanner.Noise
+
+	b.Last, b.Err = b.chunk.Last, b.chunk.Err
+	hasNoRecords := r.stats.Bytes >= chunk.EarlySize && u.Scanner.FormatsSeen() == 0
+	if hasNoRecords && r.noise > r.stats.Bytes/noiseShare {
+		b.Last, b.Err = true, ErrBinary
+	}
+}
+
+// prepare puts the lines of u after those carried over, and makes them ready for mending.
+func (r *Reader) prepare(u *unwrap.Unwrapper) {
+	u.AdmitWriters()
+	u.Prepend(r.carried)
+	u.Scanner.Torn = r.mender.PlainLinesTear()
+	if r.outdated {
+		u.Revisit(len(r.carried))
+	} else {
+		u.Revisit(0)
+	}
+	u.AdmitWriters()
+	r.rewrapper.Join(u, r.syntaxes.formats, len(r.carried))
+	u.AdmitWriters()
+}
+
+// Release takes back b, in the order of the batches, once its lines are done with.
+func (r *Reader) Release(b *Batch) { r.shelf.release(b) }
+
+// Close ends the use of every Batch. It is called after all other calls have returned.
+func (r *Reader) Close() { r.shelf.close(r.stats.Bytes) }
+
+// Stats returns how much has been mended.
+func (r *Reader) Stats() Stats {
+	stats := r.stats
+	stats.Wrapper += r.mender.Blanks()
+	return stats
+}

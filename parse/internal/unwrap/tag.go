@@ -1,0 +1,53 @@
+package unwrap
+
+import (
+	"cmp"
+	"strings"
+)
+
+// A tag is what the wrappers of one line say about its writer.
+type tag struct {
+	rank, host, name, pid string
+	outer                 string // the name of the writer before a second rank or name came
+}
+
+// add takes in what an inner wrapper says. If that names another writer, as
+// where srun starts torchrun, all that was said before becomes the outer name.
+func (t *tag) add(inner *tag) {
+	otherRank := inner.rank != "" && t.rank != "" && inner.rank != t.rank
+	secondName := inner.name != "" && t.name != ""
+	if otherRank || secondName {
+		*t = tag{outer: string(t.appendName(nil, rankWord)), pid: t.pid}
+	}
+	t.rank = cmp.Or(inner.rank, t.rank)
+	t.host = cmp.Or(inner.host, t.host)
+	t.name = cmp.Or(inner.name, t.name)
+	t.pid = cmp.Or(inner.pid, t.pid)
+}
+
+// What the number in a label is called.
+const (
+	rankWord = "rank "
+	testWord = "test "
+)
+
+// appendName appends a name such as "rank 3 on node7".
+func (t *tag) appendName(b []byte, numberWord string) []byte {
+	start := len(b)
+	add := func(separator, word, s string) {
+		if s == "" {
+			return
+		}
+		if len(b) > start {
+			b = append(b, separator...)
+		}
+		b = append(append(b, word...), s...)
+	}
+	add("", "", t.outer)
+	add(" ", "", t.name)
+	if t.rank != "" {
+		add(" ", numberWord, cmp.Or(strings.TrimLeft(t.rank, "0"), "0"))
+	}
+	add(" on ", "", t.host)
+	return b
+}
