@@ -15,11 +15,12 @@ import (
 
 // Format is the lines of the table in shapes.go.
 var Format = format.Format{
-	Name:   "GPU fault messages",
-	Scan:   scan,
-	Find:   find,
-	Decode: decode,
-	Fold:   func() format.Folder { return new(folder) },
+	Name:       "GPU fault messages",
+	Interrupts: true,
+	Scan:       scan,
+	Find:       find,
+	Decode:     decode,
+	Fold:       func() format.Folder { return new(folder) },
 }
 
 // scan gives a line the index of its shape plus one as its Form. Body is where the shape's start ends.
