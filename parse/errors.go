@@ -7,10 +7,6 @@ import (
 	"io/fs"
 )
 
-const knownLogs = "tracemend reads the HIP log (AMD_LOG_LEVEL=4), ROCTracer text (rocprof -d out --hip-trace), " +
-	"rocprofv2 text (rocprofv2 --hip-trace), rocprof CSV (rocprofv3 --output-format csv), SYCL traces (SYCL_UR_TRACE=2 or SYCL_PI_TRACE=2), " +
-	"Level Zero logs (unitrace --call-logging) and OpenCL call logs (CLI_CallLogging=1)"
-
 // A noRecords is ErrNoRecords with its cause.
 type noRecords struct {
 	cause   string

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tracemend/tracemend/model"
+	"github.com/tracemend/tracemend/parse/format"
 	"github.com/tracemend/tracemend/parse/internal/input"
 )
 
@@ -16,6 +17,7 @@ import (
 type Option func(*config)
 
 type config struct {
+	formats   []*format.Format
 	walker    input.Walker
 	paths     []string // those being read
 	maxEvents int
@@ -29,7 +31,8 @@ type config struct {
 }
 
 func newConfig(options []Option) *config {
-	c := &config{walker: input.Walker{Stdin: os.Stdin, StdinName: "stdin"}}
+	c := &config{formats: builtIn}
+	c.walker = input.Walker{Stdin: os.Stdin, StdinName: "stdin", Group: c.group}
 	WithLimits(Limits{})(c)
 	for _, option := range options {
 		option(c)

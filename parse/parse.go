@@ -14,29 +14,8 @@ import (
 	"iter"
 
 	"github.com/tracemend/tracemend/model"
-	"github.com/tracemend/tracemend/parse/internal/formats/console"
-	"github.com/tracemend/tracemend/parse/internal/formats/hip"
 	"github.com/tracemend/tracemend/parse/internal/input"
-	"github.com/tracemend/tracemend/parse/internal/formats/rocprof"
-	"github.com/tracemend/tracemend/parse/internal/formats/roctracer"
-	"github.com/tracemend/tracemend/parse/internal/formats/sycl"
-	"github.com/tracemend/tracemend/parse/internal/timeline"
 )
-
-// formats are asked about a line in this order, until one of them has matched in a file.
-var formats = [...]*timeline.Format{
-	&hip.Format,
-	&console.Format,
-	&roctracer.Tool,
-	&roctracer.Callbacks,
-	&sycl.PI,
-	&sycl.UR,
-	&sycl.Adapter,
-	&sycl.Loader,
-	&sycl.CallLog,
-	&rocprof.Console,
-	&rocprof.Format,
-}
 
 // Errors to test for with [errors.Is]. All others are those of I/O or of the context.
 var (
@@ -104,7 +83,7 @@ func Summarize(ctx context.Context, paths []string, options ...Option) (*model.S
 			return nil
 		}
 		if c.drops() || c.align {
-			return newSelector(&c, s.t.RunOf, add).add
+			return newSelector(&c, s.linker.RunOf, add).add
 		}
 		return add
 	}
@@ -186,7 +165,6 @@ var errStopped = errors.New("stopped")
 func (c *config) parts(ctx context.Context, runs iter.Seq[*input.Run]) iter.Seq2[*model.Trace, error] {
 	return func(yield func(*model.Trace, error) bool) {
 		s := &session{config: c}
-		s.t.Correlate = c.split > 0
 		s.emit = func(part *model.Trace, _ bool) error {
 			if !yield(part, nil) {
 				return errStopped
@@ -194,7 +172,7 @@ func (c *config) parts(ctx context.Context, runs iter.Seq[*input.Run]) iter.Seq2
 			return nil
 		}
 		if c.drops() || c.align || c.split > 0 {
-			s.emit, s.cut = newSelector(c, s.t.RunOf, s.emit).add, !c.align
+			s.emit, s.cut = newSelector(c, s.linker.RunOf, s.emit).add, !c.align
 		}
 		if err := s.read(ctx, runs); err != nil && !errors.Is(err, errStopped) {
 			yield(nil, err)

@@ -5,21 +5,27 @@ import (
 	"errors"
 	"iter"
 	"strings"
+	"sync/atomic"
 
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse/internal/input"
-	"github.com/tracemend/tracemend/parse/internal/timeline"
+	"github.com/tracemend/tracemend/parse/internal/link"
 )
 
-// A session reads runs into one timeline.
+// A session reads runs, and links them into one trace or its parts.
 type session struct {
 	*config
-	t       timeline.Timeline
-	inputs  []model.Input
-	lastLog string // the latest input that had records
-	lines   int64
-	cut     bool // parts are passed on as they fill
-	emit    func(part *model.Trace, last bool) error
+	cut  bool // parts are passed on as they fill
+	emit func(part *model.Trace, last bool) error
+
+	queue   runQueue
+	started int64        // how many runs have been
+	lines   atomic.Int64 // read so far, by all the runs
+
+	linker     link.Linker
+	inputs     []model.Input
+	lastLog    *runReader // the latest run that had records
+	passedOver error      // why the others had none
 }
 
 const (
@@ -27,99 +33,135 @@ const (
 	bytesPerEvent = 128 // how long texts count toward Limits.Events
 )
 
+// fillsPart reports whether so many events, or bytes of them, are enough to pass on.
+func fillsPart(events int, bytes int64) bool {
+	return events >= partEvents || bytes >= 2*partEvents*bytesPerEvent
+}
+
 func (s *session) read(ctx context.Context, runs iter.Seq[*input.Run]) error {
-	var passedOver error
+	err := s.checkFormats()
+	if err != nil {
+		return err
+	}
+	err = s.readAll(ctx, runs)
+	switch {
+	case errors.Is(err, errStopped):
+		return err
+	case ctx.Err() != nil: // it is why any pipe was abandoned
+		return ctx.Err()
+	case err != nil:
+		return err
+	case s.lastLog == nil:
+		noFiles := &noRecords{cause: "there are no files to read; " + s.knownLogs()}
+		return moreTelling(s.passedOver, named(strings.Join(s.paths, ", "), noFiles))
+	}
+	return s.emit(s.linker.Part(s.inputs), true)
+}
+
+// readAll reads the runs side by side, and links them in their order.
+func (s *session) readAll(ctx context.Context, runs iter.Seq[*input.Run]) error {
+	reading, stop := context.WithCancel(ctx)
+	defer s.queue.group.Wait()
+	defer stop()
 	for run := range runs {
-		if s.split > 0 && s.lastLog == "" && (run.Found || len(s.paths) > 1) {
-			// Parts go out before it is known whether another log follows. An
-			// empty run makes processes go by their logs' names from the first part on.
-			s.t.BeginRun("")
+		err := s.collectUntil(func() bool { return s.queue.hasRoom(run.Size) })
+		if err != nil {
+			return err
 		}
-		err := s.readRun(ctx, run)
-		switch {
-		case err == nil:
-		case ctx.Err() != nil && !errors.Is(err, errStopped): // it is why the pipe was abandoned
-			return ctx.Err()
-		case errors.Is(err, ErrNoRecords):
-			passedOver = moreTelling(passedOver, err)
-		default:
+		s.start(reading, run)
+		if !run.Streamed {
+			continue
+		}
+		// The walk cannot go on before it has been read.
+		err = s.collectAll()
+		if err != nil {
 			return err
 		}
 	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	if s.lastLog == "" {
-		return moreTelling(passedOver, named(strings.Join(s.paths, ", "), &noRecords{cause: "there are no files to read; " + knownLogs}))
-	}
-	s.t.EndRun()
-	if err := s.checkSize(s.t.Size()); err != nil {
-		return err
-	}
-	return s.emit(s.t.Part(s.inputs), true)
+	return s.collectAll()
 }
 
-func (s *session) readRun(ctx context.Context, run *input.Run) error {
-	if errors.Is(run.Err, input.ErrCorrupt) && run.IsArchive && strings.HasPrefix(s.lastLog, run.Name+"/") { // keep the members that decoded
-		s.t.BeginFile(run.Name, 0, false)
-		s.t.Damage(model.DamageTruncated, 0, run.Err.Error())
-		return nil
+func (s *session) start(ctx context.Context, run *input.Run) {
+	// The parts of a split go out before it is known whether another log follows.
+	if s.split > 0 && (run.Found || len(s.paths) > 1) {
+		s.linker.ExpectsSeveral = true
 	}
-	if errors.Is(run.Err, ErrNoRecords) {
-		s.passOver(model.Input{Name: run.Name})
+	var correlation int64
+	if s.split > 0 {
+		const idsPerRun = 1 << 40
+		correlation = s.started*idsPerRun + 1
 	}
-	if run.Err != nil {
-		return named(run.Name, run.Err)
-	}
-	unwatch := context.AfterFunc(ctx, run.Abandon) // Run.Parse has a context other than the walk's
-	defer unwatch()
-	hasRecords, begun := false, false
-	begin := func() {
-		if !begun {
-			s.t.BeginRun(run.Name)
-			begun = true
+	s.started++
+	r := newRunReader(s.config, run, correlation, s.cut, &s.lines)
+	s.queue.start(r, func() { r.read(ctx) })
+}
+
+func (s *session) collectAll() error {
+	return s.collectUntil(func() bool { return len(s.queue.readers) == 0 })
+}
+
+// collectUntil links the oldest runs until enough reports true.
+func (s *session) collectUntil(enough func() bool) error {
+	for !enough() {
+		err := s.collect(s.queue.pop())
+		if err != nil {
+			return err
 		}
 	}
-	var empty error
-	for _, f := range run.Distinct() {
-		d := &dispatcher{session: s, run: run, file: f, beginRun: begin, input: model.Input{Name: f.Name}}
-		switch err := d.read(ctx); {
-		case err == nil:
-			s.inputs, s.lastLog, hasRecords = append(s.inputs, d.input), f.Name, true
-		case errors.Is(err, ErrNoRecords):
-			// A trace among logs is likely an earlier conversion's output, and no input.
-			if empty = moreTelling(empty, named(f.Name, err)); !run.Found || !errors.Is(err, ErrIsTrace) {
-				s.passOver(d.input)
+	return nil
+}
+
+// collect links a run: each part as it fills, and the rest when it ends.
+func (s *session) collect(r *runReader) error {
+	for {
+		select {
+		case <-r.progressed:
+			s.reportProgress()
+		case inputs := <-r.full:
+			s.linker.Add(r.built, false)
+			r.resume <- struct{}{}
+			err := s.emit(s.linker.Part(append(s.inputs, inputs...)), false)
+			if err != nil {
+				return err
 			}
-		default:
-			return named(f.Name, err)
+		case <-r.ended:
+			s.reportProgress()
+			return s.end(r)
 		}
 	}
-	if hasRecords {
+}
+
+func (s *session) reportProgress() {
+	if s.progress != nil {
+		s.progress(s.lines.Load())
+	}
+}
+
+// end takes a run that has been read.
+func (s *session) end(r *runReader) error {
+	s.inputs = append(s.inputs, r.inputs...)
+	switch {
+	case s.cutsLastLog(r.run): // the members that decoded are kept
+		s.lastLog.markTruncated(r.run)
+	case errors.Is(r.err, ErrNoRecords):
+		s.passedOver = moreTelling(s.passedOver, r.err)
 		return nil
+	case r.err != nil:
+		return r.err
+	default:
+		s.lastLog = r
 	}
-	if begun {
-		s.t.DropRun()
+	s.linker.Add(s.lastLog.built, true)
+	if s.cut && fillsPart(s.linker.Size()) {
+		return s.emit(s.linker.Part(s.inputs), false)
 	}
-	return empty
+	return s.checkSize(s.linker.Size())
 }
 
-// passOver lists a file that has no records.
-func (s *session) passOver(in model.Input) {
-	n := in.Lines
-	in.Formats, in.Lines = []string{}, model.Lines{Total: n.Total, Output: n.Total - n.Wrapper, Wrapper: n.Wrapper}
-	s.inputs = append(s.inputs, in)
-}
-
-// checkpoint passes on a part when one is full, and holds the rest to the limit.
-func (s *session) checkpoint(reading model.Input) error {
-	events, bytes := s.t.Size()
-	if s.cut && s.t.CanCut() && (events >= partEvents || bytes >= partEvents*2*bytesPerEvent) {
-		n := &reading.Lines
-		n.Total = n.Records + n.Output + n.Damaged
-		return s.emit(s.t.Part(append(s.inputs, reading)), false)
-	}
-	return s.checkSize(events, bytes)
+// cutsLastLog reports whether a run stands for the corrupt end of the archive that the last log came from.
+func (s *session) cutsLastLog(run *input.Run) bool {
+	endsArchive := run.IsArchive && errors.Is(run.Err, input.ErrCorrupt)
+	return endsArchive && s.lastLog != nil && strings.HasPrefix(s.lastLog.run.Name, run.Name+"/")
 }
 
 func (c *config) checkSize(events int, bytes int64) error {

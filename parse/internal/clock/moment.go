@@ -33,6 +33,8 @@ type At struct {
 	model.Position
 	Late bool // it was written from a buffer, so its tick says nothing about its time
 	Lost Lost
+	// Latest is the latest time of its process so far.
+	Latest model.Time
 }
 
 // Lost counts the records of a writer that may be missing so far.
@@ -41,3 +43,6 @@ type Lost uint64
 // HidesCall reports whether enough went missing since an earlier count to hide
 // one call's exit and another's enter.
 func (now Lost) HidesCall(since Lost) bool { return now >= since+2 }
+
+// Slack is how far a device's times may lie outside the records around them before they count as another clock's.
+const Slack = 1_000_000

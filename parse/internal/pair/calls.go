@@ -147,8 +147,8 @@ func (cs *Calls) Excuse(fragment string, line int64) {
 }
 
 // Finish draws what is open when the log ends. end.Lost is the count at the writer's last
-// record. describe may add to each call that is drawn as unfinished.
-func (cs *Calls) Finish(end *clock.At, describe func(*Call)) {
+// record. describe may add to the span of each unfinished call.
+func (cs *Calls) Finish(end *clock.At, describe func(*Call, *model.Span)) {
 	for _, th := range cs.threads.all {
 		stillInside := false
 		for _, c := range slices.Backward(slices.Clone(th.Stack)) {
@@ -158,8 +158,9 @@ func (cs *Calls) Finish(end *clock.At, describe func(*Call)) {
 				continue
 			}
 			stillInside = true
-			describe(c)
-			cs.canvas.Add(c.unfinishedSpan(cs.canvas, cs.threads.Track(th, !c.Start.Timed)))
+			s := c.unfinishedSpan(cs.canvas, cs.threads.Track(th, !c.Start.Timed))
+			describe(c, s)
+			cs.canvas.Add(s)
 		}
 		cs.waits.finish(th, stillInside)
 		cs.OnIdle(th)

@@ -13,12 +13,11 @@ type Canvas struct {
 	store   *Store
 	process model.ProcessID
 	writer  int
-	placer  *clock.Placer
 }
 
-// Canvas returns the canvas of a process, whose lines come from the writer with the given number and placer.
-func (s *Store) Canvas(process model.ProcessID, writer int, placer *clock.Placer) *Canvas {
-	return &Canvas{s, process, writer, placer}
+// Canvas returns the canvas of a process, whose lines come from the writer with the given number.
+func (s *Store) Canvas(process model.ProcessID, writer int) *Canvas {
+	return &Canvas{s, process, writer}
 }
 
 // NewID reserves the id of a span. The ids of one process rise in the order they are reserved.
@@ -92,6 +91,12 @@ func (c *Canvas) Labels() *label.Scratch { return &c.store.labels }
 // Hold counts memory that the process keeps for the end of the run.
 func (c *Canvas) Hold(bytes int64) { c.store.Held += bytes }
 
+// HoldEvent is Hold for an event that is drawn only then.
+func (c *Canvas) HoldEvent(bytes int64) {
+	c.store.HeldEvents++
+	c.Hold(bytes)
+}
+
 // A Slot remembers a track that is made when it is first needed. The zero value has none yet.
 type Slot struct {
 	ID   model.TrackID
@@ -115,11 +120,7 @@ func (c *Canvas) Track(slot *Slot, track model.Track, ticks bool) model.TrackID 
 		return slot.ID
 	}
 	track.Process = c.process
-	made := Track{Track: track}
-	if ticks {
-		made.Placer = c.placer
-	}
 	*slot = Slot{model.TrackID(len(c.store.Tracks)), true}
-	c.store.Tracks = append(c.store.Tracks, made)
+	c.store.Tracks = append(c.store.Tracks, Track{track, c.writer, ticks})
 	return slot.ID
 }

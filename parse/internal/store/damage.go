@@ -11,8 +11,8 @@ import (
 const (
 	// MaxDrawn is how much damage of one kind in one file gets spans of its own.
 	MaxDrawn = 100
-	// maxEvidence is how much raw text is kept of one case.
-	maxEvidence = 4 << 10
+	// MaxEvidence is how much raw text is kept of one case.
+	MaxEvidence = 4 << 10
 )
 
 // A Class is the damage of one kind in one file.
@@ -28,6 +28,9 @@ type Sighting struct {
 	clock.Moment
 }
 
+// Class returns the class that the sighting counts in.
+func (s *Sighting) Class() Class { return Class{s.Kind, s.File} }
+
 // A damageLog counts damage, and keeps what may be drawn. Whether it is drawn
 // depends on the other stores too, so that is left to the link stage.
 type damageLog struct {
@@ -37,7 +40,7 @@ type damageLog struct {
 
 // Damage records a repair or a loss at a position. It was noticed at now.
 func (c *Canvas) Damage(kind model.DamageKind, at model.Position, text string, now *clock.At) {
-	damage := model.Damage{Kind: kind, Position: at, Text: lex.Clip(text, maxEvidence)}
+	damage := model.Damage{Kind: kind, Position: at, Text: lex.Clip(text, MaxEvidence)}
 	c.store.Events.AddDamage(damage)
 
 	log, class := &c.store.damage, Class{kind, at.File}

@@ -8,7 +8,6 @@ package store
 import (
 	"github.com/tracemend/tracemend/internal/intern"
 	"github.com/tracemend/tracemend/model"
-	"github.com/tracemend/tracemend/parse/internal/clock"
 	"github.com/tracemend/tracemend/parse/internal/label"
 )
 
@@ -24,6 +23,8 @@ type Store struct {
 	Tracks []Track
 	// Held is about how many bytes its processes keep for the end of the run.
 	Held int64
+	// HeldEvents is how many events are among that.
+	HeldEvents int
 
 	number      int
 	ids         uint64 // how many it has given out
@@ -35,11 +36,15 @@ type Store struct {
 	texts  intern.Table
 }
 
-// A Track is a track, and what turns its ticks into times. Placer is nil if it holds times already.
+// A Track is a track with the number of the writer whose lines it shows.
 type Track struct {
 	model.Track
-	Placer *clock.Placer
+	Writer int
+	Ticks  bool // it holds ticks, which that writer's placer turns into times
 }
+
+// WritersOwner stands for the process that a writer's output and damage belong to, which is known only when its lines end.
+const WritersOwner = ^model.ProcessID(0)
 
 // New returns the store with a number below Count. If correlation is not 0, the two ends of each
 // flow get a correlation id from there on, so that the link survives when they land in different parts.

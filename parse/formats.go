@@ -1,0 +1,88 @@
+package parse
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tracemend/tracemend/parse/format"
+	"github.com/tracemend/tracemend/parse/internal/formats/console"
+	"github.com/tracemend/tracemend/parse/internal/formats/hip"
+	"github.com/tracemend/tracemend/parse/internal/formats/rocprof"
+	"github.com/tracemend/tracemend/parse/internal/formats/roctracer"
+	"github.com/tracemend/tracemend/parse/internal/formats/sycl"
+)
+
+// builtIn is asked about a line in this order, until one of them has matched in a file.
+var builtIn = []*format.Format{
+	&hip.Format,
+	&console.Format,
+	&roctracer.Tool,
+	&roctracer.Callbacks,
+	&sycl.PI,
+	&sycl.UR,
+	&sycl.Adapter,
+	&sycl.Loader,
+	&sycl.CallLog,
+	&rocprof.Console,
+	&rocprof.Format,
+}
+
+// Formats adds formats of the caller's own. They are asked before the built-in ones,
+// and their records are treated alike. See package [format].
+func Formats(formats ...*format.Format) Option {
+	return func(c *config) { c.formats = slices.Concat(formats, c.formats) }
+}
+
+// maxFormats is how many a line's index of its format can tell apart.
+const maxFormats = 255
+
+// checkFormats reports the first format that could not be used.
+func (c *config) checkFormats() error {
+	if len(c.formats) > maxFormats {
+		return fmt.Errorf("parse: %d formats, with the built-in ones, are more than %d", len(c.formats), maxFormats)
+	}
+	for _, f := range c.formats {
+		switch {
+		case f == nil || f.Name == "":
+			return errors.New("parse: a format has no Name")
+		case (f.Scan == nil) != (f.Decode == nil):
+			return fmt.Errorf("parse: the format %q needs both Scan and Decode", f.Name)
+		case (f.Claims == nil) != (f.Read == nil):
+			return fmt.Errorf("parse: the format %q needs both Claims and Read", f.Name)
+		case f.Scan == nil && f.Read == nil:
+			return fmt.Errorf("parse: the format %q needs Scan and Decode, or Claims and Read", f.Name)
+		}
+	}
+	return nil
+}
+
+// group returns what the formats say of a file's name: the first run that one gives, or else the first pid.
+func (c *config) group(path string, head []byte) (member format.Member) {
+	for _, f := range c.formats {
+		if f == nil || f.Group == nil {
+			continue
+		}
+		said := f.Group(path, head)
+		if said.Run != "" {
+			return said
+		}
+		if member.PID == 0 {
+			member = said
+		}
+	}
+	return member
+}
+
+// knownLogs tells someone whose input has no records how to get a log that has.
+func (c *config) knownLogs() string {
+	var captures []string
+	for _, f := range c.formats {
+		if f.Capture != "" {
+			captures = append(captures, f.Capture)
+		}
+	}
+	last := len(captures) - 1
+	return "tracemend reads " + strings.Join(captures[:last], ", ") + " and " + captures[last]
+}

@@ -1,0 +1,227 @@
+package build
+
+import (
+	"github.com/tracemend/tracemend/model"
+	"github.com/tracemend/tracemend/parse/format"
+	"github.com/tracemend/tracemend/parse/internal/clock"
+	"github.com/tracemend/tracemend/parse/internal/correlate"
+	"github.com/tracemend/tracemend/parse/internal/device"
+	"github.com/tracemend/tracemend/parse/internal/label"
+	"github.com/tracemend/tracemend/parse/internal/memory"
+	"github.com/tracemend/tracemend/parse/internal/pair"
+	"github.com/tracemend/tracemend/parse/internal/roster"
+	"github.com/tracemend/tracemend/parse/internal/route"
+	"github.com/tracemend/tracemend/parse/internal/store"
+)
+
+// A process hands each of its records to the stages that it concerns.
+type process struct {
+	who    *roster.Process
+	canvas *store.Canvas
+
+	threads  *pair.Threads
+	waits    *pair.Waits
+	calls    *pair.Calls
+	heap     *memory.Heap
+	device   *device.Device
+	whole    *correlate.Profile // nil until a record needs it
+	counters counters
+	faults   store.Slots
+}
+
+func newProcess(who *roster.Process, s *store.Store, exits *route.Exits) *process {
+	p := &process{who: who, canvas: s.Canvas(who.Info.ID, who.Writer.Number)}
+	p.threads = pair.NewThreads(p.canvas)
+	p.waits = pair.NewWaits(p.canvas, p.threads)
+	p.heap = memory.NewHeap(p.canvas)
+	p.device = device.New(p.canvas, p.threads, p.heap)
+	p.calls = pair.NewCalls(p.canvas, p.threads, p.waits)
+	p.calls.OnIdle, p.calls.PrintsExit = p.device.Idle, exits.SeenBy
+	return p
+}
+
+func (p *process) profile() *correlate.Profile {
+	if p.whole == nil {
+		p.whole = correlate.New(p.canvas)
+	}
+	return p.whole
+}
+
+// take builds one record.
+func (p *process) take(r *format.Record, at *clock.At) {
+	switch r.Kind {
+	case format.Unreadable:
+		p.calls.Excuse(r.Text, at.Line)
+	case format.Fact:
+		p.device.UsesWorker()
+	case format.Arguments:
+		open := p.calls.SetArguments(r)
+		if open != nil {
+			p.device.Arguments(open)
+		}
+	default:
+		th := p.threads.Named(r.TID)
+		if !at.Late {
+			p.waits.SawRecord(th, at)
+		}
+		p.takeEvent(th, r, at)
+	}
+}
+
+// takeEvent builds a record that has a place. th is the thread that it names, or nil.
+func (p *process) takeEvent(th *pair.Thread, r *format.Record, at *clock.At) {
+	switch r.Kind {
+	case format.Enter:
+		opened := p.calls.Enter(th, r, at)
+		if opened != nil {
+			p.device.Enter(opened, at)
+		}
+	case format.Exit:
+		ret := p.calls.Exit(th, r, at)
+		if ret.Call != nil {
+			p.device.Exit(&ret, th, at)
+			p.calls.Close(ret)
+		}
+	case format.Span:
+		p.span(th, r, at)
+	case format.Wait:
+		p.waits.Begin(th, r, at)
+	case format.Submit:
+		p.device.Submit(th, r, at)
+	case format.Amend:
+		p.amend(th, r, at)
+	case format.Done:
+		p.done(th, r, at)
+	case format.Counter:
+		p.counters.sample(p.canvas, r, at)
+	default:
+		p.instant(th, r, at)
+	}
+}
+
+func (p *process) instant(th *pair.Thread, r *format.Record, at *clock.At) {
+	if r.Fault != nil {
+		p.fault(r, at)
+		return
+	}
+	p.threads.Message(th, r, at)
+	if r.Effect != nil {
+		p.device.Message(th, r, at)
+	}
+}
+
+func (p *process) fault(r *format.Record, at *clock.At) {
+	track, ticks := model.Track{Kind: model.TrackNotes, Name: "GPU faults"}, !at.Timed
+	if ticks {
+		track.Name += label.NotMeasured
+	}
+	s := p.canvas.Span(model.CategoryFault, r.Name, at.Position)
+	s.Text, s.Result, s.Extra, s.Status = r.Text, r.Result, r.Extra, model.StatusFailed
+	s.Kernel, s.Memory = r.Fault.Kernel, r.Fault.Memory
+	p.canvas.AddInstant(s, p.canvas.Track(p.faults.For(ticks), track, ticks), at.Moment)
+	p.device.Fault(r.Fault, at)
+}
+
+// span builds a whole call, or a whole piece of device work.
+func (p *process) span(th *pair.Thread, r *format.Record, at *clock.At) {
+	if r.Work != nil {
+		p.profile().Work(r, at)
+		return
+	}
+	if th == nil {
+		th = p.threads.Nobody()
+	}
+	p.profile().Call(r, p.threads.Track(th, !at.Timed), at)
+	switch e := r.Effect; {
+	case e == nil:
+	case e.Op == format.Allocate:
+		p.heap.Allocate(r.Out, uint64(e.Bytes), !e.Host, at)
+	case e.Op == format.Free:
+		p.heap.Free(e.Address, at.Line, at)
+	}
+}
+
+// amend adds to device work. If no work fits, what the record says is kept in another way.
+func (p *process) amend(th *pair.Thread, r *format.Record, at *clock.At) {
+	if r.Step == format.Caused {
+		p.profile().Caused(r)
+		return
+	}
+	fitted := p.device.Amend(th, r, at)
+	switch {
+	case fitted:
+	case r.Step == format.Measured && r.Text == "":
+		whole := format.Record{Work: r.Work, Layer: r.Layer, Clock: format.Own, Time: r.Work.Start, End: r.Work.End}
+		at.Late = true
+		p.profile().Work(&whole, at)
+	default:
+		p.threads.Message(th, r, at)
+	}
+}
+
+// done takes a proof. If it ends a wait, an arrow leads there from the work.
+func (p *process) done(named *pair.Thread, r *format.Record, at *clock.At) {
+	if !r.Flags.Has(format.Awaited) {
+		p.device.Done(r.Key, at)
+		return
+	}
+	th, waited := p.waits.End(named, r.Key, at)
+	work, correlation := p.device.Awaited(r.Key, at)
+	if waited && work == 0 { // the span of the wait says it all
+		return
+	}
+	s := p.canvas.Span(model.CategoryLog, label.WaitEnded, at.Position)
+	s.Text, s.CorrelationID = r.Text, correlation
+	ended := p.threads.AddInstant(s, th, at.Moment)
+	if work != 0 {
+		p.canvas.AddFlow(work, ended)
+	}
+}
+
+func (p *process) finish() {
+	end := clock.At{Moment: p.who.Last, Lost: p.who.Writer.LostBeforeLast}
+	p.calls.Finish(&end, p.device.DescribeOpen)
+	p.device.Finish()
+	if p.whole != nil {
+		p.whole.Finish()
+	}
+}
+
+// report tells the roster what only building has shown.
+func (p *process) report() {
+	p.who.Info.Accounted = p.device.Accounted()
+	if p.whole == nil {
+		return
+	}
+	earliest, hasLate := p.whole.Earliest()
+	if hasLate {
+		p.who.SawLate()
+		p.who.Writer.Placer.SawLate(earliest)
+	}
+}
+
+// counters holds the tracks of the counters that records sample, by name.
+type counters map[string]*store.Slots
+
+func (cs *counters) sample(canvas *store.Canvas, r *format.Record, at *clock.At) {
+	if len(r.Extra) == 0 {
+		return
+	}
+	slots := (*cs)[r.Name]
+	if slots == nil {
+		if *cs == nil {
+			*cs = counters{}
+		}
+		slots = new(store.Slots)
+		(*cs)[canvas.Keep(r.Name)] = slots
+	}
+	value, ticks := r.Extra[0].Typed(), !at.Timed
+	track := model.Track{Kind: model.TrackNumber, Name: canvas.Keep(r.Name)}
+	sample := model.Counter{Time: at.Drawn(), Number: value.Number}
+	if value.Name == "bytes" {
+		track.Kind = model.TrackBytes
+		sample.Value, sample.Number = max(value.Int, int64(value.Uint)), 0
+	}
+	sample.Track = canvas.Track(slots.For(ticks), track, ticks)
+	canvas.AddCounter(sample)
+}

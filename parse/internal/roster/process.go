@@ -1,0 +1,101 @@
+package roster
+
+import (
+	"path"
+	"strconv"
+
+	"github.com/tracemend/tracemend/model"
+	"github.com/tracemend/tracemend/parse/format"
+	"github.com/tracemend/tracemend/parse/internal/clock"
+)
+
+// A Process is who wrote some records.
+type Process struct {
+	// Info has what the records say of it. Its ID and Clock count within the run.
+	Info   model.Process
+	Writer *Writer
+	Store  int
+	// Last is the place of its last record, with its latest time.
+	Last clock.Moment
+
+	first model.Time
+	timed bool
+}
+
+// Adopt takes what a format says about its processes, unless another has said it.
+func (p *Process) Adopt(f *format.Format) {
+	if p.Info.Runtime == "" {
+		p.Info.Runtime, p.Info.Advice = f.Runtime, f.Advice
+	}
+}
+
+// Saw takes a record that was written as it happened.
+func (p *Process) Saw(m clock.Moment) {
+	if m.Timed && (!p.timed || m.Time < p.first) {
+		p.first, p.timed = m.Time, true
+	}
+	p.Last = clock.Moment{Tick: m.Tick, Time: max(p.Last.Time, m.Time), Timed: m.Timed}
+}
+
+// SawLate takes a record that was written from a buffer.
+func (p *Process) SawLate() { p.timed = true }
+
+// Describe returns a process as far as its records have come, but for its name.
+// Its writer's placer must be settled.
+func (r *Roster) Describe(p *Process) model.Process {
+	info := p.Info
+	info.PID, info.Untimed, info.End = p.pid(), !p.timed, p.Last.Time
+	if !p.Last.Timed && p.Last.Tick != 0 {
+		info.End = max(info.End, p.Writer.Placer.Place(p.Last.Tick))
+	}
+	info.Start = info.End
+	if p.first != 0 {
+		info.Start = p.first
+	}
+	return info
+}
+
+// pid returns the pid that the records give, or else that of the label or the file's name.
+func (p *Process) pid() int64 {
+	isOnly := len(p.Writer.Processes) == 1 && !p.Info.Unowned
+	if isOnly && p.Info.PID == 0 {
+		return p.Writer.PID
+	}
+	return p.Info.PID
+}
+
+// NameOf returns what people would call a process: its rank, host or file, and its pid where
+// that is needed to tell it from others. If the trace has several runs, it names the run too.
+func (r *Roster) NameOf(p *Process, severalRuns bool) string {
+	w := p.Writer
+	name := w.name
+	switch {
+	case severalRuns && name == "":
+		name = r.Name
+	case severalRuns:
+		name += " (" + r.Name + ")"
+	}
+	labelIsShared := w.name != "" && w.PID != 0 && r.byName[w.name] > 1
+	switch {
+	case p.Info.Unowned && (name == "" || len(w.Processes) > 0):
+		return join(name, "no one process")
+	case name != "" && len(w.Processes) <= 1 && !labelIsShared:
+		return name
+	case p.Info.Unowned:
+		return name
+	case p.pid() != 0:
+		return join(name, "pid "+strconv.FormatInt(p.pid(), 10))
+	case len(w.Processes) > 1:
+		return join(name, "process unknown")
+	case w.hasSibling:
+		return "session " + w.session
+	}
+	return path.Base(r.Name)
+}
+
+func join(name, detail string) string {
+	if name == "" {
+		return detail
+	}
+	return name + ", " + detail
+}

@@ -1,0 +1,235 @@
+// Package route is the ordered stage between decoding and building.
+//
+// It takes the lines of a run with their records, in order. It gives each record its
+// place, runs it through its format's Folder, and queues it for its process. It owns
+// the folders, the output that is being gathered, and the account of each file's lines.
+package route
+
+import (
+	"slices"
+
+	"github.com/tracemend/tracemend/model"
+	"github.com/tracemend/tracemend/parse/format"
+	"github.com/tracemend/tracemend/parse/internal/clock"
+	"github.com/tracemend/tracemend/parse/internal/decode"
+	"github.com/tracemend/tracemend/parse/internal/roster"
+	"github.com/tracemend/tracemend/parse/internal/scan"
+)
+
+// A Router routes the records of one run.
+type Router struct {
+	formats []*format.Format
+	roster  *roster.Roster
+	build   func(*Queues)
+
+	outbox  outbox
+	placer  placer
+	sender  sender
+	notes   notes
+	file    *File
+	sources sources
+}
+
+// New returns the router of a run. It calls build with the events that it has queued,
+// which are valid only during that call. Meanwhile, build may use the roster.
+func New(formats []*format.Format, run *roster.Roster, exits *Exits, build func(*Queues)) *Router {
+	r := &Router{formats: formats, roster: run, build: build}
+	r.notes = notes{roster: run, outbox: &r.outbox}
+	r.placer = placer{roster: run, notes: &r.notes}
+	r.sender = sender{roster: run, outbox: &r.outbox, placer: &r.placer, notes: &r.notes, exits: exits}
+	r.sources = sources{roster: run, formats: len(formats)}
+	return r
+}
+
+// A File is what a Router learns about one input.
+type File struct {
+	model.Input
+	// PID is that of all its records if PIDIsSure, and otherwise names the process if the records do not.
+	PID       int64
+	PIDIsSure bool
+	// HasEvents says that a record of it gave an event. If none did, WhyNoEvents may say why.
+	HasEvents   bool
+	WhyNoEvents string
+
+	number format.FileNumber
+	listed []bool // by format: it is among the input's formats
+}
+
+// Begin starts a file, which the router fills in from then on.
+func (r *Router) Begin(f *File) {
+	r.file = f
+	f.number, f.listed = r.outbox.addFile(f.Name), make([]bool, len(r.formats))
+	r.sources.beginFile()
+	r.notes.beginFile()
+	if f.PID != 0 && !f.PIDIsSure {
+		r.roster.Plain().PID = f.PID
+	}
+}
+
+// Route takes the next lines of the file, and has their events built.
+func (r *Router) Route(batch *decode.Batch) {
+	for i, l := range batch.Lines {
+		r.line(l, batch.RecordsOf(i))
+	}
+	r.Deliver()
+}
+
+// Record takes a record of a file that has no lines, from the format with an index. Its event is built at the next Deliver.
+func (r *Router) Record(record *format.Record, formatIndex uint8) {
+	own := r.outbox.copyOf(record)
+	r.fold(r.sources.of(r.roster.Plain()), formatIndex, []*format.Record{own})
+	r.list(formatIndex)
+	r.file.Lines.Records++
+}
+
+// Deliver has the queued events built.
+func (r *Router) Deliver() {
+	r.build(&r.outbox.queues)
+	r.outbox.reset()
+}
+
+// HasLate reports whether the run has records in no order of time.
+func (r *Router) HasLate() bool { return r.placer.sawLate }
+
+// line routes the records of a line, and accounts for it.
+func (r *Router) line(l *scan.Line, records []*format.Record) {
+	src := r.sources.ofLine(l.Writer)
+	kind, damage := l.Kind, l.Damage()
+	if kind == scan.Record {
+		kind = r.fold(src, l.Format, records)
+		if kind != scan.Output {
+			r.list(l.Format)
+		}
+		if kind == scan.Damaged && damage == "" {
+			damage = model.DamageFragment
+		}
+	}
+	switch count, lines := int64(l.Count), &r.file.Lines; {
+	case kind == scan.Output:
+		r.notes.output(src.writer, l.Number, l.Text)
+		lines.Output += count
+	case kind == scan.Damaged || l.Is == format.Partial:
+		lines.Damaged += count
+	default:
+		lines.Records += count
+	}
+	if damage != "" {
+		r.notes.damage(src.writer, damage, r.outbox.position(0, l.Number), l.Text)
+	}
+	if l.Lost >= scan.Many {
+		r.flushAll(src, format.Gap)
+	}
+	if l.Lost > 0 {
+		r.roster.Lose(src.writer, clock.Lost(l.Lost))
+	}
+}
+
+// list adds a format to those of the file.
+func (r *Router) list(formatIndex uint8) {
+	f := r.file
+	if f.listed[formatIndex] {
+		return
+	}
+	f.listed[formatIndex] = true
+	if name := r.formats[formatIndex].Name; !slices.Contains(f.Formats, name) {
+		f.Formats = append(f.Formats, name)
+	}
+}
+
+// fold places, folds and sends the records of one line. It returns what the line turns out to be.
+func (r *Router) fold(src *source, formatIndex uint8, records []*format.Record) scan.Kind {
+	f := r.formats[formatIndex]
+	onlyOutput := len(records) == 1 && records[0].Kind == format.Output
+	if src.lastFormat != formatIndex && !onlyOutput {
+		r.flush(src, src.lastFormat, format.OtherFormat)
+		src.lastFormat = formatIndex
+	}
+	folder := src.folder(formatIndex, f)
+	kind, placed := scan.Record, false
+	for _, record := range records {
+		r.stamp(record)
+		if takesPlace(record) {
+			r.placer.place(record, r.roster.WriterOf(record, src.writer), f, !placed)
+			placed, r.file.HasEvents = true, true
+		}
+		if folder == nil {
+			kind = r.send(record, src, f, kind)
+			continue
+		}
+		before := len(r.outbox.records.All())
+		folder.Fold(record, &r.outbox.records)
+		for _, folded := range r.outbox.records.All()[before:] {
+			kind = r.send(folded, src, f, kind)
+		}
+	}
+	return kind
+}
+
+// stamp gives a record what its file says about it.
+func (r *Router) stamp(record *format.Record) {
+	if record.File != 0 {
+		return
+	}
+	record.File = r.file.number
+	if record.PID == 0 && r.file.PIDIsSure {
+		record.PID = r.file.PID
+	}
+}
+
+// send passes on a folded record. It returns what the line in hand is, given that it was of a kind so far.
+func (r *Router) send(record *format.Record, src *source, f *format.Format, kind scan.Kind) scan.Kind {
+	switch record.Kind {
+	case format.Output:
+		return scan.Output
+	case format.Unreadable, format.Piece: // no folder has made use of the piece
+		return scan.Damaged
+	default:
+		r.stamp(record)
+		r.sender.send(record, r.roster.WriterOf(record, src.writer), f, r.file)
+		return kind
+	}
+}
+
+// flush sends what one of a source's folders can hold no longer.
+func (r *Router) flush(src *source, formatIndex uint8, why format.Break) {
+	folder := src.folders[formatIndex]
+	for more := folder != nil; more; {
+		before := len(r.outbox.records.All())
+		more = folder.Flush(why, &r.outbox.records)
+		for _, record := range r.outbox.records.All()[before:] {
+			r.send(record, src, r.formats[formatIndex], scan.Record)
+		}
+		if more {
+			r.Deliver()
+		}
+	}
+}
+
+func (r *Router) flushAll(src *source, why format.Break) {
+	for i := range src.folders {
+		r.flush(src, uint8(i), why)
+	}
+}
+
+// End ends the file. If it was cut short, truncated says how, and is otherwise nil.
+func (r *Router) End(truncated error) {
+	for _, src := range r.sources.inFile {
+		r.flushAll(src, format.Gap)
+	}
+	if truncated != nil {
+		at := model.Position{File: r.file.Name, Line: r.file.Lines.Total}
+		r.notes.damage(r.roster.Plain(), model.DamageTruncated, at, truncated.Error())
+	}
+	r.notes.endFile()
+	r.Deliver()
+}
+
+// EndRun sends all that the folders still hold.
+func (r *Router) EndRun() {
+	for _, src := range r.sources.all {
+		if src != nil {
+			r.flushAll(src, format.RunEnd)
+		}
+	}
+	r.Deliver()
+}

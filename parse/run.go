@@ -1,0 +1,135 @@
+package parse
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync/atomic"
+
+	"github.com/tracemend/tracemend/model"
+	"github.com/tracemend/tracemend/parse/internal/build"
+	"github.com/tracemend/tracemend/parse/internal/input"
+	"github.com/tracemend/tracemend/parse/internal/route"
+)
+
+// A runReader reads the files of one run, and builds their processes. It works on a
+// goroutine of its own, and its session touches it only while it waits or has ended.
+type runReader struct {
+	*config
+	run   *input.Run
+	cut   bool
+	lines *atomic.Int64
+
+	built  *build.Run
+	router *route.Router
+	inputs []model.Input
+	err    error // why it gave no events
+
+	progressed chan struct{}      // lines has grown
+	full       chan []model.Input // a part can be linked, and the reader waits
+	resume     chan struct{}      // that has been done
+	ended      chan struct{}
+}
+
+func newRunReader(c *config, run *input.Run, correlation int64, cut bool, lines *atomic.Int64) *runReader {
+	r := &runReader{
+		config: c, run: run, cut: cut, lines: lines, built: build.New(run.Name, correlation),
+		progressed: make(chan struct{}, 1), full: make(chan []model.Input), resume: make(chan struct{}), ended: make(chan struct{}),
+	}
+	r.router = route.New(c.formats, r.built.Roster, &r.built.Exits, func(queues *route.Queues) {
+		together(r.built.Assign(queues), (*build.Shard).Build)
+	})
+	return r
+}
+
+func (r *runReader) read(ctx context.Context) {
+	defer close(r.ended)
+	if errors.Is(r.run.Err, ErrNoRecords) {
+		r.passOver(model.Input{Name: r.run.Name})
+	}
+	if r.run.Err != nil {
+		r.err = named(r.run.Name, r.run.Err)
+		return
+	}
+	unwatch := context.AfterFunc(ctx, r.run.Abandon)
+	defer unwatch()
+	r.err = r.readFiles(ctx)
+	if r.err != nil {
+		return
+	}
+	r.router.EndRun()
+	together(r.built.Shards, (*build.Shard).Finish)
+	r.err = r.checkSize(r.built.Size())
+}
+
+// halt keeps a silent pipe from being waited for after an error, unless later members of its archive are still wanted.
+func (r *runReader) halt() {
+	restIsWanted := r.goesOn && r.run.Found
+	if !restIsWanted {
+		r.run.Abandon()
+	}
+}
+
+// readFiles returns nil only if some file has records.
+func (r *runReader) readFiles(ctx context.Context) error {
+	var empty error
+	hasRecords := false
+	for _, f := range r.run.Distinct() {
+		file := newFileReader(r, f)
+		err := named(f.Name, file.read(ctx))
+		switch {
+		case err == nil:
+			r.inputs, hasRecords = append(r.inputs, file.account.Input), true
+		case !errors.Is(err, ErrNoRecords):
+			return err
+		default:
+			empty = moreTelling(empty, err)
+			isEarlierOutput := r.run.Found && errors.Is(err, ErrIsTrace) // a trace among logs is no input
+			if !isEarlierOutput {
+				r.passOver(file.account.Input)
+			}
+		}
+	}
+	if hasRecords {
+		return nil
+	}
+	return empty
+}
+
+// passOver lists a file that has no records.
+func (r *runReader) passOver(in model.Input) {
+	n := in.Lines
+	in.Formats, in.Lines = []string{}, model.Lines{Total: n.Total, Output: n.Total - n.Wrapper, Wrapper: n.Wrapper}
+	r.inputs = append(r.inputs, in)
+}
+
+// checkpoint is called after each batch of the file that is being read, with how many lines that has added.
+// It has a part linked when one is full, and holds the rest to the limit.
+func (r *runReader) checkpoint(ctx context.Context, reading model.Input, lines int64) error {
+	r.lines.Add(lines)
+	select {
+	case r.progressed <- struct{}{}:
+	default:
+	}
+	events, bytes := r.built.Size()
+	inTimeOrder := !r.router.HasLate() && !r.built.HoldsWork() // other records are kept together
+	if !r.cut || !inTimeOrder || !fillsPart(events, bytes) {
+		return cmp.Or(ctx.Err(), r.checkSize(events, bytes))
+	}
+	n := &reading.Lines
+	n.Total = n.Records + n.Output + n.Damaged
+	select {
+	case r.full <- append(slices.Clone(r.inputs), reading):
+		<-r.resume
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// markTruncated adds, to a run that has ended, the damage that ended its archive.
+func (r *runReader) markTruncated(archive *input.Run) {
+	r.router.Begin(&route.File{Input: model.Input{Name: archive.Name}})
+	r.router.End(archive.Err)
+}

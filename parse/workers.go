@@ -1,0 +1,123 @@
+package parse
+
+import (
+	"iter"
+	"runtime"
+	"sync"
+)
+
+// This file starts every goroutine that reads a log. Each has ended by the time its function returns.
+//
+//	runs       side by side, collected in order         (runQueue)
+//	  chunks   read > scanned side by side > mended     (inOrder)
+//	           > decoded side by side > routed          (inOrder)
+//	  shards   built side by side                       (together)
+
+// maxWorkers bounds the workers of one stage. The ordered stages cannot keep more busy.
+const maxWorkers = 16
+
+// A job is an item, and the sign that a worker is done with it.
+type job[T comparable] struct {
+	item T
+	done chan struct{}
+}
+
+// inOrder draws items on a goroutine of its own, passes each through work on a pool
+// of workers, and yields them in their order. If the caller stops early, halt is
+// called, which must make items return even if it is blocked.
+func inOrder[T comparable](items iter.Seq[T], work func(T), halt func()) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		workers := min(runtime.GOMAXPROCS(0), maxWorkers)
+		// More in flight would only fall out of the processor's cache.
+		todo, queue := make(chan job[T], workers), make(chan job[T], workers)
+		stop := make(chan struct{})
+		var group sync.WaitGroup
+		defer group.Wait()
+		defer close(stop)
+		group.Go(func() { feed(items, todo, queue, stop) })
+		for range workers {
+			group.Go(func() {
+				for j := range todo {
+					work(j.item)
+					close(j.done)
+				}
+			})
+		}
+		for j := range queue {
+			<-j.done
+			if !yield(j.item) {
+				halt()
+				return
+			}
+		}
+	}
+}
+
+// feed puts each item on both the workers' list and the caller's, until stop is closed.
+func feed[T comparable](items iter.Seq[T], todo, queue chan<- job[T], stop <-chan struct{}) {
+	defer close(todo)
+	defer close(queue)
+	for item := range items {
+		j := job[T]{item, make(chan struct{})}
+		todo <- j
+		select {
+		case queue <- j:
+		case <-stop:
+			return
+		}
+	}
+}
+
+// inTurn is inOrder with no goroutines, for an input too small to repay them.
+func inTurn[T comparable](items iter.Seq[T], work func(T), _ func()) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for item := range items {
+			work(item)
+			if !yield(item) {
+				return
+			}
+		}
+	}
+}
+
+// together passes all the items through work at once, and returns when that is done.
+func together[T comparable](items []T, work func(T)) {
+	if len(items) == 0 {
+		return
+	}
+	var group sync.WaitGroup
+	for _, item := range items[1:] {
+		group.Go(func() { work(item) })
+	}
+	work(items[0])
+	group.Wait()
+}
+
+// A runQueue holds the runs that are being read, oldest first. The zero value is empty.
+type runQueue struct {
+	readers []*runReader
+	stored  int64 // their bytes on disk
+	group   sync.WaitGroup
+}
+
+// maxAhead bounds the bytes on disk of the runs that are read at once, and so their memory. A larger run is read alone.
+const maxAhead = 256 << 20
+
+// hasRoom reports whether a run of the given size can start beside those in the queue.
+func (q *runQueue) hasRoom(size int64) bool {
+	return len(q.readers) == 0 || len(q.readers) < runtime.GOMAXPROCS(0) && q.stored+size <= maxAhead
+}
+
+// start reads a run on a goroutine of its own.
+func (q *runQueue) start(r *runReader, read func()) {
+	q.readers, q.stored = append(q.readers, r), q.stored+r.run.Size
+	q.group.Go(read)
+}
+
+// pop takes the oldest run out of the queue.
+func (q *runQueue) pop() *runReader {
+	r := q.readers[0]
+	q.readers[0] = nil
+	q.readers, q.stored = q.readers[1:], q.stored-r.run.Size
+	return r
+}
