@@ -92,13 +92,19 @@ func (t *texts) add(s string) {
 	t.blocks[last] = append(t.blocks[last], s...)
 }
 
-// Has reports whether s has a number.
-func (t *Table) Has(s string) bool {
+// Find returns the number of s, if it has one. It changes nothing, so several goroutines may call it at once.
+func (t *Table) Find(s string) (id uint32, known bool) {
 	if t.Len() == 0 {
-		return false
+		return 0, false
 	}
 	i, _ := t.search(s)
-	return t.slots[i].number != 0
+	return t.slots[i].number - 1, t.slots[i].number != 0
+}
+
+// Has reports whether s has a number.
+func (t *Table) Has(s string) bool {
+	_, known := t.Find(s)
+	return known
 }
 
 // search returns the slot that holds s, or the empty one that would.
