@@ -87,7 +87,7 @@ func appendDims(text []byte, dims *format.Dims) []byte {
 // SetEffect gives the span of a call the size and the stream that the call names.
 func (s *Scratch) SetEffect(span *model.Span, e *format.Effect) {
 	span.Bytes = e.Bytes
-	if e.Op.Submits() || e.Op == format.WaitQueue {
+	if e.Op.Submits() || e.Op == format.WaitQueue || e.Op == format.Execute {
 		span.Stream = s.Stream(e.Queue)
 	}
 }
