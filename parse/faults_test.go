@@ -137,7 +137,11 @@ func TestFaultReports(t *testing.T) {
 			slices.Concat(packetDump("one", "0x7f5e90400000"), packetDump("two", "0x7f5e90400000"), []string{fatalLine(hipAbort)}),
 			[]string{"11 " + exception},
 		},
-		"dump of another queue":    {append(packetDump("one", "0x7f5e90800000"), fatalLine(hipAbort)), []string{"6 " + exception}},
+		"dump of another queue": {append(packetDump("one", "0x7f5e90800000"), fatalLine(hipAbort)), []string{"6 " + exception}},
+		"output before the dump": {
+			slices.Concat(slices.Insert(packetDump("mine", "0x7f5e90400000"), 1, "step 2"), []string{fatalLine(hipAbort)}),
+			[]string{"7 " + exception},
+		},
 		"a program's own name":     {[]string{"Kernel Name: mine", fatalLine(hipAbort)}, []string{"2 " + exception}},
 		"a script looks for these": {[]string{"1 0 Direct Dispatch: 1", `+ grep "Memory access fault by GPU node-" app.log`, "HSA_STATUS_ERROR: retrying"}, nil},
 	} {

@@ -63,7 +63,8 @@ type Format struct {
 	Read func(ctx context.Context, file File, emit func(*Record) error) error
 
 	// Group says which run a file belongs to, from its path and first bytes. The path has
-	// slashes, and lacks the ending of any compression. It returns the zero Member for a file that it does not know.
+	// slashes, and lacks the ending of any compression. It returns the zero Member
+	// for a file that it does not know.
 	Group func(path string, head []byte) Member
 }
 
@@ -157,7 +158,8 @@ type Break uint8
 
 // The breaks.
 const (
-	OtherFormat Break = iota // a record of another format comes next
+	OtherText   Break = iota // a line that is no record comes next
+	OtherFormat              // a record of another format comes next
 	Gap                      // lines are missing here, or the file ends
 	RunEnd                   // no more records will come
 )

@@ -103,6 +103,8 @@ func (r *Router) line(l *scan.Line, records []*format.Record) {
 		if kind == scan.Damaged && damage == "" {
 			damage = model.DamageFragment
 		}
+	} else {
+		r.flush(src, src.lastFormat, format.OtherText)
 	}
 	switch count, lines := int64(l.Count), &r.file.Lines; {
 	case kind == scan.Output:

@@ -21,7 +21,7 @@ func (f *folder) Fold(r *format.Record, out *format.Records) {
 		return
 	}
 	kernel := f.kernel
-	f.Flush(format.OtherFormat, out)
+	f.Flush(format.OtherText, out)
 	if r.Kind != format.Piece {
 		out.Pass(r)
 		return

@@ -53,10 +53,10 @@ func passUnreadable(r *format.Record, out *format.Records) {
 // Flush releases the held Exit. At a gap it also gives up on the
 // results of the open blocks, and passes on the arguments that they have.
 func (f *piFolder) Flush(why format.Break, out *format.Records) (more bool) {
-	if f.holding {
+	if f.holding && why >= format.OtherFormat {
 		f.release(out)
 	}
-	if why == format.OtherFormat {
+	if why < format.Gap {
 		return false
 	}
 	for _, b := range f.open.blocks {
