@@ -26,6 +26,8 @@ type stat struct {
 	product  float64 // of the lengths, times 2 to the exponent
 	exponent int
 	slowest  *SlowCall // of a call
+
+	shownStart Time // of the span at Position
 }
 
 const (
@@ -68,7 +70,8 @@ func (s *statistics) find(t *Trace, i int, r *row) *stat {
 	if *at == 0 {
 		st := s.all.Add()
 		st.Category, st.Name, st.Position = r.category().String(), s.names.Text(id), t.At(i).Position
-		st.category, st.product, *at = r.category(), 1, uint32(s.all.Len())
+		st.category, st.product, st.shownStart = r.category(), 1, r.start
+		*at = uint32(s.all.Len())
 	}
 	s.cache[r.name] = s.all.At(int(*at - 1))
 	return s.cache[r.name]
@@ -79,23 +82,39 @@ func (s *statistics) add(t *Trace, i int, r *row) {
 	if st == nil || st.category != r.category() {
 		st = s.find(t, i, r)
 	}
+	st.Count++
 	end := t.spans.end(r)
-	if st.Count++; r.timing() > TimingDuration || end == NoEnd {
+	if r.timing() > TimingDuration || end == NoEnd {
+		if st.Measured == 0 && r.start < st.shownStart {
+			st.Position, st.shownStart = t.At(i).Position, r.start
+		}
 		return
 	}
 	length := end - r.start
-	if st.Measured++; st.Measured == 1 {
-		st.first, st.Min, st.Max = length, length, -1
-	}
-	if length > st.Max {
+	st.addLength(length)
+	// Of equal lengths the earliest is shown, so that the order of the spans does not matter.
+	if length > st.Max || length == st.Max && r.start < st.shownStart {
 		span := t.At(i)
-		if st.Max, st.Position = length, span.Position; r.category() == CategoryAPI {
+		st.Max, st.Position, st.shownStart = length, span.Position, r.start
+		if r.category() == CategoryAPI {
 			st.slowest = &SlowCall{Event: eventOf(&span), Duration: length, Bytes: span.Bytes}
 		}
 	}
+}
+
+// addLength counts a measured span, but leaves Max to its caller.
+func (st *stat) addLength(length Time) {
+	const nearOverflow = 1e250
+	st.Measured++
+	if st.Measured == 1 {
+		st.first, st.Min, st.Max = length, length, -1
+	}
 	off := float64(length - st.first)
-	st.Total, st.Min, st.squares = st.Total+length, min(st.Min, length), st.squares+off*off
-	if st.product *= float64(max(length, 1)); st.product > 1e250 {
+	st.Total += length
+	st.Min = min(st.Min, length)
+	st.squares += off * off
+	st.product *= float64(max(length, 1))
+	if st.product > nearOverflow {
 		fraction, exponent := math.Frexp(st.product)
 		st.product, st.exponent = fraction, st.exponent+exponent
 	}

@@ -21,7 +21,9 @@ func (d *damageDrawer) draw(run *build.Run, ended bool) {
 	for _, shard := range run.Shards {
 		sightings = append(sightings, shard.Store.TakeSightings()...)
 	}
-	slices.SortStableFunc(sightings, func(a, b store.Sighting) int { return cmp.Compare(a.Tick, b.Tick) })
+	slices.SortStableFunc(sightings, func(a, b store.Sighting) int {
+		return cmp.Or(cmp.Compare(a.Tick, b.Tick), cmp.Compare(a.Line, b.Line))
+	})
 	for _, s := range sightings {
 		if d.seen == nil {
 			d.seen = map[store.Class]int{}

@@ -44,7 +44,8 @@ func (p *Process) SawLate() { p.timed = true }
 // Its writer's placer must be settled.
 func (r *Roster) Describe(p *Process) model.Process {
 	info := p.Info
-	info.PID, info.Untimed, info.End = p.pid(), !p.timed, p.Last.Time
+	info.PID, info.End = p.pid(), p.Last.Time
+	info.Untimed = !p.timed && !info.Unowned // such a group is placed by the times of the others
 	if !p.Last.Timed && p.Last.Tick != 0 {
 		info.End = max(info.End, p.Writer.Placer.Place(p.Last.Tick))
 	}
