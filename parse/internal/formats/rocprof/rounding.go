@@ -69,7 +69,7 @@ func (g *rounding) decide(rounded bool, out *format.Records) {
 	if rounded {
 		first := g.held[0]
 		damage := out.New(format.Damage)
-		damage.File, damage.Line = first.File, first.Line
+		damage.File, damage.Line, damage.Session = first.File, first.Line, first.Session
 		damage.Name = string(model.DamageTime)
 		damage.Text = "all stamps of this table are rounded to 15 digits, as a spreadsheet does: " + first.Text
 	}
