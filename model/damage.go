@@ -33,13 +33,16 @@ func (t *damageTally) add(d Damage) {
 }
 
 // byKind returns a total for each kind, at the earliest line of the first of the inputs that has it.
+// The totals are in the order of those lines.
 func (t *damageTally) byKind(inputs []Input) []DamageSummary {
 	order := make(map[string]int, len(inputs))
 	for i, input := range slices.Backward(inputs) {
 		order[input.Name] = i - len(inputs) // below 0, and so before a file that is no input
 	}
 	sums := slices.Clone(t.sums)
-	slices.SortStableFunc(sums, func(a, b DamageSummary) int { return cmp.Compare(order[a.File], order[b.File]) })
+	slices.SortStableFunc(sums, func(a, b DamageSummary) int {
+		return cmp.Or(cmp.Compare(order[a.File], order[b.File]), cmp.Compare(a.Line, b.Line))
+	})
 
 	totals := []DamageSummary{}
 	for _, sum := range sums {

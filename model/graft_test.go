@@ -119,3 +119,15 @@ func TestFirstDamageIsTheEarliestOfTheFirstFile(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestTheEarliestOfEqualCallsIsShown(t *testing.T) {
+	b := withTracks()
+	for _, line := range []int64{9, 4, 6} {
+		b.Add(&model.Span{Name: "call", Start: model.Time(line), End: model.Time(line + 10), Position: model.Position{Line: line}})
+		b.Add(&model.Span{Name: "unmeasured", Timing: model.TimingOrder, Start: model.Time(line), End: 20, Position: model.Position{Line: line + 1}})
+	}
+	s := model.Summarize(b.Build())
+	if s.Statistics[0].Line != 4 || s.Statistics[1].Line != 5 || s.Slowest[0].Line != 4 {
+		t.Errorf("got %+v and %+v", s.Statistics, s.Slowest)
+	}
+}
