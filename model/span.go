@@ -83,20 +83,27 @@ type Category uint8
 
 // The categories. Their names in a trace are the lower-case words.
 const (
-	CategoryAPI     Category = iota // a host call into a runtime
-	CategoryKernel                  // a kernel on a device
-	CategoryCopy                    // a copy or a fill
-	CategoryBarrier                 // a barrier or marker command
-	CategoryMarker                  // the program's own range or mark
-	CategoryLog                     // any other runtime message, or a host wait
-	CategoryFault                   // a GPU fault, queue abort or hardware exception
-	CategoryOutput                  // text that is no record
-	CategoryDamage                  // something mended or unreadable
-	CategoryError                   // a message that says that the program cannot go on
+	CategoryAPI        Category = iota // a host call into a runtime
+	CategoryKernel                     // a kernel on a device
+	CategoryCopy                       // a copy or a fill
+	CategoryBarrier                    // a barrier or marker command
+	CategoryMarker                     // the program's own range or mark
+	CategoryLog                        // any other runtime message, or a host wait
+	CategoryFault                      // a GPU fault, queue abort or hardware exception
+	CategoryOutput                     // text that is no record
+	CategoryDamage                     // something mended or unreadable
+	CategoryError                      // a message that says that the program cannot go on
+	CategoryCollective                 // one rank's call of a collective operation
+	CategoryOperator                   // a framework's operator
+	CategoryFrame                      // a Python function
+	CategoryVerdict                    // the one slice that states the summary's alarm
 	categoryCount
 )
 
-var categoryNames = []string{"api", "kernel", "copy", "barrier", "marker", "log", "fault", "output", "damage", "error"}
+var categoryNames = []string{
+	"api", "kernel", "copy", "barrier", "marker", "log", "fault", "output", "damage", "error",
+	"collective", "operator", "frame", "verdict",
+}
 
 // String returns the category's name in a trace.
 func (c Category) String() string { return nameOf(categoryNames, c) }

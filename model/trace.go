@@ -44,7 +44,10 @@ type ProcessID uint32
 type Process struct {
 	ID      ProcessID
 	Name    string
-	PID     int64  // 0 if unknown
+	PID     int64 // 0 if unknown
+	Rank    int   // its global rank in a job, if HasRank
+	HasRank bool
+	Host    string // where logged
 	GPU     string // where logged
 	Runtime string // the runtime and its version, where logged
 

@@ -103,7 +103,9 @@ const (
 const (
 	FactGPU     = "gpu"
 	FactRuntime = "runtime" // with its version
-	FactExists  = "exists"  // nothing but that there is such a process
+	FactRank    = "rank"    // its global rank in a job, in decimal
+	FactHost    = "host"
+	FactExists  = "exists" // nothing but that there is such a process
 	// FactWorker says that a thread of the runtime submits work after its call has returned.
 	FactWorker = "worker"
 	// FactNoEvents is not about a process. It says why the file has no events, should it turn out to have none.

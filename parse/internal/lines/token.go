@@ -4,7 +4,6 @@ import (
 	"github.com/tracemend/tracemend/parse/internal/lex"
 )
 
-
 // A token is a run of letters and digits, a run of spaces, or one other byte.
 type token struct {
 	size int

@@ -29,6 +29,13 @@ func (p *Process) Adopt(f *format.Format) {
 	}
 }
 
+// SetRank gives a process its global rank, if that is known.
+func (p *Process) SetRank(rank format.Rank) {
+	if rank != 0 {
+		p.Info.Rank, p.Info.HasRank = rank.Number(), true
+	}
+}
+
 // Saw takes a record that was written as it happened.
 func (p *Process) Saw(m clock.Moment) {
 	if m.Timed && (!p.timed || m.Time < p.first) {
@@ -78,6 +85,8 @@ func (r *Roster) NameOf(p *Process, severalRuns bool) string {
 	}
 	labelIsShared := w.name != "" && w.PID != 0 && r.byName[w.name] > 1
 	switch {
+	case p.Info.HasRank && w.rank == 0: // a record has told it
+		return nameOf(format.RankOf(p.Info.Rank), "")
 	case p.Info.Unowned && (name == "" || len(w.Processes) > 0):
 		return join(name, "no one process")
 	case name != "" && len(w.Processes) <= 1 && !labelIsShared:

@@ -45,6 +45,8 @@ type Writer struct {
 	Lost, LostBeforeLast clock.Lost
 
 	name    string
+	rank    format.Rank
+	host    string
 	byPID   map[int64]*Process
 	latest  *Process
 	unowned *Process
@@ -97,6 +99,9 @@ func (r *Roster) WriterOf(record *format.Record, w *Writer) *Writer {
 	namesItself := record.Rank != 0 || record.Host != ""
 	if namesItself && w.name == "" {
 		w = r.Writer(nameOf(record.Rank, record.Host), 0)
+		if w.host == "" {
+			w.rank, w.host = record.Rank, strings.Clone(record.Host)
+		}
 	}
 	if record.Session != "" && record.Session != w.session {
 		w = r.session(w, record.Session)
@@ -160,7 +165,8 @@ func (r *Roster) Process(w *Writer, pid int64) *Process {
 
 func (r *Roster) addProcess(w *Writer, pid int64) *Process {
 	p := &Process{Writer: w, Store: w.Store}
-	p.Info = model.Process{ID: model.ProcessID(len(r.Processes)), PID: pid, Clock: w.Number}
+	p.Info = model.Process{ID: model.ProcessID(len(r.Processes)), PID: pid, Clock: w.Number, Host: w.host}
+	p.SetRank(w.rank)
 	r.Processes = append(r.Processes, p)
 	return p
 }

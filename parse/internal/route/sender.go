@@ -8,6 +8,7 @@ import (
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse/format"
 	"github.com/tracemend/tracemend/parse/internal/clock"
+	"github.com/tracemend/tracemend/parse/internal/lex"
 	"github.com/tracemend/tracemend/parse/internal/roster"
 )
 
@@ -78,6 +79,10 @@ func (s *sender) fact(r *format.Record, w *roster.Writer, f *format.Format, file
 		s.queue(r, p)
 	case r.Name == format.FactGPU && p.Info.GPU == "":
 		p.Info.GPU = strings.Clone(r.Text)
+	case r.Name == format.FactRank:
+		p.SetRank(format.RankOf(int(lex.Int(r.Text))))
+	case r.Name == format.FactHost && p.Info.Host == "":
+		p.Info.Host = strings.Clone(r.Text)
 	case r.Name == format.FactRuntime && r.Text != "":
 		p.Info.Runtime = strings.Clone(r.Text)
 	}
