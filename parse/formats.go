@@ -58,21 +58,31 @@ func (c *config) checkFormats() error {
 	return nil
 }
 
-// group returns what the formats say of a file's name: the first run that one gives, or else the first pid.
+// group returns the surest of what the formats say about a file. Of equally sure answers, the first holds.
 func (c *config) group(path string, head []byte) (member format.Member) {
 	for _, f := range c.formats {
 		if f == nil || f.Group == nil {
 			continue
 		}
 		said := f.Group(path, head)
-		if said.Run != "" {
-			return said
-		}
-		if member.PID == 0 {
+		if sureness(said) > sureness(member) {
 			member = said
 		}
 	}
 	return member
+}
+
+// sureness ranks a run over one that depends on the other files, and that over a mere pid.
+func sureness(m format.Member) int {
+	switch {
+	case m.Run != "" && m.Role == 0:
+		return 3
+	case m.Run != "":
+		return 2
+	case m.PID != 0:
+		return 1
+	}
+	return 0
 }
 
 // knownLogs tells someone whose input has no records how to get a log that has.
