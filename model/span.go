@@ -27,6 +27,9 @@ type Position struct {
 // embeds a Position would print as nothing else.
 func (p Position) Where() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
 
+// precedes reports whether p is an earlier line of the same file.
+func (p Position) precedes(other Position) bool { return p.Line < other.Line && p.File == other.File }
+
 // A Span is one event: a call, a piece of device work, a range or a message.
 // An instant has End equal to Start. A field that the log does not give is zero.
 type Span struct {

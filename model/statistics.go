@@ -26,8 +26,6 @@ type stat struct {
 	product  float64 // of the lengths, times 2 to the exponent
 	exponent int
 	slowest  *SlowCall // of a call
-
-	shownStart Time // of the span at Position
 }
 
 const (
@@ -70,7 +68,7 @@ func (s *statistics) find(t *Trace, i int, r *row) *stat {
 	if *at == 0 {
 		st := s.all.Add()
 		st.Category, st.Name, st.Position = r.category().String(), s.names.Text(id), t.At(i).Position
-		st.category, st.product, st.shownStart = r.category(), 1, r.start
+		st.category, st.product = r.category(), 1
 		*at = uint32(s.all.Len())
 	}
 	s.cache[r.name] = s.all.At(int(*at - 1))
@@ -85,17 +83,17 @@ func (s *statistics) add(t *Trace, i int, r *row) {
 	st.Count++
 	end := t.spans.end(r)
 	if r.timing() > TimingDuration || end == NoEnd {
-		if st.Measured == 0 && r.start < st.shownStart {
-			st.Position, st.shownStart = t.At(i).Position, r.start
+		if st.Measured == 0 && t.spans.position(r).precedes(st.Position) {
+			st.Position = t.spans.position(r)
 		}
 		return
 	}
 	length := end - r.start
 	st.addLength(length)
-	// Of equal lengths the earliest is shown, so that the order of the spans does not matter.
-	if length > st.Max || length == st.Max && r.start < st.shownStart {
+	// Of equal lengths the earliest line is shown, so that the order of the spans does not matter.
+	if length > st.Max || length == st.Max && t.spans.position(r).precedes(st.Position) {
 		span := t.At(i)
-		st.Max, st.Position, st.shownStart = length, span.Position, r.start
+		st.Max, st.Position = length, span.Position
 		if r.category() == CategoryAPI {
 			st.slowest = &SlowCall{Event: eventOf(&span), Duration: length, Bytes: span.Bytes}
 		}

@@ -241,11 +241,7 @@ func (st *store) load(i int, s *Span) {
 	s.ID, s.Track, s.Start, s.End = st.id(r), r.track, r.start, st.end(r)
 	s.Category, s.Timing, s.Status, s.Direction = r.category(), r.timing(), r.status(), r.direction()
 	u, has := unpacker{block.text, r.offset()}, r.has()
-	s.Line = int64(u.uint())
-	s.File = block.firstFile
-	if has&hasFile != 0 {
-		s.File = names.Text(uint32(u.uint()))
-	}
+	s.Position = block.position(&u, has)
 	if has&hasArgs != 0 {
 		s.Args = u.string()
 	}
@@ -278,6 +274,21 @@ func (st *store) load(i int, s *Span) {
 	if has&hasLists != 0 {
 		loadLists(&u, names, s)
 	}
+}
+
+// position returns where the span of a row starts, at a fraction of the cost of load.
+func (st *store) position(r *row) Position {
+	block := &st.blocks[r.block()]
+	return block.position(&unpacker{block.text, r.offset()}, r.has())
+}
+
+// position reads the first fields of a span.
+func (b *block) position(u *unpacker, has uint16) Position {
+	at := Position{File: b.firstFile, Line: int64(u.uint())}
+	if has&hasFile != 0 {
+		at.File = b.names.Text(uint32(u.uint()))
+	}
+	return at
 }
 
 func loadRare(u *unpacker, has uint16, names *intern.Shelf, s *Span) {
