@@ -21,6 +21,8 @@ import (
 
 	"github.com/tracemend/tracemend/parse/format"
 	"github.com/tracemend/tracemend/parse/internal/chunk"
+	"github.com/tracemend/tracemend/parse/internal/mend"
+	"github.com/tracemend/tracemend/parse/internal/rewrap"
 	"github.com/tracemend/tracemend/parse/internal/scan"
 	"github.com/tracemend/tracemend/parse/internal/stamp"
 	"github.com/tracemend/tracemend/parse/internal/unwrap"
@@ -53,8 +55,8 @@ type Reader struct {
 	carries atomic.Int64 // how many lines were last carried over
 
 	// The rest is Mend's.
-	rewrapper rewrapper
-	mender    *mender
+	rewrapper rewrap.Rewrapper
+	mender    *mend.Mender
 	stamps    stamp.Checker
 	syntaxes  syntaxes
 	carried   []scan.Line // the end of the chunk before, which was only looked at
@@ -65,7 +67,7 @@ type Reader struct {
 
 // NewReader returns a Reader of src. There are at most 256 formats.
 func NewReader(src io.Reader, formats []*format.Format) *Reader {
-	r := &Reader{chunks: chunk.NewReader(src), mender: newMender(), syntaxes: syntaxes{formats: formats}}
+	r := &Reader{chunks: chunk.NewReader(src), mender: mend.New(), syntaxes: syntaxes{formats: formats}}
 	r.known.Store(unwrap.NewSnapshot(formats))
 	return r
 }
@@ -107,8 +109,8 @@ func (r *Reader) Mend(b *Batch) {
 	r.prepare(u)
 
 	clear(b.Lines)
-	b.Lines, r.carried = r.mender.Mend(b.Lines[:0], Input{
-		Scanner: &u.Scanner, Lines: u.Lines, Carried: len(r.carried), Settled: len(u.Lines) - u.Ending,
+	b.Lines, r.carried = r.mender.Mend(b.Lines[:0], mend.Chunk{
+		Scanner: &u.Scanner, Lines: u.Lines, Carried: len(r.carried), Ending: u.Ending,
 		Bytes: b.chunk.Bytes, Last: b.Last,
 	})
 	r.stamps.Check(b.Lines, r.carried, b.Last)

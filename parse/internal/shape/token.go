@@ -1,4 +1,4 @@
-package lines
+package shape
 
 import (
 	"github.com/tracemend/tracemend/parse/internal/lex"
@@ -48,7 +48,8 @@ func tokenAt(s string, i int) token {
 	for ; end < len(s) && classes[s[end]] != 0; end++ {
 		t.has, t.sum = t.has|classes[s[end]], t.sum*hashPrime+uint64(s[end])
 	}
-	if t.size = end - i; t.size > 1 {
+	t.size = end - i
+	if t.size > 1 {
 		t.lead |= uint16(s[i+1]) << 8
 	}
 	return t
@@ -60,13 +61,17 @@ func (t token) isSpace() bool { return t.lead == ' ' }
 
 // runsInto reports whether t and next are one token when they touch.
 func (t token) runsInto(next token) bool {
-	return t.has != 0 && next.has != 0 || t.isSpace() && next.isSpace()
+	if t.has != 0 {
+		return next.has != 0
+	}
+	return t.isSpace() && next.isSpace()
 }
 
 // joined returns the token that t makes with one that it runs into. scale is hashPrime to the power of next's size.
 func (t token) joined(next token, scale uint64) token {
 	if t.has != 0 {
-		if t.sum = t.sum*scale + next.sum; t.size == 1 {
+		t.sum = t.sum*scale + next.sum
+		if t.size == 1 {
 			t.lead |= next.lead << 8
 		}
 	}
@@ -78,13 +83,16 @@ const number = 1 << 8
 
 // masked returns the token's value, and its width where that is steady from line to line.
 func (t token) masked() (value uint64, width uint32) {
-	switch isHex := t.lead == '0'|'x'<<8; {
+	const wide = 8 // a number of so many digits is an address or a stamp, whose width stays the same
+	isHex := t.lead == '0'|'x'<<8
+	hasOnlyHexDigits := t.has&^isHexLetter == isDigit
+	switch {
 	case t.isSpace():
 		return t.sum, uint32(t.size)
-	case t.has&isOtherLetter != 0:
-	case isHex && t.size < 8:
+	case t.has&isOtherLetter != 0: // a word
+	case isHex && t.size < wide:
 		return number, 1
-	case t.size >= 8 && (t.has&^isHexLetter == isDigit || isHex):
+	case t.size >= wide && (hasOnlyHexDigits || isHex):
 		return number, uint32(t.size)
 	case t.has == isDigit:
 		return number, 0
@@ -92,8 +100,8 @@ func (t token) masked() (value uint64, width uint32) {
 	return t.sum, 0
 }
 
-// inNumber reports whether a masked token touches s[at].
-func inNumber(s string, at int) bool {
+// InNumber reports whether a masked token touches s[at].
+func InNumber(s string, at int) bool {
 	for i := 0; i <= at && i < len(s); {
 		t := tokenAt(s, i)
 		if value, _ := t.masked(); value == number && i+t.size >= at {
@@ -104,8 +112,8 @@ func inNumber(s string, at int) bool {
 	return false
 }
 
-// cutShort reports whether s is what remains when whole loses its end, numbers apart.
-func cutShort(s, whole string) bool {
+// IsCutFrom reports whether s, which is not empty, is what remains when whole loses its end, numbers apart.
+func IsCutFrom(s, whole string) bool {
 	for i, k := 0, 0; k < len(whole); {
 		own, other := tokenAt(s, i), tokenAt(whole, k)
 		value, _ := own.masked()

@@ -1,16 +1,15 @@
-package lines
+package mend
 
 import (
 	"strings"
 
-	"github.com/tracemend/tracemend/parse/format"
 	"github.com/tracemend/tracemend/parse/internal/scan"
 )
 
 // Ray drops lines that several workers print alike, and marks the one that it keeps.
 // The first mark of a run also has an explanation:
 //
-//	hipInit: Returned hipSuccess :  [repeated 6x across cluster]
+//	model loaded [repeated 6x across cluster]
 //	step 1 [repeated 6x across cluster] (Ray deduplicates logs by default. ... for more options.)
 const (
 	repeatsStart     = " [repeated "
@@ -19,17 +18,17 @@ const (
 )
 
 // endsInRepeats reports whether l has Ray's mark.
-func endsInRepeats(l *Line) bool {
+func endsInRepeats(l *scan.Line) bool {
 	marked := strings.HasSuffix(l.Text, repeatsEnd) || strings.HasSuffix(l.Text, repeatsExplained)
 	return marked && strings.Contains(l.Raw, repeatsStart)
 }
 
 // splitRepeats passes on the worker's own text, and then the mark as a loss of lines.
-func (m *mender) splitRepeats(l *Line) {
+func (s shared) splitRepeats(l *scan.Line) {
 	at := strings.LastIndex(l.Raw, repeatsStart)
-	m.settle(m.part(l, 0, at))
-	mark := m.piece(l, at, len(l.Raw))
-	mark.Kind, mark.Match = scan.Damaged, format.Match{}
-	mark.Note, mark.Lost = scan.NoteDropped, scan.Many
-	m.emit(mark)
+	s.out.settle(s.win.part(l, 0, at))
+	mark := s.win.slice(l, at, len(l.Raw))
+	mark.Discard(scan.NoteDropped)
+	mark.Lost = scan.Many
+	s.out.emit(mark)
 }

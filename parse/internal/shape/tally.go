@@ -1,4 +1,4 @@
-package lines
+package shape
 
 // A filter is a set of hashes that may seem to hold others too. The zero value is empty.
 type filter struct{ words *[1 << 15]uint64 }
@@ -52,7 +52,7 @@ func (t *tally) of(hash uint64) uint8 {
 
 // add counts hash once more, and returns the count it had.
 func (t *tally) add(hash uint64) uint8 {
-	if old := t.slots; 3*t.keys >= len(old) {
+	if old := t.slots; 3*t.keys >= len(old) { // most hashes that are asked for are absent, which is quick to see in a sparse table
 		t.slots = make([]uint64, max(2*len(old), 256))
 		for _, entry := range old {
 			if entry != 0 {
@@ -63,7 +63,8 @@ func (t *tally) add(hash uint64) uint8 {
 	hash = mix(hash, 0) // shapes that differ in their last byte differ in their low bits
 	slot := t.slot(hash)
 	n := *slot & 3
-	if *slot = hash&^3 | min(n+1, twice); n == 0 {
+	*slot = hash&^3 | min(n+1, twice)
+	if n == 0 {
 		t.keys++
 	}
 	return uint8(n)

@@ -1,0 +1,151 @@
+package mend
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tracemend/tracemend/internal/chunked"
+	"github.com/tracemend/tracemend/parse/internal/lex"
+	"github.com/tracemend/tracemend/parse/internal/scan"
+)
+
+const (
+	maxHeads = 256     // for each writer; it is more processes than a host has
+	maxWait  = 1 << 20 // lines; a process may be silent for long, with its tail in its buffer
+	// staleAfter is how many lines a head must wait before later ones of its process may have passed it.
+	staleAfter = 2 * nearby
+)
+
+// An outbox takes the lines that are finished, and holds heads until they are.
+type outbox struct {
+	win   *window
+	judge *judge
+
+	lines   []*scan.Line
+	blanks  int64                // lines of the input that are left out
+	holding []*stream            // those that have had a head
+	spare   chunked.Spares[head] // no line points into their text
+}
+
+// emit passes on a finished line of the writer in hand.
+func (o *outbox) emit(l *scan.Line) {
+	st := o.win.stream
+	if l.Kind == scan.Record {
+		if len(st.heads) > 0 {
+			o.overtake(l.Process())
+		}
+		st.passRecord(l)
+	} else {
+		st.grid.passText(l.Offset)
+	}
+	o.add(l)
+}
+
+// add passes on a line that says nothing of its stream.
+func (o *outbox) add(l *scan.Line) {
+	if l.Kind == scan.Blank {
+		o.blanks += int64(l.Count)
+		return
+	}
+	o.lines = append(o.lines, l)
+}
+
+// overtake gives up the heads of a process that has written a later record. It writes in order, so they will get no tail.
+func (o *outbox) overtake(process int64) {
+	st := o.win.stream
+	if process != 0 && process != st.headless {
+		st.headless = process
+		o.giveUp(st, func(h *head) bool { return h.process == process })
+	}
+}
+
+// emitJoined passes on a line whose tail, at tailOffset, began a block.
+func (o *outbox) emitJoined(l *scan.Line, tailOffset int64) {
+	g := &o.win.stream.grid
+	if l.Interrupted() {
+		broken(l, 1)
+	}
+	starts := g.starts
+	l.Offset = tailOffset
+	o.emit(l)
+	if wasTorn := l.Note != 0; wasTorn || len(starts) == 0 {
+		g.restart(tailOffset)
+	} else {
+		g.starts = starts
+	}
+}
+
+// newHead returns a head with the given text, which is the start of l.
+func (o *outbox) newHead(l *scan.Line, text string) *head {
+	h := o.spare.Get()
+	*h = head{buf: h.buf[:0], writer: l.Writer, number: l.Number, count: l.Count, process: l.Process(), born: o.win.now()}
+	h.extend(text)
+	return h
+}
+
+// hold lets h wait, in place of any earlier head of its process.
+func (o *outbox) hold(h *head) {
+	st := o.win.stream
+	if !st.listed {
+		st.listed = true
+		o.holding = append(o.holding, st)
+	}
+	oldest := int64(-1)
+	if len(st.heads) >= maxHeads {
+		oldest = st.heads[0].born
+	}
+	o.giveUp(st, func(old *head) bool { return old.born <= oldest || h.process != 0 && old.process == h.process })
+	st.add(h)
+}
+
+// expire gives up the heads that have waited too long, or all if the input has ended.
+func (o *outbox) expire(ended bool) {
+	for _, st := range o.holding {
+		o.giveUp(st, func(h *head) bool { return ended || o.win.before-h.born > maxWait })
+	}
+}
+
+// giveUp spends and removes the heads for which drop is true.
+func (o *outbox) giveUp(st *stream, drop func(*head) bool) {
+	st.heads = slices.DeleteFunc(st.heads, func(h *head) bool {
+		if !drop(h) {
+			return false
+		}
+		if h.spent && !h.isGuess {
+			st.droppedEnds = max(st.droppedEnds-1, 0)
+		}
+		o.spend(h)
+		o.spare.Put(h)
+		return true
+	})
+}
+
+// spend passes on what a head says without its tail, unless that has been done.
+func (o *outbox) spend(h *head) {
+	if h.spent {
+		return
+	}
+	h.spent = true
+	text := o.win.scanner.Arena.Keep(h.text) // so that h can serve again
+	l := o.lineOf(h, text[:h.from])
+	switch {
+	case isDecodableIfCut(l):
+		broken(l, 0)
+		l.Stale = o.win.now()-h.born >= staleAfter
+		if l.Stale && h.process == 0 {
+			l.Lost = 1
+		}
+	case l.Kind == scan.Record || o.judge.shapes.Begins(l.Raw) || !h.hasOneCut():
+		l.Text = lex.TrimEnd(strings.ToValidUTF8(text, "\ufffd"))
+		broken(l, 1)
+	}
+	o.add(l)
+}
+
+// lineOf makes a line of text that began with h. The text must last as long as the chunk.
+func (o *outbox) lineOf(h *head, text string) *scan.Line {
+	l := o.judge.scanned(text)
+	l.Writer, l.Number, l.Count = h.writer, h.number, h.count
+	h.count = 0
+	return l
+}

@@ -1,0 +1,189 @@
+// Package shape takes the sound records of a log, and says how much another text looks like them.
+// A grammar cannot tell a right join from a wrong one; a log's habits can.
+//
+// The shape of a line is its tokens with the numbers masked. These two have one loose shape,
+// but not one exact shape, since their addresses differ in width:
+//
+//	copy ( 0x7ffc04ebdd60, 4000 )
+//	copy ( 0x55d0c0de, 12 )
+//
+// A [Set] owns the hashes of the shapes that it has learned, and keeps no line.
+package shape
+
+import (
+	"math/bits"
+	"sort"
+
+	"github.com/tracemend/tracemend/internal/intern"
+	"github.com/tracemend/tracemend/parse/internal/lex"
+)
+
+// A Fit says how much a text looks like a whole record of this log.
+type Fit uint8
+
+// The fits.
+const (
+	Invalid    Fit = iota // its format does not accept it
+	Unfamiliar            // its format accepts it, and that is all
+	Loose                 // an earlier line is the same but for its numbers and padding
+	Exact                 // so are the widths of its padding, pointers and stamps
+)
+
+// A Set holds the shapes of one log. The zero value is empty.
+type Set struct {
+	count    tally     // by exact and by loose hash
+	prefixes tally     // loose hashes at each token's end
+	gaps     filter    // loose hashes with one token left out
+	threads  tally     // by process and thread
+	first    [256]bool // the bytes that lines start with
+	// dull counts, by a hash of their form and length, the lines in a row that taught nothing.
+	dull [1 << 12]uint8
+
+	walker walker
+	ends   []ending
+	seams  []Seam
+}
+
+// A Sample is a record to learn from.
+type Sample struct {
+	Text   string // not empty
+	Thread Thread
+	// Form is the same for records that are likely to have one shape.
+	Form uint64
+}
+
+// A Thread is who wrote a record.
+type Thread struct {
+	Process int64
+	TID     uint64
+}
+
+func (t Thread) hash() uint64 { return mix(mix(hashSeed, uint64(t.Process)), t.TID) }
+
+const (
+	// maxKeys keeps the tables to some megabytes. They start afresh when it is reached.
+	maxKeys = 1 << 19
+	// Once maxDull lines alike have taught nothing, only one in dullSample is read. That still shows whether they change.
+	maxDull    = 64
+	dullSample = 8
+	// richKeys is the count for about sixteen shapes. With fewer, most lines are new.
+	richKeys = 32
+)
+
+const (
+	hashSeed   = 0xcbf29ce484222325
+	hashPrime  = 0x9e3779b97f4a7c15
+	tokenPrime = 0xd6e8feb86659fd93
+)
+
+func mix(h, v uint64) uint64 { return bits.RotateLeft64((h^v)*hashPrime, 29) }
+
+// Learn counts the shape and the thread of a record.
+func (set *Set) Learn(sample Sample) {
+	if set.count.keys+set.prefixes.keys+set.threads.keys > maxKeys {
+		clear(set.dull[:])
+		set.count, set.prefixes, set.gaps, set.threads = tally{}, tally{}, filter{}, tally{}
+	}
+	set.threads.add(sample.Thread.hash())
+
+	s := sample.Text
+	alike := mix(mix(uint64(len(s)), sample.Form), intern.Hash(s[:min(len(s), 16)]))
+	dull := &set.dull[alike%uint64(len(set.dull))]
+	*dull++
+	if *dull > maxDull && *dull%dullSample != 0 {
+		return
+	}
+	*dull = min(*dull, maxDull)
+	if set.add(s) {
+		*dull = 0
+	}
+}
+
+// add counts the shapes of s, and reports whether that taught anything.
+func (set *Set) add(s string) bool {
+	exact, loose := set.hashes(s)
+	exactBefore := set.count.add(exact)
+	if exactBefore == twice {
+		return false
+	}
+	looseBefore := set.count.add(loose)
+	if looseBefore == 0 {
+		set.first[s[0]] = true
+		for _, at := range set.walker.walk(s)[1:] {
+			set.prefixes.add(at.loose)
+		}
+		set.learnGaps(s)
+	}
+	return true
+}
+
+// hashes returns the shapes of s without its trailing spaces.
+func (set *Set) hashes(s string) (exact, loose uint64) {
+	steps, end := set.walker.walk(s), len(lex.TrimEnd(s))
+	i := len(steps) - 1
+	for int(steps[i].end) > end {
+		i--
+	}
+	return steps[i].exact(), steps[i].loose
+}
+
+// Hash returns a hash of the loose shape of s.
+func (set *Set) Hash(s string) uint64 {
+	_, loose := set.hashes(s)
+	return loose
+}
+
+// Records returns how many of the records learned were t's: 0, 1, or 2 for more.
+func (set *Set) Records(t Thread) int { return int(set.threads.of(t.hash())) }
+
+// IsRich reports whether enough is known that an unfamiliar token means something.
+func (set *Set) IsRich() bool { return set.count.keys > richKeys }
+
+// Fit rates a valid record. own, if not "", is a line that has been learned but must not vouch for s.
+func (set *Set) Fit(s, own string) Fit {
+	exact, loose := set.hashes(s)
+	exactCount := set.count.of(exact)
+	if exactCount == twice {
+		return Exact
+	}
+	looseCount := set.count.of(loose)
+	if own != "" && (exactCount == 1 || looseCount == 1) {
+		ownExact, ownLoose := set.hashes(own)
+		if ownExact == exact && exactCount == 1 {
+			exactCount = 0
+		}
+		if ownLoose == loose && looseCount == 1 {
+			looseCount = 0
+		}
+	}
+	switch {
+	case exactCount > 0:
+		return Exact
+	case looseCount > 0:
+		return Loose
+	}
+	return Unfamiliar
+}
+
+// FirstUnfamiliar returns the bounds of the first token of s that no known line has
+// at that place, or len(s) twice. A torn line was cut at or before that token's end.
+func (set *Set) FirstUnfamiliar(s string) (from, to int) {
+	steps := set.walker.walk(s)
+	i := sort.Search(len(steps)-1, func(i int) bool { return !set.knows(steps[i+1]) })
+	return int(steps[i].end), int(steps[min(i+1, len(steps)-1)].end)
+}
+
+// knows reports whether some line starts with the tokens that led to at.
+func (set *Set) knows(at step) bool { return set.prefixes.of(at.loose) > 0 }
+
+// Begins reports whether s could be a known line that was cut short. Its last token may be cut too.
+func (set *Set) Begins(s string) bool {
+	if s == "" || !set.first[s[0]] && classes[s[0]] == 0 {
+		return false
+	}
+	steps := set.walker.walk(s)
+	if isOneToken := len(steps) == 2; isOneToken {
+		return set.first[s[0]] || set.knows(steps[1])
+	}
+	return set.knows(steps[len(steps)-2])
+}
