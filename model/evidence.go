@@ -61,6 +61,14 @@ func sightingOf(t *Trace, i int) sighting {
 	return sighting{eventOf(&s), s.ID, s.Start, s.End, s.Category, s.Timing, strings.Clone(s.Stream), s.Memory, gpuOf(&s)}
 }
 
+// inOrderOfEnter orders open calls by their lines. Ids do not always tell, since a format may hold a call back until its log ends.
+func inOrderOfEnter(a, b sighting) int {
+	if a.File == b.File && a.Line != b.Line {
+		return cmp.Compare(a.Line, b.Line)
+	}
+	return cmp.Compare(a.id, b.id)
+}
+
 func (a *sighting) before(b *sighting) bool {
 	return a.start < b.start || a.start == b.start && a.id < b.id
 }
@@ -167,7 +175,7 @@ func (e *evidence) summary(p Process) ProcessSummary {
 	}
 	slices.SortStableFunc(s.Failures, func(a, b FailureCount) int { return cmp.Compare(b.Count, a.Count) })
 	slices.SortFunc(e.work, func(a, b sighting) int { return cmp.Compare(a.id, b.id) })
-	slices.SortFunc(e.open, func(a, b sighting) int { return cmp.Compare(a.id, b.id) })
+	slices.SortFunc(e.open, inOrderOfEnter)
 	for i := range e.faults {
 		s.Faults = append(s.Faults, e.explain(&e.faults[i], p.Accounted))
 	}

@@ -184,7 +184,7 @@ const (
 	Submits                              // its call submits device work
 )
 
-// Awaited, on a Done, says that the record ends its thread's Wait.
+// Awaited says of a Done that it ends its thread's Wait.
 const Awaited Flags = 1 << 20
 
 // Has reports whether any of the given flags is set.
