@@ -96,6 +96,7 @@ type Track struct {
 	Kind    TrackKind
 	Name    string
 	TID     uint64 // of a thread; 0 if unknown
+	GPU     string // of a queue, such as "GPU 0": the same for all queues of one GPU; "" if unknown
 	Spans   int    // how many it has in this trace or part; set by [Builder.Build]
 }
 
