@@ -1,0 +1,46 @@
+package parse
+
+import (
+	"runtime"
+	"slices"
+	"testing"
+)
+
+func TestWorkersKeepTheOrder(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(8))
+	items := make([]*int, 1000)
+	for i := range items {
+		items[i] = new(i)
+	}
+	double := func(n *int) {
+		for range *n % 7 { // so that later items finish first
+			runtime.Gosched()
+		}
+		*n *= 2
+	}
+	next := 0
+	for n := range inOrder(slices.Values(items), double, func() { t.Error("halted") }) {
+		if *n != 2*next {
+			t.Fatalf("item %d is %d", next, *n)
+		}
+		next++
+	}
+	if next != len(items) {
+		t.Errorf("%d of %d items came", next, len(items))
+	}
+}
+
+func TestWorkersEndWithTheirCaller(t *testing.T) {
+	halted, ended := make(chan struct{}), false
+	blocking := func(yield func(int) bool) {
+		yield(1)
+		<-halted
+		ended = true
+	}
+	for range inOrder(blocking, func(int) {}, func() { close(halted) }) {
+		break
+	}
+	if !ended {
+		t.Error("the source outlived the loop")
+	}
+}
