@@ -83,8 +83,8 @@ func mayEndWrongly(l, next *scan.Line, st *stream) bool {
 
 func (j *judge) learn(l *scan.Line) {
 	l.Learned = true
-	form := uint64(l.Mid)<<16 | uint64(l.Format)<<8 | uint64(l.Form)
-	j.shapes.Learn(shape.Sample{Text: l.Raw, Thread: threadOf(l), Form: form})
+	form := uint16(l.Format)<<8 | uint16(l.Form)
+	j.shapes.Learn(shape.Sample{Text: l.Raw, Thread: threadOf(l), Form: form, Offset: l.Mid})
 }
 
 func threadOf(l *scan.Line) shape.Thread { return shape.Thread{Process: l.Process(), TID: l.TID} }

@@ -48,8 +48,9 @@ type Set struct {
 type Sample struct {
 	Text   string // not empty
 	Thread Thread
-	// Form is the same for records that are likely to have one shape.
-	Form uint64
+	// Records of one length that agree in Form, and in an offset such as the end of their name, are likely to have one shape.
+	Form   uint16
+	Offset int32
 }
 
 // A Thread is who wrote a record.
@@ -87,7 +88,8 @@ func (set *Set) Learn(sample Sample) {
 	set.threads.add(sample.Thread.hash())
 
 	s := sample.Text
-	alike := mix(mix(uint64(len(s)), sample.Form), intern.Hash(s[:min(len(s), 16)]))
+	layout := mix(uint64(len(s))<<16|uint64(sample.Form), uint64(sample.Offset))
+	alike := mix(layout, intern.Hash(s[:min(len(s), 16)]))
 	dull := &set.dull[alike%uint64(len(set.dull))]
 	*dull++
 	if *dull > maxDull && *dull%dullSample != 0 {

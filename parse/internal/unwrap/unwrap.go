@@ -81,7 +81,8 @@ func (u *Unwrapper) reset(known *Snapshot, arena *scan.Arena) {
 	u.unfinished = known.unfinished.clone()
 	u.Scanner.Start(&known.formats, arena)
 	u.writers.reset(known.roster)
-	u.wrapped = len(u.chains) > 0
+	// Where both kinds of record come, plain ones go first: a wrapper may fit the start of one.
+	u.wrapped = len(u.chains) > 0 && !u.hasPlain
 	u.Dropped, u.outdated = 0, 0
 }
 
