@@ -84,7 +84,7 @@ func (ws *writers) of(t *tag, numberWord string) *scan.Writer {
 
 func (ws *writers) lookUp(t *tag, numberWord string) *scan.Writer {
 	name := t.appendName(ws.key[:0], numberWord)
-	ws.key = append(append(name, 0), t.pid...) //nolint:gocritic // the key starts with the name
+	ws.key = append(append(name, 0), t.pid...)
 	if w := ws.byKey[string(ws.key)]; w != nil {
 		return w
 	}
