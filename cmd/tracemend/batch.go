@@ -83,6 +83,7 @@ func (b *batcher) run(cmd *cobra.Command, paths []string) error {
 			return fmt.Sprintf("%s, %s of %s, %s/s, %v left", display.Count(inputs, "input"), display.Bytes(done), display.Bytes(max(total, done)), display.Bytes(int64(rate)), left)
 		})
 	}
+	b.Formats = databases
 	result, err := batch.Run(cmd.Context(), b.Config)
 	if meter.clear(); err != nil {
 		return failed(err)

@@ -62,7 +62,7 @@ func registerShared(cmd *cobra.Command, strict *bool, limits *parse.Limits) {
 
 func (f *readFlags) options(cmd *cobra.Command, logs []string, meter *meter) ([]parse.Option, error) {
 	f.signals.watchInputs(logs)
-	options := []parse.Option{parse.WithLimits(f.limits), parse.Progress(meter.lines), parse.EndPipes(f.signals.endPipes)}
+	options := []parse.Option{parse.Formats(databases...), parse.WithLimits(f.limits), parse.Progress(meter.lines), parse.EndPipes(f.signals.endPipes)}
 	hasFrom, hasTo := cmd.Flags().Changed("from"), cmd.Flags().Changed("to")
 	f.selects = hasFrom || hasTo || len(f.exclude) > 0
 	if hasFrom {

@@ -25,6 +25,7 @@ import (
 	"github.com/tracemend/tracemend/internal/traceformat"
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse"
+	"github.com/tracemend/tracemend/parse/format"
 )
 
 // A Config says what to convert, and how.
@@ -34,6 +35,8 @@ type Config struct {
 	Format traceformat.Format
 	Jobs   int
 	Limits parse.Limits
+	// Formats adds formats to the built-in ones. See [parse.Formats].
+	Formats []*format.Format
 	// This is task Shard of Shards, which together convert each input once.
 	Shard, Shards int
 	// Done is called for each input of the walk, one call at a time, with the
@@ -110,7 +113,7 @@ func (b *batch) walk(ctx context.Context) {
 			}
 		})
 	}
-	for run, err := range parse.Runs(ctx, b.Paths, parse.WithLimits(b.Limits), parse.Skip(func(path string) bool { return b.isOutput(ctx, path) })) {
+	for run, err := range parse.Runs(ctx, b.Paths, parse.Formats(b.Formats...), parse.WithLimits(b.Limits), parse.Skip(func(path string) bool { return b.isOutput(ctx, path) })) {
 		row, at := b.begin(run, err)
 		if row == nil {
 			continue

@@ -90,6 +90,9 @@ type Work struct {
 	Bytes   int64
 
 	Grid, Workgroup Dims
+	// Shared holds values that much work has alike, such as a kernel's registers. They go before the
+	// record's Extra. The list is not copied: give such work the same one, and never change it or its text.
+	Shared []model.Arg
 
 	// Cause is the Key of the call that asked for it, where that is not simply the open one.
 	Cause Key

@@ -171,6 +171,8 @@ type File struct {
 	io.Reader
 	// Whole returns the contents for random access, in place of Reader. A file that
 	// is compressed, or comes from an archive or a pipe, is read into memory for that.
+	// If its compression is cut or corrupt, Whole returns what came before together with
+	// the error, which Read should return after its records.
 	Whole func() (*io.SectionReader, error)
 }
 

@@ -26,6 +26,7 @@ type work struct {
 	timing            model.Timing
 	layer             format.Layer
 	isGeneric, merged bool
+	sharesExtra       bool // other work has the same list
 }
 
 const workSize = 80 // bytes
@@ -40,7 +41,8 @@ type works struct {
 	all       chunked.List[work]
 	byKey     keyIndex
 	extras    [][]model.Arg
-	hasDriver bool // some was reported by the driver's layer
+	shared    map[*model.Arg]uint32 // the places of shared lists among those, plus one
+	hasDriver bool                  // some was reported by the driver's layer
 
 	tracks   map[format.Site]*store.Slots
 	lastSite format.Site
@@ -69,6 +71,7 @@ func (ws *works) add(r *format.Record, t times, at *clock.At) {
 	case tellsMore(r, t, w):
 		ws.describe(w, r, t, at)
 	}
+	ws.share(w, r.Work.Shared)
 	if len(r.Extra) > 0 {
 		ws.addExtra(w, r.Extra)
 	}
@@ -101,7 +104,7 @@ func (ws *works) describe(w *work, r *format.Record, t times, at *clock.At) {
 }
 
 func (ws *works) addExtra(w *work, extra []model.Arg) {
-	const argSize = 64 // bytes
+	ws.unshare(w)
 	if w.extra == 0 {
 		ws.extras = append(ws.extras, make([]model.Arg, 0, len(extra)))
 		w.extra = uint32(len(ws.extras))

@@ -2,6 +2,7 @@ package input
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"os"
 )
@@ -15,16 +16,17 @@ func tooLargeToHold() error {
 }
 
 // Hold reads r into memory for random access. It returns a [LimitError] if that takes 2 GiB or more.
+// With [ErrCorrupt] it also returns what could be read.
 func Hold(r io.Reader) (*io.SectionReader, error) {
 	var data bytes.Buffer
 	size, err := data.ReadFrom(io.LimitReader(r, maxInMemory))
-	if err != nil {
+	if err != nil && !errors.Is(err, ErrCorrupt) {
 		return nil, err
 	}
 	if size == maxInMemory {
 		return nil, tooLargeToHold()
 	}
-	return io.NewSectionReader(bytes.NewReader(data.Bytes()), 0, size), nil
+	return io.NewSectionReader(bytes.NewReader(data.Bytes()), 0, size), err
 }
 
 // openStored opens a regular file for random access, and returns a function that closes it.

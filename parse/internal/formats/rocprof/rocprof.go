@@ -43,5 +43,5 @@ func decodeWithoutHeader(line *format.Line, out *format.Records) { out.Add(forma
 func isDatabase(head []byte) bool { return bytes.HasPrefix(head, []byte("SQLite format 3\x00")) }
 
 func refuseDatabase(context.Context, format.File, func(*format.Record) error) error {
-	return format.NoEvents("it is a SQLite database (for rocprofv3, rerun with --output-format csv)")
+	return format.NoEvents("it is a SQLite database (to read rocpd and rpd, pass the format of package parse/rocpd to parse.Formats)")
 }

@@ -1,0 +1,87 @@
+package rocpd
+
+import (
+	"bytes"
+	"encoding/binary"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tracemend/tracemend/model"
+	"github.com/tracemend/tracemend/parse/format"
+)
+
+// A journal lies beside a database while that is being written, so one that is left shows that
+// the writer was killed. On disk the database looks for it. In an archive it is read as a file of the same run.
+
+// journalEndings are what SQLite adds to the name of a database, for a rollback journal and a write-ahead log.
+var journalEndings = []string{"-journal", "-wal"}
+
+// isJournal recognises the header of either kind.
+func isJournal(head []byte) bool {
+	const sectorSizeAt, rollbackPageSizeAt, logPageSizeAt, size = 20, 24, 8, 28
+	if len(head) < size {
+		return false
+	}
+	hasSize := func(at int) bool { return isPageSize(int64(binary.BigEndian.Uint32(head[at:]))) }
+	startsWith := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
+	if startsWith("\x37\x7f\x06\x82") || startsWith("\x37\x7f\x06\x83") {
+		return hasSize(logPageSizeAt)
+	}
+	// Until a rollback journal is first synced, it has zeros for its magic number.
+	rollsBack := startsWith("\xd9\xd5\x05\xf9\x20\xa1\x63\xd7") || startsWith("\x00\x00\x00\x00\x00\x00\x00\x00")
+	return rollsBack && hasSize(sectorSizeAt) && hasSize(rollbackPageSizeAt)
+}
+
+// databaseOf returns the name of a journal's database, or "" if the name is not a journal's.
+func databaseOf(journal string) string {
+	for _, ending := range journalEndings {
+		name, found := strings.CutSuffix(journal, ending)
+		if found {
+			return name
+		}
+	}
+	return ""
+}
+
+// group makes one run of a database and its journal.
+func group(path string, head []byte) format.Member {
+	switch {
+	case isDatabase(head):
+		return format.Member{Run: path}
+	case isJournal(head):
+		return format.Member{Run: databaseOf(path)}
+	}
+	return format.Member{}
+}
+
+func isOnDisk(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.Mode().IsRegular() && info.Size() > 0
+}
+
+func leftover(journal string) loss {
+	return loss{model.DamageTruncated, "the journal " + filepath.Base(journal) +
+		" was left behind, so the database was still being written; it is read as it stands, and later events are missing"}
+}
+
+// journalsBeside reports the journals on disk beside a database.
+func journalsBeside(database string) (losses []loss) {
+	for _, ending := range journalEndings {
+		if isOnDisk(database + ending) {
+			losses = append(losses, leftover(database+ending))
+		}
+	}
+	return losses
+}
+
+// readJournal reports a journal that its database cannot find by itself.
+func readJournal(name string, out *output) error {
+	if !isOnDisk(databaseOf(name)) {
+		err := out.report(leftover(name))
+		if err != nil {
+			return err
+		}
+	}
+	return format.NoEvents("it is the journal of a SQLite database; give the database")
+}
