@@ -51,6 +51,7 @@ func (p *page) verdicts(s *model.Summary) {
 		p.sentence(2, who+": "+p.finding(f.Text), f.Position)
 	}
 	p.more(2, int64(len(s.Findings)), verdicts)
+	p.mixed(s)
 	if rerun := s.Processes; len(rerun) > 0 && rerun[s.MostUrgent().First].Rerun != "" {
 		p.sentence(2, "To find the kernel, rerun with "+rerun[s.MostUrgent().First].Rerun+", and keep both stdout and stderr", model.Position{})
 	}

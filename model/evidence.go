@@ -204,6 +204,9 @@ func (e *evidence) summary(p Process) ProcessSummary {
 		s.Rerun = p.Advice.Cause
 	}
 	s.RerunForTimes = p.Advice.Times
+	if p.Mixed {
+		s.markMixed()
+	}
 	return s
 }
 

@@ -19,6 +19,9 @@ func findings(processes []ProcessSummary) []Finding {
 			continue
 		}
 		f, alike := findingOf(p)
+		if p.Mixed && f.Urgency > 1 {
+			f.Text, alike = f.Text+mixedRemark, alike+mixedRemark
+		}
 		at, ok := index[alike]
 		if !ok {
 			f.First, at = i, len(all)
@@ -59,7 +62,7 @@ func findingOf(p *ProcessSummary) (f Finding, alike string) {
 	case VerdictOpen:
 		call := &p.OpenCalls[0]
 		f.Urgency, f.Position, f.Text = 2, call.Position, f.Text+": "+call.Name
-		if len(call.Behind) > 0 {
+		if len(call.Behind) > 0 && !p.Mixed {
 			f.Text += ", behind " + call.Behind[0].Name
 		}
 		if p.Signal != nil {

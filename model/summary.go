@@ -49,6 +49,7 @@ type ProcessSummary struct {
 	Name    string  `json:"name"`
 	PID     int64   `json:"pid"`
 	Unowned bool    `json:"unowned"` // see [Process]
+	Mixed   bool    `json:"mixed"`   // likewise
 	GPU     string  `json:"gpu"`
 	Runtime string  `json:"runtime"`
 	Verdict Verdict `json:"verdict"`

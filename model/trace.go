@@ -60,6 +60,9 @@ type Process struct {
 	// Unowned marks a group that is no process: it holds the output and faults
 	// of a log with several processes, whose owner the log does not name.
 	Unowned bool
+	// Mixed is true when it stands for several processes whose lines cannot be told apart.
+	// No wait proves anything then, and memory is not added up.
+	Mixed bool
 	// Accounted is true when no device work can be running beyond what the
 	// trace shows, because the log saw the process start or saw earlier work end.
 	Accounted bool

@@ -59,7 +59,7 @@ const (
 	BeginCapture           // work on Queue is recorded into a graph, and not run
 	EndCapture             // of Queue
 	Captured               // on an Instant: the open call is being recorded so
-	Start                  // the first call or message of a process
+	Start                  // a first call of a process; on an Instant, a message that each process prints once
 	Build                  // prepares a graph, and launches nothing
 )
 

@@ -69,7 +69,11 @@ func (s *Shard) Build() {
 		e := &s.queue[i]
 		switch {
 		case e.Process != nil:
-			s.process(e.Process).take(e.Record, &e.At)
+			p := s.process(e.Process)
+			if e.Mixed != p.mixed {
+				p.setMixed(e.Mixed)
+			}
+			p.take(e.Record, &e.At)
 		case e.Record.Kind == format.Output:
 			s.notes(e.Writer).drawOutput(e.Record, &e.At)
 		default:

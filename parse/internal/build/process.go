@@ -27,6 +27,7 @@ type process struct {
 	whole    *correlate.Profile // nil until a record needs it
 	counters counters
 	faults   store.Slots
+	mixed    bool
 }
 
 func newProcess(who *roster.Process, s *store.Store, exits *route.Exits) *process {
@@ -47,11 +48,17 @@ func (p *process) profile() *correlate.Profile {
 	return p.whole
 }
 
+// setMixed says whether the records from here on are of several processes.
+func (p *process) setMixed(mixed bool) {
+	p.mixed, p.heap.Mixed, p.calls.Mixed = mixed, mixed, mixed
+	p.device.SetMixed(mixed)
+}
+
 // take builds one record.
 func (p *process) take(r *format.Record, at *clock.At) {
 	switch r.Kind {
 	case format.Unreadable:
-		p.calls.Excuse(r.Text, at.Line)
+		p.calls.Excuse(r.Text, at)
 	case format.Fact:
 		p.device.UsesWorker()
 	case format.Arguments:
@@ -137,7 +144,7 @@ func (p *process) span(th *pair.Thread, r *format.Record, at *clock.At) {
 	case e.Op == format.Allocate:
 		p.heap.Allocate(r.Out, uint64(e.Bytes), !e.Host, at)
 	case e.Op == format.Free:
-		p.heap.Free(e.Address, at.Line, at)
+		p.heap.Free(e.Address, at, at)
 	}
 }
 
@@ -189,7 +196,7 @@ func (p *process) finish() {
 
 // report tells the roster what only building has shown.
 func (p *process) report() {
-	p.who.Info.Accounted = p.device.Accounted()
+	p.who.Info.Accounted = p.device.Accounted() && !p.who.Info.Mixed
 	if p.whole == nil {
 		return
 	}

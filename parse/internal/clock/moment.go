@@ -37,6 +37,20 @@ type At struct {
 	Latest model.Time
 }
 
+// A Mark is enough of an At to say what it precedes, even in a later file.
+type Mark struct {
+	tick model.Time
+	line int64
+}
+
+// Mark returns the mark of a record.
+func (at *At) Mark() Mark { return Mark{at.Tick, at.Line} }
+
+// Precedes reports whether the marked record stands before another. Late records share a tick, and their lines tell.
+func (m Mark) Precedes(other *At) bool {
+	return m.tick < other.Tick || m.tick == other.Tick && m.line < other.Line
+}
+
 // Lost counts the records of a writer that may be missing so far.
 type Lost uint64
 

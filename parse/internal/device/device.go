@@ -135,13 +135,17 @@ func (d *Device) apply(c *call, ret *pair.Return, at *clock.At) {
 		d.waits.allocated(c, out, at)
 	case format.Free:
 		d.waits.freed(c, at)
-		d.heap.Free(e.Address, c.Start.Line, at)
+		d.heap.Free(e.Address, &c.Start, at)
 	case format.Start:
 		d.start(at)
 	case format.SetDevice:
-		d.queues.setDevice(c.thread, e.Device, d.ledger.pending > 0)
+		if !d.ledger.mixed {
+			d.queues.setDevice(c.thread, e.Device, d.ledger.pending > 0)
+		}
 	case format.GetDevice:
-		d.queues.gotDevice(c.thread, int(out), d.host.threads.NamedCount() <= 1)
+		if !d.ledger.mixed {
+			d.queues.gotDevice(c.thread, int(out), d.host.threads.NamedCount() <= 1)
+		}
 	case format.BeginCapture:
 		d.captures.begin(e.Queue)
 	default:
@@ -159,12 +163,8 @@ func (d *Device) Message(named *pair.Thread, r *format.Record, at *clock.At) {
 	case format.Allocate:
 		d.heap.Allocate(r.Out, uint64(e.Bytes), !e.Host, at)
 	case format.Free:
-		d.heap.Free(e.Address, at.Line, at)
+		d.heap.Free(e.Address, at, at)
 	case format.Start:
-		if d.ledger.account.faulted { // the file goes on with another run
-			d.Finish()
-			d.ledger.account.faulted = false
-		}
 		d.start(at)
 	case format.Captured:
 		open := d.host.threads.Actor(named, canSubmit).Top()
@@ -183,6 +183,14 @@ func (d *Device) Idle(th *pair.Thread) { d.steps.idle(d.host.thread(th)) }
 
 // UsesWorker says that a thread of the runtime submits work after its call has returned.
 func (d *Device) UsesWorker() { d.submitter.worker = true }
+
+// SetMixed says whether the records from here on are of several processes, each with its own queues and current GPU.
+func (d *Device) SetMixed(mixed bool) {
+	d.ledger.mixed = mixed
+	if mixed {
+		d.host.laneGPU = currentGPU{}
+	}
+}
 
 // Submit takes a record that queues work. named is the thread that it names, or nil.
 func (d *Device) Submit(named *pair.Thread, r *format.Record, at *clock.At) {

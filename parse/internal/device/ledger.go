@@ -18,6 +18,7 @@ type ledger struct {
 	pending int    // work that is not proved finished
 	events  table[uint64, target]
 	account account
+	mixed   bool // the work is that of several processes, so the order of a queue proves nothing
 	backlog backlog
 	spare   chunked.Spares[work]
 }
@@ -166,7 +167,7 @@ func (l *ledger) settle(w *work, at *clock.At) {
 }
 
 func (l *ledger) proveQueue(q *queue, upTo uint64, at *clock.At) {
-	if upTo <= q.proved {
+	if upTo <= q.proved || l.mixed {
 		return
 	}
 	q.proved = upTo
@@ -189,7 +190,7 @@ func (l *ledger) proveQueue(q *queue, upTo uint64, at *clock.At) {
 	if !q.isDefault {
 		return
 	}
-	for _, other := range l.queues.active {
+	for _, other := range l.queues.joined() {
 		if other.joins && l.queues.gpus.holds(q.gpu, other) {
 			l.proveQueue(other, upTo, at)
 		}
@@ -228,7 +229,9 @@ func (l *ledger) cancel(w *work, at *clock.At) {
 // shed draws the older half of the pending work without a proof, to bound memory.
 func (l *ledger) shed(at *clock.At) {
 	const why = "too much device work with no proof that it finished; the oldest is drawn without one"
-	l.canvas.Damage(model.DamageOverflow, at.Position, why, at)
+	if !l.mixed { // no proof is to be expected then
+		l.canvas.Damage(model.DamageOverflow, at.Position, why, at)
+	}
 	for _, q := range l.queues.active {
 		half := q.head + (len(q.works)-q.head+1)/2
 		for _, ref := range q.works[q.head:half] {

@@ -15,6 +15,7 @@ type queue struct {
 	inOrder bool
 	joins   bool // it and the default queue wait for each other
 	active  bool // it is in the list of those that may have work pending
+	joined  bool // and in the list of those among them that join
 
 	works  []workRef // in the order submitted; those before head are proved, and others may be
 	head   int

@@ -14,6 +14,7 @@ import (
 type queues struct {
 	byKey  map[queueKey]*queue
 	active []*queue // those that may have work pending
+	joins  []*queue // those of them that the default queue waits for
 	gpus   gpusSeen
 }
 
@@ -100,6 +101,9 @@ func (qs *queues) make(c *call, handle uint64, sawStart bool) {
 	e, gpu := &c.Effect, c.thread.gpu
 	q := qs.of(c.thread, handle, e.Stream)
 	q.inOrder, q.joins = e.InOrder || e.Stream, e.Joins
+	if q.active {
+		qs.activate(q)
+	}
 	switch {
 	case e.NamesDevice:
 		q.gpu, q.placed, qs.gpus.byHandle = e.Device, true, true
@@ -116,6 +120,25 @@ func (qs *queues) activate(q *queue) {
 	if !q.active {
 		q.active, qs.active = true, append(qs.active, q)
 	}
+	if q.joins && !q.joined {
+		q.joined, qs.joins = true, append(qs.joins, q)
+	}
+}
+
+// joined returns the queues that a default queue may have to wait for. The caller may keep the list while it proves work.
+func (qs *queues) joined() []*queue {
+	if !slices.ContainsFunc(qs.joins, (*queue).isIdle) {
+		return qs.joins
+	}
+	var busy []*queue
+	for _, q := range qs.joins {
+		q.joined = !q.isIdle()
+		if q.joined {
+			busy = append(busy, q)
+		}
+	}
+	qs.joins = busy
+	return busy
 }
 
 // setDevice takes a call that chooses a thread's GPU.

@@ -31,7 +31,7 @@ type unsureWaits struct {
 // A home is the GPU that was current when memory was allocated outside any pool.
 type home struct {
 	gpu  int
-	line int64
+	made clock.Mark
 }
 
 // covered appends what the wait c covers.
@@ -57,7 +57,7 @@ func (ws *waits) covered(targets []target, c *call) []target {
 
 // returned takes a successful wait. It draws an arrow from the work that it waited for to its end.
 func (ws *waits) returned(c *call, ret *pair.Return, at *clock.At) {
-	if ws.ledger.account.faulted {
+	if ws.ledger.account.faulted || ws.ledger.mixed {
 		return
 	}
 	if c.Op() == format.WaitDevice {
@@ -149,14 +149,14 @@ func (ws *waits) allocated(c *call, address uint64, at *clock.At) {
 		delete(ws.homes, address)
 		return
 	}
-	ws.homes.set(address, home{c.thread.gpu.number, at.Line})
+	ws.homes.set(address, home{c.thread.gpu.number, at.Mark()})
 }
 
 // freed ends the work that the call c waited for before it freed memory.
 func (ws *waits) freed(c *call, at *clock.At) {
 	e := &c.Effect
 	from, known := ws.homes[e.Address]
-	if !known || from.line > c.Start.Line { // a later allocation at the same address is another thread's
+	if !known || !from.made.Precedes(&c.Start) { // a later allocation at the same address is another thread's
 		return
 	}
 	delete(ws.homes, e.Address)

@@ -13,6 +13,8 @@ import (
 type Heap struct {
 	// SawStart says that the log saw the process start, so that it shows every block.
 	SawStart bool
+	// Mixed says that the blocks are those of several processes, so that their sum means nothing.
+	Mixed bool
 
 	canvas   *store.Canvas
 	blocks   map[uint64]block // by address
@@ -22,7 +24,7 @@ type Heap struct {
 
 type block struct {
 	size     uint64
-	line     int64
+	made     clock.Mark
 	onDevice bool
 }
 
@@ -53,15 +55,15 @@ func (h *Heap) Allocate(address, size uint64, onDevice bool, at *clock.At) {
 	if h.blocks == nil || len(h.blocks) >= maxBlocks {
 		h.blocks = map[uint64]block{}
 	}
-	b := block{size, at.Line, onDevice}
+	b := block{size, at.Mark(), onDevice}
 	h.blocks[address] = b
 	h.record(address, b, false, at)
 }
 
-// Free releases a block that was allocated before the given line. A later one at the same address is another thread's.
-func (h *Heap) Free(address uint64, line int64, at *clock.At) {
+// Free releases a block that was allocated before the release began. A later one at the same address is another thread's.
+func (h *Heap) Free(address uint64, began, at *clock.At) {
 	b, known := h.blocks[address]
-	if known && b.line < line {
+	if known && b.made.Precedes(began) {
 		h.release(address, b, at)
 	}
 }
@@ -80,6 +82,9 @@ func (h *Heap) record(address uint64, b block, freed bool, at *clock.At) {
 		h.onDevice -= int64(b.size)
 	} else {
 		h.onDevice += int64(b.size)
+	}
+	if h.Mixed {
+		return
 	}
 	ticks := !at.Timed
 	track := h.canvas.Track(h.tracks.For(ticks), model.Track{Kind: model.TrackBytes, Name: "allocated device memory"}, ticks)

@@ -19,6 +19,8 @@ type Calls struct {
 	OnIdle func(*Thread)
 	// PrintsExit reports whether the log has shown, before a tick, an exit of a call with this name.
 	PrintsExit func(name string, before model.Time) bool
+	// Mixed says that the calls are those of several processes.
+	Mixed bool
 
 	canvas  *store.Canvas
 	threads *Threads
@@ -137,10 +139,10 @@ func (cs *Calls) overflow(c *Call, at *clock.At) {
 }
 
 // Excuse keeps the calls whose exit may lie in a fragment from looking hung.
-func (cs *Calls) Excuse(fragment string, line int64) {
+func (cs *Calls) Excuse(fragment string, at *clock.At) {
 	for _, th := range cs.threads.SomeBusy() {
 		c := th.Top()
-		if c.Start.Line < line && strings.Contains(fragment, c.Name()) {
+		if c.Start.Mark().Precedes(at) && strings.Contains(fragment, c.Name()) {
 			c.Flags |= format.Optional
 		}
 	}

@@ -20,6 +20,11 @@ type Process struct {
 
 	first model.Time
 	timed bool
+
+	life       life
+	repeats    int        // how many processes had its pid before it
+	namesakes  *namesakes // nil unless some of those may still write
+	mayBeMixed bool       // nothing would tell the lines of the one before from its own
 }
 
 // Adopt takes what a format says about its processes, unless another has said it.
@@ -75,6 +80,14 @@ func (p *Process) pid() int64 {
 // NameOf returns what people would call a process: its rank, host or file, and its pid where
 // that is needed to tell it from others. If the trace has several runs, it names the run too.
 func (r *Roster) NameOf(p *Process, severalRuns bool) string {
+	name := r.baseName(p, severalRuns)
+	if p.repeats > 0 {
+		name += " (run " + strconv.Itoa(p.repeats+1) + ")"
+	}
+	return name
+}
+
+func (r *Roster) baseName(p *Process, severalRuns bool) string {
 	w := p.Writer
 	name := w.name
 	switch {
@@ -83,19 +96,20 @@ func (r *Roster) NameOf(p *Process, severalRuns bool) string {
 	case severalRuns:
 		name += " (" + r.Name + ")"
 	}
+	pidIsNeeded := w.reruns != nil && p.Info.PID != 0
 	labelIsShared := w.name != "" && w.PID != 0 && r.byName[w.name] > 1
 	switch {
 	case p.Info.HasRank && w.rank == 0: // a record has told it
 		return nameOf(format.RankOf(p.Info.Rank), "")
 	case p.Info.Unowned && (name == "" || len(w.Processes) > 0):
 		return join(name, "no one process")
-	case name != "" && len(w.Processes) <= 1 && !labelIsShared:
+	case name != "" && len(w.Processes) <= 1 && !labelIsShared && !pidIsNeeded:
 		return name
 	case p.Info.Unowned:
 		return name
 	case p.pid() != 0:
 		return join(name, "pid "+strconv.FormatInt(p.pid(), 10))
-	case len(w.Processes) > 1:
+	case len(w.Processes) > 1 && len(w.byPID) > 1:
 		return join(name, "process unknown")
 	case w.hasSibling:
 		return "session " + w.session

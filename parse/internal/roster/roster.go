@@ -50,6 +50,8 @@ type Writer struct {
 	byPID   map[int64]*Process
 	latest  *Process
 	unowned *Process
+	clock   int     // its number, or that of the writer whose clock it goes on with
+	reruns  *reruns // nil unless its label has had several runs
 
 	session    string
 	sessions   map[string]*Writer // of the writer of the lines: all of them
@@ -79,7 +81,7 @@ func (r *Roster) Writer(name string, pid int64) *Writer {
 }
 
 func (r *Roster) addWriter(name string) *Writer {
-	w := &Writer{Number: len(r.Writers), name: name}
+	w := &Writer{Number: len(r.Writers), clock: len(r.Writers), name: name}
 	// Output with no label may turn out to be that of the only labelled process, so those two share a store.
 	if w.Number > 1 {
 		w.Store = r.takeStore()
@@ -106,7 +108,7 @@ func (r *Roster) WriterOf(record *format.Record, w *Writer) *Writer {
 	if record.Session != "" && record.Session != w.session {
 		w = r.session(w, record.Session)
 	}
-	return w
+	return w.Current()
 }
 
 // nameOf returns a name such as "rank 3 on node7".
@@ -150,22 +152,33 @@ func (r *Roster) Process(w *Writer, pid int64) *Process {
 	case len(w.Processes) == 1 && w.Processes[0].Info.PID == 0: // only now does a record give its pid
 		p = w.Processes[0]
 		p.Info.PID, w.byPID = pid, map[int64]*Process{pid: p}
+		p.Info.Mixed, p.mayBeMixed, p.namesakes = false, false, nil // pids will tell them apart
+	case w.gone(pid) != nil:
+		p = w.gone(pid)
+		w.byPID[pid] = p
+		w.resume(p)
 	default:
-		p = r.addProcess(w, pid)
-		if len(w.Processes) == 0 {
-			w.byPID = map[int64]*Process{}
-		} else {
-			p.Store = r.takeStore()
-		}
-		w.byPID[pid], w.Processes = p, append(w.Processes, p)
+		p = r.admit(w, pid)
 	}
 	w.latest = p
 	return p
 }
 
+// admit adds a process to w, as the one that a pid stands for from now on.
+func (r *Roster) admit(w *Writer, pid int64) *Process {
+	p := r.addProcess(w, pid)
+	if len(w.Processes) == 0 {
+		w.byPID = map[int64]*Process{}
+	} else {
+		p.Store = r.takeStore()
+	}
+	w.byPID[pid], w.Processes, w.latest = p, append(w.Processes, p), p
+	return p
+}
+
 func (r *Roster) addProcess(w *Writer, pid int64) *Process {
 	p := &Process{Writer: w, Store: w.Store}
-	p.Info = model.Process{ID: model.ProcessID(len(r.Processes)), PID: pid, Clock: w.Number, Host: w.host}
+	p.Info = model.Process{ID: model.ProcessID(len(r.Processes)), PID: pid, Clock: w.clock, Host: w.host}
 	p.SetRank(w.rank)
 	r.Processes = append(r.Processes, p)
 	return p
@@ -197,9 +210,9 @@ func (r *Roster) Owner(w *Writer) *Process {
 // A label that only some output carries, such as one added in Python, is not a process of its own.
 func (r *Roster) NoteWriter(w *Writer) *Writer {
 	if len(w.Processes) == 0 && len(r.Plain().Processes) > 0 {
-		return r.Plain()
+		w = r.Plain()
 	}
-	return w
+	return w.Current()
 }
 
 // Lose says that up to n records may be missing at a line of w.
@@ -210,7 +223,7 @@ func (r *Roster) Lose(w *Writer, n clock.Lost) {
 		affected = r.Writers[:min(len(r.Writers), maxAffected)]
 	}
 	for _, w := range affected {
-		w.Lost += n
+		w.Current().Lost += n
 	}
 }
 

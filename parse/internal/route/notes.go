@@ -82,7 +82,7 @@ func (n *notes) queueOutput(w *roster.Writer, o *output) {
 // damage takes a repair or a loss in the lines of w.
 func (n *notes) damage(w *roster.Writer, kind model.DamageKind, position model.Position, text string) {
 	if kind == model.DamageFragment {
-		n.offerFragment(w, position, text)
+		n.offerFragment(w.Current(), position, text)
 	}
 	w = n.roster.NoteWriter(w)
 	n.damaged[kind]++
@@ -101,7 +101,8 @@ func (n *notes) offerFragment(w *roster.Writer, position model.Position, text st
 	r := n.outbox.records.New(format.Unreadable)
 	r.Text = text[:min(len(text), store.MaxEvidence)]
 	for _, p := range w.Processes[:min(len(w.Processes), maxOffered)] {
-		n.outbox.add(r, w, p).At.Position = position
+		e := n.outbox.add(r, w, p)
+		e.At.Position, e.At.Tick, e.Mixed = position, n.roster.Tick, p.Info.Mixed
 	}
 }
 

@@ -18,6 +18,8 @@ type Event struct {
 	// Process is nil for Output and Damage, which are the writer's. An Unreadable
 	// record with a process is a fragment that may hold the exit of one of its calls.
 	Process *roster.Process
+	// Mixed says that by this record the process was known to stand for several.
+	Mixed bool
 }
 
 // Queues holds the events for each store, in order.

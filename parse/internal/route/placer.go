@@ -55,7 +55,14 @@ func writtenAt(r *format.Record) model.Time {
 func (pl *placer) place(r *format.Record, w *roster.Writer, f *format.Format, firstOfLine bool) {
 	pl.notes.endOutput(w)
 	w.LostBeforeLast = w.Lost
-	p := pl.roster.Process(w, r.PID)
+	if roster.IsStart(r) {
+		w = pl.roster.Start(w, r)
+	}
+	p := pl.roster.ProcessOf(w, r)
+	if p.GoesBack(r) && f.Scan != nil { // only lines come in the order of time
+		p = pl.roster.Restart(w, p, r)
+		w = p.Writer
+	}
 	p.Adopt(f)
 	if isLate(r) {
 		r.Place, pl.sawLate = format.Place(pl.roster.Tick), true

@@ -49,13 +49,16 @@ func (s *sender) send(r *format.Record, w *roster.Writer, f *format.Format, file
 		if r.Kind == format.Exit && r.Category == model.CategoryAPI {
 			s.exits.add(r.Name, model.Time(r.Place))
 		}
-		s.queue(r, s.roster.Process(w, r.PID))
+		s.queue(r, s.roster.ProcessOf(w, r))
 	}
 }
 
 // queue queues a placed record for a process.
 func (s *sender) queue(r *format.Record, p *roster.Process) {
-	at := &s.outbox.add(r, p.Writer, p).At
+	p.Follow(r)
+	e := s.outbox.add(r, p.Writer, p)
+	e.Mixed = p.Info.Mixed
+	at := &e.At
 	at.Position = s.outbox.position(r.File, r.Line)
 	at.Lost, at.Latest, at.Late = p.Writer.Lost, p.Last.Time, isLate(r)
 	at.Tick, at.Time, at.Timed = model.Time(r.Place), r.Time, r.Clock != format.NoClock
@@ -72,7 +75,7 @@ func (s *sender) fact(r *format.Record, w *roster.Writer, f *format.Format, file
 	if r.Name == format.FactExists && r.PID == 0 {
 		return
 	}
-	p := s.roster.Process(w, r.PID)
+	p := s.roster.ProcessOf(w, r)
 	p.Adopt(f)
 	switch {
 	case r.Name == format.FactWorker:
@@ -112,7 +115,7 @@ func (s *sender) fault(r *format.Record, w *roster.Writer, f *format.Format) {
 		p = s.roster.Owner(w)
 	} else {
 		s.placer.place(r, w, f, true)
-		p = s.roster.Process(w, r.PID)
+		p = s.roster.ProcessOf(w, r)
 	}
 	fault := *r.Fault
 	key := blameKey{w, fault.Queue}

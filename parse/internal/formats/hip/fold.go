@@ -1,6 +1,10 @@
 package hip
 
-import "github.com/tracemend/tracemend/parse/format"
+import (
+	"slices"
+
+	"github.com/tracemend/tracemend/parse/format"
+)
 
 // A folder completes the few records that depend on earlier ones. It holds none back.
 type folder struct {
@@ -10,6 +14,9 @@ type folder struct {
 }
 
 func (f *folder) Fold(r *format.Record, out *format.Records) {
+	if r.Effect == starts {
+		f.restart(r)
+	}
 	if r.Form < formCaller && len(f.callers) == 0 {
 		out.Pass(r) // as most records do
 		return
@@ -31,6 +38,13 @@ func (f *folder) Fold(r *format.Record, out *format.Records) {
 	default:
 		out.Pass(r)
 	}
+}
+
+// restart forgets what an earlier process with the pid of r has left behind.
+func (f *folder) restart(r *format.Record) {
+	f.callers = slices.DeleteFunc(f.callers, func(c caller) bool { return c.onThreadOf(r) })
+	delete(f.rings.byPID, r.PID)
+	delete(f.free.names, r.PID)
 }
 
 func (*folder) Flush(format.Break, *format.Records) bool { return false }

@@ -48,9 +48,8 @@ func readFreeMemory(r *format.Record, line *format.Line, out *format.Records) {
 
 // freeMemory decides which samples of free memory count, and names their counters.
 type freeMemory struct {
-	printedWhole bool // a sample has shown that the log's release prints all the bits
-	names        map[object]string
-	hasDevice    map[int64]bool // by pid
+	printedWhole bool                        // a sample has shown that the log's release prints all the bits
+	names        map[int64]map[uint64]string // by pid and device
 }
 
 // fold names the Counter r, and reports whether it can be believed.
@@ -59,23 +58,23 @@ func (fm *freeMemory) fold(r *format.Record) bool {
 	if !fm.printedWhole {
 		return false
 	}
-	r.Name, r.Out = fm.nameOf(object{r.PID, r.Out}), 0
+	r.Name, r.Out = fm.nameOf(r.PID, r.Out), 0
 	return true
 }
 
 // nameOf returns the name of a device's counter. Most processes have one device, so the first needs no address.
-func (fm *freeMemory) nameOf(device object) string {
-	name, known := fm.names[device]
-	if known {
-		return name
+func (fm *freeMemory) nameOf(pid int64, device uint64) string {
+	const first = "free device memory"
+	own := fm.names[pid]
+	switch {
+	case own == nil:
+		if fm.names == nil {
+			fm.names = map[int64]map[uint64]string{}
+		}
+		own = map[uint64]string{device: first}
+		fm.names[pid] = own
+	case own[device] == "":
+		own[device] = fmt.Sprintf("device %#x: %s", device, first)
 	}
-	if fm.names == nil {
-		fm.names, fm.hasDevice = map[object]string{}, map[int64]bool{}
-	}
-	name = "free device memory"
-	if fm.hasDevice[device.pid] {
-		name = fmt.Sprintf("device %#x: %s", device.address, name)
-	}
-	fm.names[device], fm.hasDevice[device.pid] = name, true
-	return name
+	return own[device]
 }

@@ -61,8 +61,11 @@ func readByFirstWord(r *format.Record, line *format.Line, out *format.Records) {
 	case "device", "Device":
 		readFreeMemory(r, line, out)
 	case "Initializing", "Initalizing":
-		r.Effect = starts
-	case "HIP", "Direct", "Gfx", "Using":
+		readStart(r)
+	case "HIP", "Direct":
+		readStart(r)
+		addFacts(r.Text, line, out)
+	case "Gfx", "Using":
 		addFacts(r.Text, line, out)
 	case "":
 		if saysCaptured(r.Text) {
@@ -76,6 +79,17 @@ var (
 	starts     = &format.Effect{Op: format.Start}
 	isCaptured = &format.Effect{Op: format.Captured}
 )
+
+// readStart knows the messages that a runtime prints once, when it starts. On Windows there is only the last kind.
+//
+//	Initializing HSA stack.
+//	Initalizing runtime stack, Enumerated GPU agents = 1
+//	HIP Version: 7.2.53211.e1a6bc5663, Direct Dispatch: 1
+func readStart(r *format.Record) {
+	if lex.HasAny(r.Text, "ing HSA stack", "ing runtime stack", "Direct Dispatch: ") {
+		r.Effect = starts
+	}
+}
 
 // saysCaptured reports whether a message says that the open call goes into a graph.
 func saysCaptured(text string) bool {

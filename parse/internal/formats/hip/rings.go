@@ -95,15 +95,9 @@ func lastBarrierBefore(entries []entry, read uint64) (last int) {
 	return last
 }
 
-// An object is something of a process that the log names by its address.
-type object struct {
-	pid     int64
-	address uint64
-}
-
 // rings follows the hardware queues of a writer's processes.
 type rings struct {
-	byQueue map[object]*ring
+	byPID   map[int64]map[uint64]*ring // and by address
 	aliases aliases
 }
 
@@ -113,7 +107,7 @@ func (rs *rings) fold(r *format.Record, out *format.Records) {
 	if r.Work.Category == model.CategoryKernel {
 		r.Work.Alias = rs.aliases.take()
 	}
-	rs.of(object{r.PID, s.ring}).advance(s, r.Work.Alias, func(alias format.Key) {
+	rs.of(r.PID, s.ring).advance(s, r.Work.Alias, func(alias format.Key) {
 		done := out.New(format.Done)
 		done.Key = alias
 		done.File, done.Line, done.Place = r.File, r.Line, r.Place
@@ -123,14 +117,19 @@ func (rs *rings) fold(r *format.Record, out *format.Records) {
 	})
 }
 
-func (rs *rings) of(queue object) *ring {
-	rg := rs.byQueue[queue]
-	if rg == nil {
-		if rs.byQueue == nil {
-			rs.byQueue = map[object]*ring{}
+func (rs *rings) of(pid int64, address uint64) *ring {
+	own := rs.byPID[pid]
+	if own == nil {
+		if rs.byPID == nil {
+			rs.byPID = map[int64]map[uint64]*ring{}
 		}
+		own = map[uint64]*ring{}
+		rs.byPID[pid] = own
+	}
+	rg := own[address]
+	if rg == nil {
 		rg = new(ring)
-		rs.byQueue[queue] = rg
+		own[address] = rg
 	}
 	return rg
 }

@@ -1,0 +1,12 @@
+package model
+
+// mixedRemark ends an alarming finding on a process that stands for several.
+const mixedRemark = "; several processes are mixed in this log and cannot be told apart"
+
+// markMixed takes out what holds only for a single process.
+func (s *ProcessSummary) markMixed() {
+	s.Mixed, s.PeakDeviceMemory = true, 0
+	for i := range s.Faults {
+		s.Faults[i].Location = "" // the block may be another process's
+	}
+}
