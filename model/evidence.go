@@ -23,11 +23,17 @@ type evidence struct {
 	callCount   int
 	lastCall    SpanID
 	lastKernel  Time
+	lastWork    lastWork
 
 	errors []Message
-	fatal  sighting // the latest error that stops a program
+	fatal  sighting   // the latest error that stops a program
+	ending ending     // the reports on the console that it has not outlived
+	retold []sighting // the reports that only repeat or follow a fault
 	output lastOutput
 	heap
+
+	// absorbed says that it is the kernel's name for another process, which has taken its reports.
+	absorbed bool
 }
 
 // A sighting is a span that a summary may show.
@@ -40,6 +46,8 @@ type sighting struct {
 	stream     string
 	memory     []Region
 	gpu        string
+	testimony
+	claimed bool // it is a report that was moved here from another process, so its id and times tell nothing
 }
 
 const (
@@ -58,7 +66,7 @@ func sightingOf(t *Trace, i int) sighting {
 	if s.Status == StatusFailed && s.Category == CategoryAPI && s.Outputs != "" && strings.ToUpper(s.Outputs) == s.Outputs && s.Outputs[0] >= 'A' {
 		s.Result += " " + s.Outputs // the name of a bare number
 	}
-	return sighting{eventOf(&s), s.ID, s.Start, s.End, s.Category, s.Timing, strings.Clone(s.Stream), s.Memory, gpuOf(&s)}
+	return sighting{eventOf(&s), s.ID, s.Start, s.End, s.Category, s.Timing, strings.Clone(s.Stream), s.Memory, gpuOf(&s), testimonyOf(&s), false}
 }
 
 // inOrderOfEnter orders open calls by their lines. Ids do not always tell, since a format may hold a call back until its log ends.
@@ -91,6 +99,7 @@ func (e *evidence) add(t *Trace, i int, r *row) {
 	case CategoryKernel, CategoryCopy:
 		if r.category() == CategoryKernel {
 			e.lastKernel = max(e.lastKernel, r.start)
+			e.lastWork.saw(i, t.spans.id(r))
 		}
 		if r.status() == StatusUnfinished {
 			if e.workCount++; len(e.work) == 3*maxTracked {
@@ -100,16 +109,23 @@ func (e *evidence) add(t *Trace, i int, r *row) {
 		}
 	case CategoryLog:
 		if r.status() == StatusFailed {
-			e.addError(t.At(i))
+			s := t.At(i)
+			e.addError(s.Text, s.Position)
 		}
 	case CategoryError:
-		e.addError(t.At(i))
-		e.fatal = sightingOf(t, i)
+		e.addFatal(t, i)
+	case CategoryCollective:
+		if r.status() == StatusOK {
+			e.lastWork.saw(i, t.spans.id(r))
+		}
 	case CategoryFault:
 		e.firstFault = cmp.Or(e.firstFault, t.spans.id(r))
 		e.addFault(sightingOf(t, i))
 	case CategoryOutput:
 		e.output.add(i)
+		if e.ending.mayBeOutlived() {
+			e.outlive(e.ending.read(t.At(i).Text))
+		}
 	default:
 	}
 }
@@ -137,12 +153,11 @@ func (e *evidence) fail(t *Trace, i int, r *row) {
 }
 
 // addError counts a message with those that differ only in their numbers. The latest kinds are kept.
-func (e *evidence) addError(s Span) {
-	text := cmp.Or(s.Text, s.Name)
-	if at := slices.IndexFunc(e.errors, func(m Message) bool { return sameWords(m.Text, text) }); at >= 0 {
-		e.errors[at].Count++
-	} else if s.Text != "" {
-		e.errors = append(e.errors[max(len(e.errors)-maxListed+1, 0):], Message{strings.Clone(text), 1, s.Position})
+func (e *evidence) addError(text string, at Position) {
+	if known := slices.IndexFunc(e.errors, func(m Message) bool { return sameWords(m.Text, text) }); known >= 0 {
+		e.errors[known].Count++
+	} else if text != "" {
+		e.errors = append(e.errors[max(len(e.errors)-maxListed+1, 0):], Message{strings.Clone(text), 1, at})
 	}
 }
 
@@ -163,6 +178,7 @@ func sameWords(a, b string) bool {
 
 func (e *evidence) endPart(t *Trace) {
 	e.output.endPart(t)
+	e.lastWork.endPart(t)
 	e.locateFaults(nil)
 }
 
@@ -170,8 +186,8 @@ func (e *evidence) summary(p Process) ProcessSummary {
 	s := ProcessSummary{
 		Name: p.Name, PID: p.PID, Unowned: p.Unowned, GPU: p.GPU, Runtime: p.Runtime, Verdict: VerdictFine,
 		Start: p.Start, End: p.End, Untimed: p.Untimed, Faults: []Fault{}, OpenCalls: []OpenCall{}, OpenCount: e.openCount,
-		Failures: list(e.failures), Echoes: e.echoes, Errors: list(e.errors), LastOutput: e.output.shown(),
-		UnfinishedWork: e.workCount, PeakDeviceMemory: e.peak, Signal: e.output.signal(e.lastCall),
+		Failures: list(e.failures), Echoes: e.echoes, Errors: list(e.errors), LastOutput: list(e.output.lines),
+		UnfinishedWork: e.workCount, PeakDeviceMemory: e.peak,
 	}
 	slices.SortStableFunc(s.Failures, func(a, b FailureCount) int { return cmp.Compare(b.Count, a.Count) })
 	slices.SortFunc(e.work, func(a, b sighting) int { return cmp.Compare(a.id, b.id) })
@@ -185,18 +201,17 @@ func (e *evidence) summary(p Process) ProcessSummary {
 	if e.last.id != 0 {
 		s.FirstFailure, s.LastFailure = new(e.first.Event), new(e.last.Event)
 	}
-	if e.endsAfter(&e.fatal, p.End) {
-		s.FatalError = &Message{cmp.Or(e.fatal.Text, e.fatal.Name), 1, e.fatal.Position}
-	}
+	e.describeEnd(&s, p.End)
+	stoppedFromOutside := s.ErrorKind == ErrorTimeLimit || s.ErrorKind == ErrorStopped || s.ErrorKind == ErrorExit
 	switch {
 	case len(s.Faults) > 0:
 		s.Verdict = VerdictFaulted
-	case e.endsAfter(&e.last, p.End):
+	case e.endsAfter(&e.last, p.End) && s.ErrorKind != ErrorGPUMemory: // whose report says more than the call does
 		s.Verdict = VerdictFailed
+	case len(s.OpenCalls) > 0 && (s.FatalError == nil || stoppedFromOutside):
+		s.Verdict = VerdictOpen
 	case s.FatalError != nil:
 		s.Verdict = VerdictError
-	case len(s.OpenCalls) > 0:
-		s.Verdict = VerdictOpen
 	case s.Signal != nil:
 		s.Verdict = VerdictKilled
 	}

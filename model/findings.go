@@ -15,7 +15,7 @@ func findings(processes []ProcessSummary) []Finding {
 	index := map[string]int{}
 	for i := range processes {
 		p := &processes[i]
-		if p.Unowned && p.Verdict == VerdictFine {
+		if p.Unowned && p.Verdict == VerdictFine && len(p.Errors) == 0 {
 			continue
 		}
 		f, alike := findingOf(p)
@@ -32,7 +32,8 @@ func findings(processes []ProcessSummary) []Finding {
 	faulted := func(f Finding) int { return f.Urgency / 4 }
 	// A launcher's word that some process died says less than what the processes' own lines show.
 	hearsay := func(f Finding) int {
-		if f.Verdict == VerdictKilled && processes[f.First].Unowned {
+		p := &processes[f.First]
+		if p.ErrorKind == ErrorExit || f.Verdict == VerdictKilled && (p.Unowned || p.inKernelLog) {
 			return 1
 		}
 		return 0
@@ -40,7 +41,34 @@ func findings(processes []ProcessSummary) []Finding {
 	slices.SortStableFunc(all, func(a, b Finding) int {
 		return cmp.Or(faulted(b)-faulted(a), hearsay(a)-hearsay(b), len(a.Processes)-len(b.Processes), b.Urgency-a.Urgency)
 	})
+	inOrderOfLog(all, func(f Finding) bool { return f.Verdict == VerdictFaulted })
+	inOrderOfLog(all, func(f Finding) bool { return f.Verdict == VerdictError && hearsay(f) == 0 })
 	return all
+}
+
+// inOrderOfLog reorders some findings among themselves, if they are of one file. The earliest is the likeliest cause of the others.
+func inOrderOfLog(all []Finding, wanted func(Finding) bool) {
+	some := slices.DeleteFunc(slices.Clone(all), func(f Finding) bool { return !wanted(f) })
+	if slices.ContainsFunc(some, func(f Finding) bool { return f.File != some[0].File }) {
+		return
+	}
+	slices.SortStableFunc(some, func(a, b Finding) int { return cmp.Compare(a.Line, b.Line) })
+	for i := range all {
+		if wanted(all[i]) {
+			all[i], some = some[0], some[1:]
+		}
+	}
+}
+
+// sequel returns how the report of a process's end goes on after its first cause at a position, or "".
+// That is the exception that ends a chain, or else a signal.
+func sequel(p *ProcessSummary, cause Position) string {
+	for _, next := range []*Message{p.FatalError, p.lastException, p.Signal} {
+		if next != nil && next.Position != cause {
+			return "; then: " + next.Text
+		}
+	}
+	return ""
 }
 
 // findingOf also returns what processes that end alike have in common.
@@ -52,35 +80,35 @@ func findingOf(p *ProcessSummary) (f Finding, alike string) {
 	case VerdictFailed:
 		f.Urgency, f.Position = 3, p.LastFailure.Position
 		f.Text += ": " + p.LastFailure.Name + " returned " + p.LastFailure.Result
+		if p.ErrorKind != "" {
+			return f.with(sequel(p, f.Position)), f.Text
+		}
 	case VerdictError:
 		f.Urgency, f.Position = 3, p.FatalError.Position
 		f.Text += ": " + p.FatalError.Text
-		if p.Signal != nil {
-			return f.with("; then: " + p.Signal.Text), withoutNumbers(f.Text)
-		}
-		return f, withoutNumbers(f.Text)
+		return f.with(sequel(p, f.Position)), withoutNumbers(f.Text)
 	case VerdictOpen:
 		call := &p.OpenCalls[0]
 		f.Urgency, f.Position, f.Text = 2, call.Position, f.Text+": "+call.Name
 		if len(call.Behind) > 0 && !p.Mixed {
 			f.Text += ", behind " + call.Behind[0].Name
 		}
-		if p.Signal != nil {
-			return f.with("; then: " + p.Signal.Text), f.Text + "; then a signal"
+		if end := sequel(p, f.Position); end != "" {
+			return f.with(end), f.Text + "; then it was stopped"
 		}
 		if call.OpenFor >= 0 {
 			return f.with(fmt.Sprintf("; open for at least %v when the log ends", time.Duration(call.OpenFor))), f.Text
 		}
 	case VerdictKilled:
 		f.Urgency, f.Position = 2, p.Signal.Position
-		return f.with(": " + p.Signal.Text), f.Text
+		return f.with(": " + p.Signal.Text + sequel(p, f.Position)), f.Text
 	default:
 		if p.LastFailure != nil {
 			f.Urgency, f.Position = 1, p.LastFailure.Position
 			f.Text += " at its end, but earlier " + p.LastFailure.Name + " returned " + p.LastFailure.Result
 		} else if len(p.Errors) > 0 {
 			f.Urgency, f.Position = 1, p.Errors[0].Position
-			f.Text += " at its end, but the runtime reported: " + p.Errors[0].Text
+			f.Text += " at its end, but the " + cmp.Or(p.errorsFrom, "runtime") + " reported: " + p.Errors[0].Text
 			return f, withoutNumbers(f.Text)
 		}
 	}

@@ -10,54 +10,36 @@ import (
 // in the input. It lists their numbers, singly or as ranges: "3-5,9,12-14".
 const ArgLines = "lines"
 
-const (
-	shownLines = 5
-	// keptLines leaves room for the backtrace that may follow the report of a signal.
-	keptLines = 200
-)
+const shownLines = 5
 
 // lastOutput is the latest lines that a process printed.
 type lastOutput struct {
-	lines []outputLine
+	lines []Message
 	rows  []int // the latest output spans of the part in hand
 }
 
-type outputLine struct {
-	Message
-	span SpanID
-}
-
 func (o *lastOutput) add(row int) {
-	if len(o.rows) == 2*keptLines {
-		o.rows = slices.Delete(o.rows, 0, keptLines)
+	if len(o.rows) == 2*shownLines {
+		o.rows = slices.Delete(o.rows, 0, shownLines)
 	}
 	o.rows = append(o.rows, row)
 }
 
 // endPart copies the lines that are still wanted, since the part will be gone.
 func (o *lastOutput) endPart(t *Trace) {
-	var newer []outputLine // latest first
-	for i := len(o.rows) - 1; i >= 0 && len(newer) < keptLines; i-- {
+	var newer []Message // latest first
+	for i := len(o.rows) - 1; i >= 0 && len(newer) < shownLines; i-- {
 		s := t.At(o.rows[i])
 		texts := strings.Split(s.Text, "\n")
 		numbers := lineNumbers(&s, len(texts))
-		for k := len(texts) - 1; k >= 0 && len(newer) < keptLines; k-- {
-			newer = append(newer, outputLine{Message{strings.Clone(texts[k]), 1, Position{s.File, numbers[k]}}, s.ID})
+		for k := len(texts) - 1; k >= 0 && len(newer) < shownLines; k-- {
+			newer = append(newer, Message{strings.Clone(texts[k]), 1, Position{s.File, numbers[k]}})
 		}
 	}
 	slices.Reverse(newer)
 	o.lines = append(o.lines, newer...)
-	o.lines = slices.Delete(o.lines, 0, max(len(o.lines)-keptLines, 0))
+	o.lines = slices.Delete(o.lines, 0, max(len(o.lines)-shownLines, 0))
 	o.rows = nil
-}
-
-// shown returns the lines that a summary lists.
-func (o *lastOutput) shown() []Message {
-	messages := []Message{}
-	for _, line := range o.lines[max(len(o.lines)-shownLines, 0):] {
-		messages = append(messages, line.Message)
-	}
-	return messages
 }
 
 // lineNumbers returns where each of the n lines of an output span stands in the input.

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // A fault is one event on a GPU. The driver and each runtime above it may report it, in their own words.
 type fault struct {
 	sighting
 	wordings []string // of its reports
+	pages    []uint64 // all that its reports name, since a fault hits many
+	latest   Time     // when the last of them came
 	located  bool
 	location string
 }
@@ -18,8 +21,24 @@ type fault struct {
 // A packet's dump and the lines of other threads come between them.
 const reportLines = 100
 
+// incidentGap is the longest silence inside one incident in the kernel's log. A driver
+// waits up to a minute for a GPU, and NVIDIA's then thins out its reports.
+const incidentGap = Time(10 * time.Minute)
+
+// maxPages bounds the pages kept for a fault. The kernel prints ten at a time.
+const maxPages = 1 << 10
+
+func faultOf(report sighting) fault {
+	f := fault{sighting: report, wordings: []string{wording(report.Text)}}
+	f.repeat(&report)
+	return f
+}
+
 // addFault takes the report of a fault.
 func (e *evidence) addFault(report sighting) {
+	if report.source != "" && e.followsFault(report) {
+		return
+	}
 	for i := range e.faults {
 		if f := &e.faults[i]; f.isRetoldBy(&report) {
 			f.absorb(report)
@@ -27,7 +46,48 @@ func (e *evidence) addFault(report sighting) {
 		}
 	}
 	if len(e.faults) < maxListed {
-		e.faults = append(e.faults, fault{sighting: report, wordings: []string{wording(report.Text)}})
+		e.faults = append(e.faults, faultOf(report))
+	}
+}
+
+// followsFault takes a report by the kernel or the program, if it belongs to the latest fault.
+// These two tell of one fault again and again, and of all that comes of it.
+func (e *evidence) followsFault(report sighting) bool {
+	if len(e.faults) == 0 {
+		return false
+	}
+	f := &e.faults[len(e.faults)-1]
+	bothInKernelLog := f.source == SourceKernel && report.source == SourceKernel
+	switch {
+	case bothInKernelLog && max(report.start-f.latest, f.latest-report.start) > incidentGap:
+		return false
+	case f.source == report.source && f.Name == report.Name:
+		f.repeat(&report)
+	case f.source != "" && depthOf(report.Name) > depthOf(f.Name):
+		e.retell(f.sighting)
+		*f = faultOf(report)
+	default:
+		f.latest = report.start
+		e.retell(report)
+	}
+	return true
+}
+
+// depthOf ranks the kinds of fault. Within one incident, the deeper causes the shallower, whichever is printed first.
+func depthOf(kind string) int {
+	return slices.Index([]string{FaultReset, FaultHang, FaultMemory, FaultAssertion, FaultHardware}, kind)
+}
+
+func (e *evidence) retell(echo sighting) { e.retold = appendReport(e.retold, echo) }
+
+// repeat notes the time and the page of a further report.
+func (f *fault) repeat(report *sighting) {
+	f.latest = report.start
+	if len(report.memory) == 0 || len(f.pages) == maxPages {
+		return
+	}
+	if page := report.memory[0].Address / pageSize; !slices.Contains(f.pages, page) {
+		f.pages = append(slices.Clip(f.pages), page)
 	}
 }
 
@@ -50,12 +110,13 @@ func (f *fault) isRetoldBy(report *sighting) bool {
 }
 
 func (f *fault) sharesPage(report *sighting) bool {
-	return len(f.memory) > 0 && len(report.memory) > 0 && f.memory[0].Address/pageSize == report.memory[0].Address/pageSize
+	return len(report.memory) > 0 && slices.Contains(f.pages, report.memory[0].Address/pageSize)
 }
 
 // absorb adds what a further report says. The fault goes by the first report that has an address or a kernel.
 func (f *fault) absorb(report sighting) {
-	f.wordings = append(f.wordings, wording(report.Text))
+	f.wordings = append(slices.Clip(f.wordings), wording(report.Text))
+	f.repeat(&report)
 	saysMore := len(f.memory) == 0 && f.Kernel == "" && (len(report.memory) > 0 || report.Kernel != "")
 	if saysMore {
 		f.Position, f.Text = report.Position, report.Text
@@ -65,43 +126,4 @@ func (f *fault) absorb(report sighting) {
 		f.memory, f.located = report.memory, false
 	}
 	f.Kernel, f.Result = cmp.Or(f.Kernel, report.Kernel), cmp.Or(f.Result, report.Result)
-}
-
-// claimFaults returns the evidence on each process, with the faults that name no process
-// moved to the only one that reports the same address. It leaves all as it is.
-func claimFaults(all []*evidence, processes []Process) []evidence {
-	claimed := make([]evidence, len(all))
-	for i, e := range all {
-		claimed[i] = *e
-		claimed[i].faults = slices.Clone(e.faults)
-	}
-	for _, group := range processes {
-		if !group.Unowned {
-			continue
-		}
-		var unclaimed []fault
-		for _, stray := range claimed[group.ID].faults {
-			owners := faultsRetoldBy(&stray.sighting, claimed, group.ID)
-			if len(owners) == 1 {
-				owners[0].absorb(stray.sighting)
-			} else {
-				unclaimed = append(unclaimed, stray)
-			}
-		}
-		claimed[group.ID].faults = unclaimed
-	}
-	return claimed
-}
-
-// faultsRetoldBy returns the faults at the report's address and in its file, but for those of its own group.
-func faultsRetoldBy(report *sighting, all []evidence, own ProcessID) (same []*fault) {
-	for id := range all {
-		for i := range all[id].faults {
-			f := &all[id].faults[i]
-			if ProcessID(id) != own && f.File == report.File && f.sharesPage(report) && f.isRetoldBy(report) {
-				same = append(same, f)
-			}
-		}
-	}
-	return same
 }

@@ -2,7 +2,6 @@ package model
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/tracemend/tracemend/internal/clock"
@@ -77,22 +76,14 @@ func (s *Summarizer) Summary() *Summary {
 	}
 	sum.Damage = s.damage.byKind(s.last.inputs)
 	var clocks []clock.Process
-	claimed := claimFaults(s.evidence, s.last.processes)
+	claimed := claimReports(s.evidence, s.last.processes)
 	for _, p := range s.last.Processes() {
-		if p.End > 0 {
+		if p.End > 0 && !claimed[p.ID].absorbed {
 			sum.Processes = append(sum.Processes, claimed[p.ID].summary(p))
 			clocks = append(clocks, clock.Process{Clock: p.Clock, Start: int64(p.Start), End: int64(p.End)})
 		}
 	}
 	sum.Inputs, sum.ClockGroups = list(s.last.Inputs()), len(clock.Groups(clocks))
-	// A signal with no owner is no finding of its own beside a fault that explains it.
-	if slices.ContainsFunc(sum.Processes, func(p ProcessSummary) bool { return p.Verdict == VerdictFaulted }) {
-		for i := range sum.Processes {
-			if p := &sum.Processes[i]; p.Unowned && p.Verdict == VerdictKilled {
-				p.Verdict = VerdictFine
-			}
-		}
-	}
 	sum.Findings = findings(sum.Processes)
 	if s.invalid != nil {
 		sum.reportInvalid(s.invalid)

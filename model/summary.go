@@ -25,7 +25,7 @@ type Verdict string
 const (
 	VerdictFaulted Verdict = "faulted"
 	VerdictFailed  Verdict = "ends after a failed call"
-	VerdictError   Verdict = "ends with an error" // one of the runtime's that stops a program
+	VerdictError   Verdict = "ends with an error" // an exception, a lack of memory, or another that stops a program
 	VerdictOpen    Verdict = "ends inside a call"
 	VerdictKilled  Verdict = "ends with a fatal signal" // as a shell or launcher reports in its last output
 	VerdictFine    Verdict = "nothing wrong seen"
@@ -73,13 +73,24 @@ type ProcessSummary struct {
 
 	Errors []Message `json:"error_messages"`
 	// FatalError is the error that the process ends with, if it ends with one that stops a program.
-	FatalError *Message  `json:"fatal_error"`
+	// Of several reports on the console, it is the first cause.
+	FatalError *Message `json:"fatal_error"`
+	// ErrorKind is one of [ErrorGPUMemory] and those beside it, or "" if FatalError is none of them.
+	ErrorKind string `json:"fatal_error_kind"`
+	// Aftermath is the reports that only follow from its fault or its first cause, in order.
+	Aftermath []Message `json:"echoes"`
+
 	LastOutput []Message `json:"last_output"`
 	// Signal is the line of output, after the last call, that reports a fatal signal.
 	Signal *Message `json:"fatal_signal"`
 
 	UnfinishedWork   int64  `json:"unfinished_work"`
 	PeakDeviceMemory uint64 `json:"peak_device_bytes"`
+
+	// These only help to word and order the findings.
+	lastException *Message // of a chain
+	errorsFrom    string   // who reported the first of Errors, if not the runtime
+	inKernelLog   bool     // only the kernel tells of its signal
 }
 
 // An Event is the part of a span that a summary shows.

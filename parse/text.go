@@ -45,7 +45,7 @@ func (f *fileReader) routeAll(ctx context.Context, reader *lines.Reader) (err er
 		stage = inTurn[*batch]
 	}
 	scanned := stage(chunks(reader, first), func(b *batch) { reader.Scan(b.Batch) }, func() {})
-	decoded := stage(mended(reader, scanned), func(b *batch) { b.decoded = decode.Lines(b.Lines) }, f.run.halt)
+	decoded := stage(mended(reader, scanned), f.decode, f.run.halt)
 
 	var prelude prelude
 	for b := range decoded {
@@ -58,6 +58,11 @@ func (f *fileReader) routeAll(ctx context.Context, reader *lines.Reader) (err er
 		reader.Release(b.Batch)
 	}
 	return err
+}
+
+func (f *fileReader) decode(b *batch) {
+	decode.Sift(b.Lines, f.run.formats)
+	b.decoded = decode.Lines(b.Lines)
 }
 
 // chunks yields first and the chunks after it.

@@ -161,7 +161,7 @@ type Fault struct {
 
 // The kinds of fault that several emitters report. The summary joins reports of one kind only.
 const (
-	MemoryFault       = "Memory access fault"
+	MemoryFault       = model.FaultMemory
 	HardwareException = "Hardware exception"
 	QueueAbort        = "Queue abort"
 )

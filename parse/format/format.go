@@ -18,7 +18,7 @@ import (
 
 // A Format is one family of records.
 //
-// Scan, Find, IsPiece and Decode must be pure. They run on several goroutines at
+// Scan, Find, Sift, IsPiece and Decode must be pure. They run on several goroutines at
 // once, on lines in any order, and Scan is also asked about trial joins.
 type Format struct {
 	// Name is what a summary calls the format.
@@ -37,6 +37,9 @@ type Format struct {
 	// Find returns the first index above 0 at which a record seems to start, or -1.
 	// Without it, a record is found only at the start of a line or behind a known wrapper.
 	Find func(text string) int
+	// Sift is asked about each line that is left as the program's output, once lines are unwrapped and
+	// mended. It is for rare messages behind any prefix, which need no mending. The line keeps its indent.
+	Sift func(line string) Match
 	// IsPiece reports whether text, at which no record starts, is surely part of one.
 	// Such text counts as damage and not as the program's output.
 	IsPiece func(text string) bool

@@ -22,6 +22,9 @@ type Record struct {
 	// Host and Rank tell processes apart, as a launcher's prefix would. Session does
 	// the same for a file that merges several recordings, in which pids may repeat.
 	Host, Session string
+	// About names the process of a record that someone else wrote, as the kernel does in its log.
+	// That process is kept apart from those that write the lines around it.
+	About string
 
 	// Time is when it happened or, of a Span, when it began.
 	Time model.Time
@@ -50,7 +53,7 @@ type Record struct {
 	Out uint64
 	// Work is set on a record about device work.
 	Work *Work
-	// Fault is set on an Instant that reports a GPU fault.
+	// Fault is set on an Instant that reports a GPU fault, or an error that may be any process's.
 	Fault *Fault
 }
 

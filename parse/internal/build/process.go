@@ -28,6 +28,7 @@ type process struct {
 	counters counters
 	faults   store.Slots
 	mixed    bool
+	errors   store.Slots
 }
 
 func newProcess(who *roster.Process, s *store.Store, exits *route.Exits) *process {
@@ -118,15 +119,19 @@ func (p *process) instant(th *pair.Thread, r *format.Record, at *clock.At) {
 }
 
 func (p *process) fault(r *format.Record, at *clock.At) {
-	track, ticks := model.Track{Kind: model.TrackNotes, Name: "GPU faults"}, !at.Timed
+	track, slots, ticks := model.Track{Kind: model.TrackNotes, Name: "errors"}, &p.errors, !at.Timed
+	s := p.canvas.Span(model.CategoryError, r.Name, at.Position)
+	s.Text, s.Result, s.Extra, s.Status = r.Text, r.Result, r.Extra, r.Status
+	s.Kernel, s.Memory = r.Fault.Kernel, r.Fault.Memory
+	if r.Category != model.CategoryError {
+		track.Name, slots = "GPU faults", &p.faults
+		s.Category, s.Status = model.CategoryFault, model.StatusFailed
+		p.device.Fault(r.Fault, at)
+	}
 	if ticks {
 		track.Name += label.NotMeasured
 	}
-	s := p.canvas.Span(model.CategoryFault, r.Name, at.Position)
-	s.Text, s.Result, s.Extra, s.Status = r.Text, r.Result, r.Extra, model.StatusFailed
-	s.Kernel, s.Memory = r.Fault.Kernel, r.Fault.Memory
-	p.canvas.AddInstant(s, p.canvas.Track(p.faults.For(ticks), track, ticks), at.Moment)
-	p.device.Fault(r.Fault, at)
+	p.canvas.AddInstant(s, p.canvas.Track(slots.For(ticks), track, ticks), at.Moment)
 }
 
 // span builds a whole call, or a whole piece of device work.

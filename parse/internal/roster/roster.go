@@ -98,6 +98,9 @@ func (r *Roster) takeStore() int {
 // WriterOf returns the writer of a record that stands in a line of w. That is
 // another one if the record names a session, or a rank or host where the line has no label.
 func (r *Roster) WriterOf(record *format.Record, w *Writer) *Writer {
+	if record.About != "" {
+		return r.Writer(record.About, record.PID)
+	}
 	namesItself := record.Rank != 0 || record.Host != ""
 	if namesItself && w.name == "" {
 		w = r.Writer(nameOf(record.Rank, record.Host), 0)

@@ -1,65 +1,78 @@
-// Package console reads the reports of GPU faults that runtimes and drivers print with no
-// logging turned on. They have no stamp and name no process.
+// Package console reads the reports of failures that are printed with no logging turned on:
+// by GPU runtimes, the kernel, Python, C++, shells, launchers and Slurm.
 //
-// It takes lines, and gives faults and the kernels that are blamed for them. Its Folder
-// owns the first line of a report that takes two.
+// It takes lines, and gives faults, errors and the kernels that are blamed for them. All that it knows is one
+// table of shapes, in shapes.go. Its Folder owns the reports that take several lines, and the incident in hand.
 package console
 
 import (
+	"slices"
 	"strings"
 
-	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse/format"
 	"github.com/tracemend/tracemend/parse/internal/lex"
 )
 
 // Format is the lines of the table in shapes.go.
 var Format = format.Format{
-	Name:       "GPU fault messages",
+	Name:       "failure reports",
 	Interrupts: true,
 	Scan:       scan,
 	Find:       find,
+	Sift:       sift,
 	Decode:     decode,
 	Fold:       func() format.Folder { return new(folder) },
 }
 
-// scan gives a line the index of its shape plus one as its Form. Body is where the shape's start ends.
+// maxHits is more cues than a report holds.
+const maxHits = 16
+
+// matchOf gives a line the index of its shape plus one as its Form. Body is where its cue is.
+func matchOf(h hit) format.Match {
+	return format.Match{Is: format.Whole, Form: uint8(h.shape + 1), Body: int32(h.at)}
+}
+
+// scan knows only the shapes that lead or interrupt.
 func scan(s string) format.Match {
-	for i := range shapes {
-		sh := &shapes[i]
-		if sh.start[0] != s[0] {
-			continue
+	if !table.leading.mayStart(s) {
+		return format.Match{}
+	}
+	var room [maxHits]hit
+	for _, h := range table.leading.appendHits(room[:0], s) {
+		sh := &shapes[h.shape]
+		switch {
+		case !sh.fits(s, 0):
+		case sh.reach == leads: // a shape before it in the table may fit as well
+			return sift(s)
+		case sh.role == givesReason && strings.Contains(s, "ode: 0x"): // it is the end of a torn line of the HIP log
+		default:
+			m := matchOf(h)
+			if sh.strikes() && !strings.HasSuffix(s, ".") {
+				m.Is = format.Open
+			}
+			return m
 		}
-		end := sh.match(s)
-		if end == 0 {
-			continue
-		}
-		if sh.role == givesReason && strings.Contains(s, "ode: 0x") {
-			break // it is the end of a torn line of the HIP log
-		}
-		m := format.Match{Is: format.Open, Form: uint8(i + 1), Body: int32(end)}
-		if !sh.alarms() || strings.HasSuffix(s, ".") {
-			m.Is = format.Whole
-		}
-		return m
 	}
 	return format.Match{}
 }
 
-// find looks only for the lines that are faults by themselves. The others mean too little inside other text.
+// find looks only for the faults that may strike inside a record. The other shapes are left to sift.
 func find(s string) int {
-	// One of these is in each of them, and a capital is quick to look for.
-	if !lex.HasAny(s, "GPU ", "Queue ", "Memory critical") {
+	if table.striking.next(s, 0) < 0 {
 		return -1
 	}
-	for at := 0; at < len(s); at++ {
-		end := alarmAt(s, at)
+	var room [maxHits]hit
+	hits := table.striking.appendHits(room[:0], s)
+	slices.SortFunc(hits, func(a, b hit) int { return a.at - b.at })
+	from := 1
+	for _, h := range hits {
+		end := shapes[h.shape].endIn(s[h.at:])
 		switch {
 		case end == 0:
-		case at == 0:
-			at = end - 1 // one shape's start can hold another's
-		case !isSearchPattern(s, at, end):
-			return at
+		case h.at == 0:
+			from = max(from, end) // one shape's start can hold another's
+		case h.at >= from && !isSearchPattern(s, h.at, h.at+end):
+			return h.at
 		}
 	}
 	return -1
@@ -72,35 +85,47 @@ func isSearchPattern(s string, at, end int) bool {
 	return quoted && !strings.Contains(s[at:min(end+addressWithin, len(s))], "0x")
 }
 
-// alarmAt returns where the start of a fault's report at s[at:] ends, or 0 if there is none.
-func alarmAt(s string, at int) int {
-	if s[at] < 'A' || s[at] > 'Z' {
-		return 0
+// sift returns the first shape of the table that a line of output fits.
+func sift(line string) format.Match {
+	var room [maxHits]hit
+	hits := room[:0]
+	if text := line[lex.Spaces(line, 0):]; table.starting.mayStart(text) {
+		hits = table.starting.appendHits(hits, text)
 	}
-	for i := range shapes {
-		sh := &shapes[i]
-		if sh.start[0] != s[at] || !sh.alarms() {
-			continue
-		}
-		if size := sh.match(s[at:]); size > 0 {
-			return at + size
+	hits = table.anywhere.appendHits(hits, line)
+	if startsWithType(line) {
+		hits = append(hits, hit{shape: table.ofAnyType})
+	}
+	if len(hits) == 0 {
+		return format.Match{}
+	}
+	slices.SortStableFunc(hits, func(a, b hit) int { return a.shape - b.shape })
+	for _, h := range hits {
+		if shapes[h.shape].fits(line, h.at) {
+			return matchOf(h)
 		}
 	}
-	return 0
+	return format.Match{}
 }
 
-// decode gives one record for a line. It is a Piece unless the line is a whole report by itself.
-func decode(line *format.Line, out *format.Records) {
-	sh := shapeOf(line.Form)
-	rep := sh.read(line.Text, line.Text[line.Body:])
-	if line.Is == format.Partial { // its values cannot be trusted
-		rep.reason, rep.Kernel, rep.Queue, rep.Memory = "", "", 0, nil
+// startsWithType reports whether a line starts as Python's report of an exception does: with
+// a name that has a capital after a dot or a small letter, and then a colon or nothing.
+//
+//	subprocess.TimeoutExpired: Command 'nvcc' timed out after 60 seconds
+func startsWithType(line string) bool {
+	end := lex.Name(line, 0)
+	for end > 0 && end < len(line) && line[end] == '.' {
+		end = lex.Name(line, end+1)
 	}
-	r := out.Add(format.Instant, line)
-	r.Category, r.Status = model.CategoryFault, model.StatusFailed
-	r.Name, r.Result, r.Text, r.Fault = rep.kind, rep.reason, line.Text, &rep.Fault
-	lacksReason := sh.role == opensFault && rep.reason == ""
-	if lacksReason || !sh.alarms() {
-		r.Kind = format.Piece
+	if end < len(line) && line[end] != ':' {
+		return false
 	}
+	for i := 1; i < end; i++ {
+		if isCapital(line[i]) && !isCapital(line[i-1]) && line[i-1] != '_' {
+			return true
+		}
+	}
+	return false
 }
+
+func isCapital(c byte) bool { return 'A' <= c && c <= 'Z' }

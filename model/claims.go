@@ -1,0 +1,248 @@
+package model
+
+import (
+	"slices"
+	"time"
+)
+
+// claims moves reports to the process that they are about. They come from the groups that are
+// no process, and from the kernel's log, whose pids and clock are not those of a container.
+type claims struct {
+	all       []evidence // by process
+	processes []Process
+}
+
+// claimReports returns the evidence on each process, after such moves. It leaves all as it is.
+func claimReports(all []*evidence, processes []Process) []evidence {
+	c := claims{make([]evidence, len(all)), processes}
+	for i, e := range all {
+		c.all[i] = *e
+		c.all[i].faults, c.all[i].errors = slices.Clone(e.faults), slices.Clone(e.errors)
+	}
+	for _, p := range processes {
+		if p.Unowned {
+			c.shareErrors(p.ID)
+			c.shareFaults(p.ID)
+		}
+	}
+	for _, p := range processes {
+		if c.all[p.ID].isOnlyInKernelLog() {
+			c.join(p)
+		}
+	}
+	for _, p := range processes {
+		if p.Unowned {
+			c.shareEchoes(p.ID)
+		}
+	}
+	return c.all
+}
+
+// only returns the one process, other than from, that fits. It returns nil if none or several do.
+func (c *claims) only(from ProcessID, fits func(*evidence, Process) bool) (found *evidence) {
+	for _, p := range c.processes {
+		e := &c.all[p.ID]
+		if p.ID == from || e.absorbed || !fits(e, p) {
+			continue
+		}
+		if found != nil {
+			return nil
+		}
+		found = e
+	}
+	return found
+}
+
+// shareErrors gives a report that names a pid to that process. It drops those after which all processes worked on.
+func (c *claims) shareErrors(group ProcessID) {
+	e := &c.all[group]
+	var left []sighting
+	for _, r := range e.ending.reports {
+		owner := c.only(group, func(other *evidence, p Process) bool {
+			return r.pid != 0 && p.PID == r.pid && !other.isOnlyInKernelLog()
+		})
+		switch {
+		case owner != nil:
+			owner.claim(r)
+		case r.fatal != FatalSurely && c.allWorkAfter(r.Position):
+			e.outlive([]sighting{r})
+		default:
+			left = append(left, r)
+		}
+	}
+	e.ending.reports = left
+}
+
+func (e *evidence) claim(r sighting) {
+	r.claimed = true
+	e.ending.reports = appendReport(e.ending.reports, r)
+}
+
+// allWorkAfter reports whether the processes that work in a file all do so after a line of it.
+func (c *claims) allWorkAfter(at Position) (some bool) {
+	for i := range c.all {
+		work := &c.all[i].lastWork
+		if work.File != at.File {
+			continue
+		}
+		if work.Line < at.Line {
+			return false
+		}
+		some = true
+	}
+	return some
+}
+
+// shareFaults gives each fault of a group to the process that its address or the launcher points to.
+func (c *claims) shareFaults(group ProcessID) {
+	e := &c.all[group]
+	var left []fault
+	for _, stray := range e.faults {
+		retells := func(f fault) bool {
+			return f.File == stray.File && f.sharesPage(&stray.sighting) && f.isRetoldBy(&stray.sighting)
+		}
+		teller := c.only(group, func(other *evidence, _ Process) bool {
+			return !other.isOnlyInKernelLog() && slices.ContainsFunc(other.faults, retells)
+		})
+		if teller != nil {
+			teller.faults[slices.IndexFunc(teller.faults, retells)].absorb(stray.sighting)
+			continue
+		}
+		if owner := c.ownerOf(&stray, group); owner != nil {
+			owner.adopt(stray)
+		} else {
+			left = append(left, stray)
+		}
+	}
+	e.faults = left
+}
+
+// ownerOf returns the only process that has memory at a fault's address, or else the only one that aborted after it.
+func (c *claims) ownerOf(f *fault, group ProcessID) *evidence {
+	owner := c.only(group, func(e *evidence, _ Process) bool { return e.hasMemoryAt(f) && e.wroteTo(f.File) })
+	if owner != nil || len(c.all[group].faults) > 1 {
+		return owner
+	}
+	return c.only(group, func(e *evidence, p Process) bool {
+		abortsAfter := func(r sighting) bool { return r.aborts && r.File == f.File && r.Line > f.Line }
+		return !p.Unowned && len(e.faults) == 0 && slices.ContainsFunc(e.ending.reports, abortsAfter)
+	})
+}
+
+// wroteTo reports whether a process allocated memory in a file. The addresses of another run tell nothing.
+func (e *evidence) wroteTo(file string) bool {
+	for _, a := range e.live {
+		if a.File == file {
+			return true
+		}
+	}
+	return slices.ContainsFunc(e.freed, func(a Allocation) bool { return a.File == file })
+}
+
+func (e *evidence) hasMemoryAt(f *fault) bool {
+	return len(f.memory) > 0 && f.memory[0].Address >= pageSize && e.locate(f.memory[0].Address) != ""
+}
+
+// adopt takes a fault that was reported elsewhere. All of its unfinished work may have been in flight.
+func (e *evidence) adopt(f fault) {
+	f.id, f.claimed = ^SpanID(0), true
+	if len(f.memory) > 0 {
+		f.location = e.locate(f.memory[0].Address)
+	}
+	e.faults = append(e.faults, f)
+}
+
+// isOnlyInKernelLog reports whether the process is one that the kernel tells of.
+func (e *evidence) isOnlyInKernelLog() bool {
+	if len(e.faults) > 0 {
+		return e.faults[0].source == SourceKernel && !e.faults[0].claimed
+	}
+	reports := e.ending.reports
+	return len(reports) > 0 && reports[0].source == SourceKernel && !reports[0].claimed
+}
+
+// join gives all that the kernel says of a process to the one that wrote a log of its own.
+// They are the same if they fault at one address, or have one pid at one time.
+func (c *claims) join(told Process) {
+	e := &c.all[told.ID]
+	same := c.only(told.ID, func(other *evidence, _ Process) bool {
+		return !other.isOnlyInKernelLog() && slices.ContainsFunc(e.faults, func(f fault) bool { return other.faultAt(&f) != nil })
+	})
+	if same == nil {
+		same = c.only(told.ID, func(other *evidence, p Process) bool {
+			return !other.isOnlyInKernelLog() && other.hasPID(p, told.PID) && mayOverlap(p, told)
+		})
+	}
+	if same == nil {
+		return
+	}
+	for _, f := range e.faults {
+		if len(same.faults) == 0 {
+			same.adopt(f)
+		} else {
+			same.retell(f.sighting)
+		}
+	}
+	for _, r := range e.retold {
+		same.retell(r)
+	}
+	for _, r := range e.ending.reports {
+		same.claim(r)
+	}
+	e.absorbed = true
+}
+
+// faultAt returns the fault at one of the pages that the kernel reports, or nil.
+func (e *evidence) faultAt(told *fault) *fault {
+	for i := range e.faults {
+		if told.sharesPage(&e.faults[i].sighting) {
+			return &e.faults[i]
+		}
+	}
+	return nil
+}
+
+// hasPID reports whether p has a pid, by its own lines or by the word of its shell.
+func (e *evidence) hasPID(p Process, pid int64) bool {
+	named := slices.ContainsFunc(e.ending.reports, func(r sighting) bool { return r.pid == pid })
+	return pid != 0 && (p.PID == pid || named)
+}
+
+// mayOverlap reports whether the clocks allow that what the kernel tells is of p, and not of another that had its pid.
+func mayOverlap(p, told Process) bool {
+	const (
+		// The kernel's clock is not steered, and a GPU can hang for a minute before it is reported.
+		slack = Time(10 * time.Minute)
+		// A later reading is a date, which cannot be compared with a time since boot.
+		longestUptime = Time(20 * 365 * 24 * time.Hour)
+	)
+	if p.Untimed || told.Untimed || (p.End > longestUptime) != (told.End > longestUptime) {
+		return true
+	}
+	return told.Start < p.End+slack && p.Start < told.End+slack
+}
+
+// shareEchoes gives the signals and exit statuses that name no process to the one that failed before them.
+func (c *claims) shareEchoes(group ProcessID) {
+	e := &c.all[group]
+	tellsMore := func(r sighting) bool { return r.Name != ErrorSignal && r.Name != ErrorExit }
+	if len(e.ending.reports) == 0 || len(e.faults) > 0 || slices.ContainsFunc(e.ending.reports, tellsMore) {
+		return
+	}
+	first := e.ending.reports[0]
+	explains := func(r sighting) bool {
+		isEarlier := r.File == first.File && r.Line < first.Line
+		return isEarlier && r.Name != ErrorInterrupt && r.Name != ErrorExit
+	}
+	for _, p := range c.processes {
+		other := &c.all[p.ID]
+		if p.ID == group || other.absorbed {
+			continue
+		}
+		_, last := other.lastReports(p.End)
+		if len(other.faults) > 0 || slices.ContainsFunc(last, explains) {
+			other.retold, e.ending.reports = slices.Concat(other.retold, e.ending.reports), nil
+			return
+		}
+	}
+}

@@ -1,0 +1,112 @@
+package console
+
+import "github.com/tracemend/tracemend/model"
+
+// signalShapes is the part of the table on fatal signals, as shells, launchers, debuggers and handlers report them.
+var signalShapes = []shape{
+	{
+		sample: "run.sh: line 3:  4242 Killed                  ./app",
+		kind:   model.ErrorSignal,
+		cues:   signalCues(" "), pattern: `[:：] ?\S+ \d+ ?\S{0,3}[:：] *(?P<pid>\d+) NAME`,
+	}, {
+		sample: "Errore di segmentazione (core dump creato)",
+		kind:   model.ErrorSignal,
+		cues:   signalCues(atStart) + "|(core dumped)", pattern: `(?:^|[\]|:Z] ?)NAME +[(（][^()]*(?i:core|dump|speicher|памят|核心|コア|코어|pamię|núcleo|memória|minne|geheugen|muisti|çekirdek)`,
+	}, {
+		sample:  "[1]    86452 IOT instruction (core dumped)  ./app",
+		kind:    model.ErrorSignal,
+		cues:    signalCues(" ") + "|^zsh: |segmentation fault| abort | killed |bus error|illegal hardware|floating point exception|" + zshAbort,
+		pattern: `^(?:\[\d+\][ +-]+(?:(?P<pid>\d+) +)?|zsh: )(?:NAME|(?P<signal>` + zshNames + "|" + zshAbort + `))(?: |$)`,
+	}, {
+		// Newer shells pad the word and add the command. A program may print the same.
+		sample: "Killed",
+		kind:   model.ErrorSignal, fatal: model.FatalPerhaps,
+		cues: signalCues(atStart), pattern: `^\s*NAME(?:$| {3,}\S)`,
+	}, {
+		sample: "fish: Job 1, './solver' terminated by signal SIGSEGV (Address boundary error)",
+		kind:   model.ErrorSignal,
+		cues:   "^fish: ", pattern: `^fish: .* SIGNAL\b`,
+	}, {
+		sample: "srun: error: node1: task 0: Bus error",
+		kind:   model.ErrorSignal,
+		cues:   "srun: error: |: *** [", pattern: `(?:srun: error: (?P<host>.*): tasks? (?P<task>[\d,-]+):|make(?:\[\d+\])?: \*\*\* \[.*\]) NAME`,
+	}, {
+		sample: "mpirun noticed that process rank 0 with PID 4242 on node n1 exited on signal 11 (Segmentation fault).",
+		kind:   model.ErrorSignal,
+		cues:   "exited on signal ", pattern: `(?:rank (?P<rank>\d+) with PID (?P<pid>\d+) on node (?P<host>\S+) )?exited on signal (?P<signal>\d+) \(`,
+	}, {
+		sample: "[n1:04242] Signal: Aborted (6)",
+		kind:   model.ErrorSignal,
+		cues:   "] Signal: ", pattern: `(?::(?P<pid>\d+))?\] Signal: NAME \(\d+\)`,
+	}, {
+		sample: "[n1:4242:0:4242] Caught signal 11 (Segmentation fault: address not mapped to object at address 0x8)",
+		kind:   model.ErrorSignal,
+		cues:   "KILLED BY SIGNAL:| died from signal|Command terminated by signal|] Caught signal|(interrupted by signal",
+		pattern: `(?:KILLED BY SIGNAL:|rank (?P<rank>\d+) died from signal|^Command terminated by signal|(?::(?P<pid>\d+) *:\d+:\d+)?\] Caught signal|\(interrupted by signal) NUMBER\b`,
+	}, {
+		sample: `Thread 5 "relax" received signal SIGSEGV, Segmentation fault.`,
+		kind:   model.ErrorSignal,
+		cues:   " signal SIG", pattern: `^(?:Thread [\d.]+(?: ".*")?|Program) (?:received|terminated with) signal SIGNAL\b`,
+	}, {
+		sample: "subprocess.CalledProcessError: Command './app' died with <Signals.SIGABRT: 6>.",
+		kind:   model.ErrorSignal,
+		cues:   " signal SIG|died with <Signals.", pattern: `(?:stop reason = signal |died with <Signals\.|process \d+ terminated with signal )SIGNAL\b`,
+	}, {
+		sample: "traceback : Signal 11 (SIGSEGV) received by PID 4242",
+		kind:   model.ErrorSignal,
+		cues:   ") received by PID", pattern: `Signal \d+ \(SIGNAL\) received by PID ?(?P<pid>\d*)`,
+	}, {
+		sample: "*** SIGABRT received at time=1700000000 on cpu 3 ***",
+		kind:   model.ErrorSignal,
+		cues:   "*** SIG", pattern: `\*\*\* SIGNAL .*received`,
+	}, {
+		sample: "Fatal Python error: Aborted",
+		kind:   model.ErrorSignal,
+		cues:   "Fatal Python error: ", pattern: `Fatal Python error: NAME`,
+	}, {
+		sample: "SIGSEGV: segmentation violation",
+		kind:   model.ErrorSignal,
+		cues:   "SIGSEGV: |SIGABRT: |SIGBUS: |SIGILL: |SIGFPE: ", pattern: `(?P<words>SIGNAL: (?:segmentation violation|abort|bus error|illegal instruction|floating-point exception))$`,
+	}, {
+		sample: "ollama.service: Main process exited, code=dumped, status=11/SEGV",
+		kind:   model.ErrorSignal,
+		cues:   "code=dumped, |code=killed, ", pattern: `code=(?:dumped|killed), status=NUMBER/`,
+	},
+}
+
+// exitShapes is the part of the table on what schedulers and launchers say of a job's end.
+var exitShapes = []shape{
+	{
+		sample: "slurmstepd: error: Detected 1 oom_kill event in StepId=4711.batch. Some of the step tasks have been OOM Killed.",
+		kind:   model.ErrorHostMemory, fatal: model.FatalSurely,
+		cues: "oom_kill event|oom-kill event", pattern: `Detected \d+ oom.kill event\S* in (?:StepId=|step )(?P<step>\w+(?:\.\w+)?)`,
+	}, {
+		sample: "srun: error: node1: task 3: Out Of Memory",
+		kind:   model.ErrorHostMemory, fatal: model.FatalSurely,
+		cues: ": Out Of Memory|xceeded job memory limit|exceeded memory limit (|TERM_MEMLIMIT: |PBS: job killed: mem",
+	}, {
+		sample: "slurmstepd: error: *** JOB 4711 ON node1 CANCELLED AT 2024-05-27T21:52:36 DUE TO TIME LIMIT ***",
+		kind:   model.ErrorTimeLimit, fatal: model.FatalSurely,
+		cues: "DUE TO TIME LIMIT", pattern: `\*\*\* (?:JOB|STEP) (?P<job>\S+) (?:ON (?P<host>\S+) )?CANCELLED AT`,
+	}, {
+		sample: "=>> PBS: job killed: walltime 3620 exceeded limit 3600",
+		kind:   model.ErrorTimeLimit, fatal: model.FatalSurely,
+		cues: "PBS: job killed: walltime|TERM_RUNLIMIT: ",
+	}, {
+		sample: "slurmstepd: error: *** JOB 4711 ON node1 CANCELLED AT 2024-05-27T21:52:36 DUE TO NODE FAILURE, SEE SLURMCTLD LOG FOR DETAILS ***",
+		kind:   model.ErrorStopped, fatal: model.FatalSurely,
+		cues: "DUE TO NODE FAILURE|DUE TO PREEMPTION|DUE TO JOB REQUEUE", pattern: `\*\*\* (?:JOB|STEP) (?P<job>\S+) `,
+	}, {
+		sample: "slurmstepd: error: *** JOB 4711 ON node1 CANCELLED AT 2024-05-27T21:52:36 ***",
+		kind:   model.ErrorExit, fatal: model.FatalSurely,
+		cues: " CANCELLED AT ", pattern: `\*\*\* (?:JOB|STEP) (?P<job>\S+) `,
+	}, {
+		sample: "srun: error: node1: tasks 0-7: Exited with exit code 1",
+		kind:   model.ErrorExit, fatal: model.FatalSurely,
+		cues: "Exited with exit code ", pattern: `srun: error: (?P<host>.*): tasks? (?P<task>[\d,-]+): Exited with exit code (?P<status>[1-9]\d*)`,
+	}, {
+		sample: "Process finished with exit code 139",
+		kind:   model.ErrorExit, fatal: model.FatalSurely,
+		cues: "Process finished with exit code |exited with code ", pattern: `^(?:Process finished with exit|\S+ exited with|\S+ rank \d+ exited with) code (?P<status>-?[1-9]\d*)`,
+	},
+}
