@@ -98,7 +98,7 @@ func (p *page) process(s *model.ProcessSummary, several bool) {
 		p.heading("Failures" + of)
 		p.failures(s)
 	}
-	if s.Verdict != model.VerdictFine || len(s.Errors) > 0 {
+	if s.Verdict != model.VerdictFine || len(s.Errors)+len(s.Outlived) > 0 {
 		p.lastWords(s, of)
 	}
 }
@@ -178,6 +178,7 @@ func (p *page) lastWords(s *model.ProcessSummary, of string) {
 	p.more(2, int64(len(s.Aftermath)), echoesShown)
 	messages("Runtime errors", errors, errorsShown)
 	p.more(2, int64(len(s.Errors)), errorsShown)
+	messages("Errors that it outlived", s.Outlived, listed)
 	messages("Last output", s.LastOutput, listed)
 }
 

@@ -17,7 +17,7 @@ func claimReports(all []*evidence, processes []Process) []evidence {
 	c := claims{make([]evidence, len(all)), processes}
 	for i, e := range all {
 		c.all[i] = *e
-		c.all[i].faults, c.all[i].errors = slices.Clone(e.faults), slices.Clone(e.errors)
+		c.all[i].faults = slices.Clone(e.faults)
 	}
 	for _, p := range processes {
 		if p.Unowned {

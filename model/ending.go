@@ -11,9 +11,8 @@ type ending struct {
 	reports []sighting
 	signs   signsOfLife // in the output since the last of them
 	// doubted is the latest report that was outlived, if it looked fatal. Other processes may have printed what came after it.
-	doubted []sighting
-	// outlived is the position of the first report that was.
-	outlived Position
+	doubted  []sighting
+	outlived []sighting // all that were
 }
 
 // lastWork is the latest kernel or collective of a process.
@@ -68,10 +67,7 @@ func (e *evidence) addFatal(t *Trace, i int) {
 // outlive lists reports among the errors that did not end the process.
 func (e *evidence) outlive(reports []sighting) {
 	for _, r := range reports {
-		if len(e.errors) == 0 {
-			e.ending.outlived = r.Position
-		}
-		e.addError(r.words(), r.Position)
+		e.ending.outlived = appendReport(e.ending.outlived, r)
 	}
 }
 
@@ -157,7 +153,7 @@ func (e *evidence) describeEnd(s *ProcessSummary, end Time) {
 		s.FatalError = &Message{cmp.Or(e.fatal.Text, e.fatal.Name), 1, e.fatal.Position}
 	}
 	if at := slices.IndexFunc(reports, func(r sighting) bool { return r.Name == ErrorSignal }); at >= 0 {
-		s.Signal, s.inKernelLog = reports[at].message(), reports[at].source == SourceKernel
+		s.Signal = reports[at].message()
 	}
 	if len(reports) > 0 && len(s.Faults) == 0 && s.FatalError == nil {
 		at := firstCause(reports)
@@ -168,12 +164,8 @@ func (e *evidence) describeEnd(s *ProcessSummary, end Time) {
 			outlived = append(outlived, cause)
 		}
 	}
-	e.errors = slices.Clone(e.errors)
-	e.outlive(outlived)
-	s.Errors, s.Aftermath = list(e.errors), tally(slices.Concat(e.retold, reports))
-	if len(s.Errors) > 0 && s.Errors[0].Position == e.ending.outlived {
-		s.errorsFrom = SourceProgram
-	}
+	s.Outlived, s.Aftermath = tally(slices.Concat(e.ending.outlived, outlived)), tally(slices.Concat(e.retold, reports))
+	s.InKernelLog = e.isOnlyInKernelLog()
 }
 
 func (s *ProcessSummary) takeCause(cause *sighting, echoes []sighting) {
@@ -186,7 +178,7 @@ func (s *ProcessSummary) takeCause(cause *sighting, echoes []sighting) {
 	for _, r := range echoes {
 		endsChain := r.Name == ErrorException && cause.Name != ErrorGPUMemory && r.Line > cause.Line
 		if endsChain && !sameWords(r.words(), cause.words()) {
-			s.lastException = r.message()
+			s.LastException = r.message()
 		}
 	}
 }

@@ -15,7 +15,7 @@ func findings(processes []ProcessSummary) []Finding {
 	index := map[string]int{}
 	for i := range processes {
 		p := &processes[i]
-		if p.Unowned && p.Verdict == VerdictFine && len(p.Errors) == 0 {
+		if p.Unowned && p.Verdict == VerdictFine && len(p.Outlived) == 0 {
 			continue
 		}
 		f, alike := findingOf(p)
@@ -33,7 +33,7 @@ func findings(processes []ProcessSummary) []Finding {
 	// A launcher's word that some process died says less than what the processes' own lines show.
 	hearsay := func(f Finding) int {
 		p := &processes[f.First]
-		if p.ErrorKind == ErrorExit || f.Verdict == VerdictKilled && (p.Unowned || p.inKernelLog) {
+		if p.ErrorKind == ErrorExit || f.Verdict == VerdictKilled && (p.Unowned || p.InKernelLog) {
 			return 1
 		}
 		return 0
@@ -63,7 +63,7 @@ func inOrderOfLog(all []Finding, wanted func(Finding) bool) {
 // sequel returns how the report of a process's end goes on after its first cause at a position, or "".
 // That is the exception that ends a chain, or else a signal.
 func sequel(p *ProcessSummary, cause Position) string {
-	for _, next := range []*Message{p.FatalError, p.lastException, p.Signal} {
+	for _, next := range []*Message{p.FatalError, p.LastException, p.Signal} {
 		if next != nil && next.Position != cause {
 			return "; then: " + next.Text
 		}
@@ -108,7 +108,11 @@ func findingOf(p *ProcessSummary) (f Finding, alike string) {
 			f.Text += " at its end, but earlier " + p.LastFailure.Name + " returned " + p.LastFailure.Result
 		} else if len(p.Errors) > 0 {
 			f.Urgency, f.Position = 1, p.Errors[0].Position
-			f.Text += " at its end, but the " + cmp.Or(p.errorsFrom, "runtime") + " reported: " + p.Errors[0].Text
+			f.Text += " at its end, but the runtime reported: " + p.Errors[0].Text
+			return f, withoutNumbers(f.Text)
+		} else if len(p.Outlived) > 0 {
+			f.Urgency, f.Position = 1, p.Outlived[0].Position
+			f.Text += " at its end, but the program reported: " + p.Outlived[0].Text
 			return f, withoutNumbers(f.Text)
 		}
 	}

@@ -28,7 +28,7 @@ var lineWeights = sync.OnceValue(func() []lineWeight {
 		// Process finished with exit code 0
 		{regexp.MustCompile(`exit(?:ed with)? (?:code|status):? 0\b|\bexits successfully`), weightOfConclusion},
 		// Frames, the source lines under them, and the tables of a launcher.
-		{regexp.MustCompile(`^(?:\s|#\d|frame #|wandb:|[-=*+|^~│╭╰])|[\]:)] {3,}\S|0x[0-9a-f]{6}|\.so\b`), 0},
+		{regexp.MustCompile(`^(?:\s\s|\t| ?#\d| ?frame #|wandb:|[-=*+|^~│╭╰])|[\]:)] {3,}\S|0x[0-9a-f]{6}|\.so\b`), 0},
 		// The advice under an error: "Please retry with a smaller batch."
 		{regexp.MustCompile(`\b(?:please|consider|you|your|see|if)\b`), 0},
 		// Download failed, retrying in 5 s
@@ -38,7 +38,7 @@ var lineWeights = sync.OnceValue(func() []lineWeight {
 		// 40%|####      | 4/10 [00:04<00:06, 1.0it/s]
 		{regexp.MustCompile(`\d%\|`), weightOfBar},
 		// Training complete.
-		{regexp.MustCompile(`^(?:all )?(?:done|finished|success|ok)\W*$|\b(?:training|run|evaluation|startup|tests?) (?:is |has )?(?:complete|finished|done|passed)|(?:completed|finished) successfully`), weightOfConclusion},
+		{regexp.MustCompile(`^ ?(?:all )?(?:done|finished|success|ok)\W*$|\b(?:training|run|evaluation|startup|tests?) (?:is |has )?(?:complete|finished|done|passed)|(?:completed|finished) successfully`), weightOfConclusion},
 		// step 120 loss 0.31
 		{regexp.MustCompile(`\b(?:step|iter|iteration|epoch|batch|loss|accuracy)\b\W{0,4}\d|\b200 ok\b|tokens?/s|\bit/s|running on|listening on|\bsav(?:ed|ing)\b`), weightOfProgress},
 	}

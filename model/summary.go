@@ -53,6 +53,8 @@ type ProcessSummary struct {
 	GPU     string  `json:"gpu"`
 	Runtime string  `json:"runtime"`
 	Verdict Verdict `json:"verdict"`
+	// InKernelLog says that the input has nothing of the process but what the kernel tells.
+	InKernelLog bool `json:"in_kernel_log"`
 	// Rerun is the setting that would settle what is left open, if anything is.
 	Rerun string `json:"rerun"`
 	// RerunForTimes is the setting that would measure what the log does not.
@@ -77,6 +79,10 @@ type ProcessSummary struct {
 	FatalError *Message `json:"fatal_error"`
 	// ErrorKind is one of [ErrorGPUMemory] and those beside it, or "" if FatalError is none of them.
 	ErrorKind string `json:"fatal_error_kind"`
+	// LastException is the exception that a first cause has led to, if that is another.
+	LastException *Message `json:"last_exception"`
+	// Outlived is the errors on the console that did not end the process.
+	Outlived []Message `json:"outlived_errors"`
 	// Aftermath is the reports that only follow from its fault or its first cause, in order.
 	Aftermath []Message `json:"echoes"`
 
@@ -86,11 +92,6 @@ type ProcessSummary struct {
 
 	UnfinishedWork   int64  `json:"unfinished_work"`
 	PeakDeviceMemory uint64 `json:"peak_device_bytes"`
-
-	// These only help to word and order the findings.
-	lastException *Message // of a chain
-	errorsFrom    string   // who reported the first of Errors, if not the runtime
-	inKernelLog   bool     // only the kernel tells of its signal
 }
 
 // An Event is the part of a span that a summary shows.

@@ -93,7 +93,7 @@ func sift(line string) format.Match {
 		hits = table.starting.appendHits(hits, text)
 	}
 	hits = table.anywhere.appendHits(hits, line)
-	if startsWithType(line) {
+	if startsWithType(strings.TrimPrefix(line, " ")) { // PyTorch puts a space after its label
 		hits = append(hits, hit{shape: table.ofAnyType})
 	}
 	if len(hits) == 0 {

@@ -123,10 +123,10 @@ func compile(pattern string) *regexp.Regexp {
 
 func (sh *shape) regexp() *regexp.Regexp { return table.patterns[sh]() }
 
-// around returns the part of a line that a report with its cue at an index can take. A line can be very long.
+// around returns the part of a line that a report with its cue at an index can take, without its indent. A line can be very long.
 func around(line string, at int) string {
 	const before, after = 1 << 10, 2 << 10
-	return strings.ToValidUTF8(line[max(at-before, 0):min(at+after, len(line))], "")
+	return strings.TrimLeft(line[max(at-before, 0):min(at+after, len(line))], " \t")
 }
 
 // fits reports whether a line with one of the shape's cues at an index is of that shape.
