@@ -48,6 +48,9 @@ func (a *sighting) words() string { return cmp.Or(a.Result, strings.TrimSpace(a.
 
 func (a *sighting) message() *Message { return &Message{a.words(), 1, a.Position} }
 
+// isLoneWord reports whether the report is only the name of a signal, which a program may print for its own reasons.
+func (a *sighting) isLoneWord() bool { return a.Name == ErrorSignal && a.fatal == FatalPerhaps }
+
 // addFatal takes an error.
 func (e *evidence) addFatal(t *Trace, i int) {
 	report := sightingOf(t, i)
@@ -87,7 +90,7 @@ func (en *ending) has(fatal string) bool {
 
 // read takes output that follows the reports. It gives them up, and returns them, if it shows that the process went on.
 func (en *ending) read(output string) (outlived []sighting) {
-	isLoneWord := len(en.reports) == 1 && en.reports[0].Name == ErrorSignal
+	isLoneWord := len(en.reports) == 1 && en.reports[0].isLoneWord()
 	needed := enoughAfterCaught
 	if en.has(FatalLikely) {
 		needed = enoughAfterUncaught
@@ -137,10 +140,11 @@ func (e *evidence) lastReports(end Time) (outlived, last []sighting) {
 		case r.fatal != FatalSurely:
 			goesOn = r.id < e.lastWork.id || r.id < e.lastCall && !e.endsAfter(&r, end)
 		}
-		if goesOn {
-			outlived = append(outlived, r)
-		} else {
+		switch {
+		case !goesOn:
 			last = append(last, r)
+		case !r.isLoneWord():
+			outlived = append(outlived, r)
 		}
 	}
 	return outlived, last

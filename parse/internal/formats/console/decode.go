@@ -109,6 +109,8 @@ var (
 	messageStart = lazily(`(?:\w+\.)*[A-Z]\w*(?:Error|Exception)(?:\(\w+\))?(?:: |$)|\b(?:CUDA|HIP|ROCm|SYCL) (?:error|out of)|slurmstepd\S*: `)
 	// Stamps and labels in brackets, a journal's tag, and the "what():" of C++.
 	prefixes = lazily(`^(?:\s+|\[[^\]]*[ \d][^\]]*\]:?\s|\([^)]*pid=[^)]*\)|[\w :.+-]*\w\[\d+\]: |what\(\):)*`)
+	// The command of a child, which would push the way that it died out of sight.
+	longCommand = lazily(`(Command '.{30}).+(.{30}' (?:died|returned|timed))`)
 	// What PyTorch advises after the sizes of a failed allocation.
 	advice = lazily(` (?:Process \d+ has |Including non-PyTorch|Of the allocated memory|If reserved |See documentation)`)
 )
@@ -152,7 +154,7 @@ func heartOf(line string, sh *shape) string {
 	if found := advice().FindStringIndex(line); found != nil {
 		line = line[:found[0]]
 	}
-	return line
+	return longCommand().ReplaceAllString(line, "$1…$2")
 }
 
 // shortened keeps a message to what a verdict can quote. The event has the whole line.

@@ -80,17 +80,24 @@ func secondOf(r *format.Record) (second int64) {
 type kernelLog struct {
 	held     *format.Record // a report that later lines may add to
 	incident incident
-	// quiet is the first line that shows a GPU driver at work. It is the log's one event if there is no report.
+	// quiet is the first line that shows a GPU driver at work. It is an event, so that a healthy log has a verdict too.
 	quiet    *format.Record
-	reported bool
+	hadQuiet bool
+	latest   subject // of any report
+}
+
+// A subject is what a report is about: a process, or else a GPU.
+type subject struct {
+	name string
+	pid  int64
 }
 
 // An incident is a fault with all that follows from it.
 type incident struct {
-	about, device string
-	pid           int64
-	second, line  int64 // of its latest report
-	spreads       bool  // one bad GPU resets all that are linked to it
+	subject
+	device       string
+	second, line int64 // of its latest report
+	spreads      bool  // one bad GPU resets all that are linked to it
 }
 
 const (
@@ -105,14 +112,14 @@ const (
 func (k *kernelLog) take(r *format.Record, role role, out *format.Records) {
 	switch {
 	case role == kernelIsWell:
-		if k.quiet == nil {
-			k.quiet = kept(r)
+		if !k.hadQuiet {
+			k.quiet, k.hadQuiet = kept(r), true
+			return
 		}
 	case role == kernelDetails:
 		k.addDetails(r)
 	case r.Category == model.CategoryError: // which is the host's, and may fall among the lines of a GPU's report
-		r.About, r.PID = subjectOf(r)
-		k.reported = true
+		k.attribute(r, subjectOf(r))
 		passAsEvent(r, out)
 		return
 	default:
@@ -145,7 +152,7 @@ func sameOrUnknown(a, b string) bool { return a == b || a == "" || b == "" }
 
 // includes reports whether r is close enough to the incident, and of its GPU.
 func (in *incident) includes(r *format.Record) bool {
-	if in.about == "" || !in.spreads && !sameOrUnknown(in.device, valueOf(r, "device")) {
+	if in.name == "" || !in.spreads && !sameOrUnknown(in.device, valueOf(r, "device")) {
 		return false
 	}
 	if second := secondOf(r); second != 0 && in.second != 0 {
@@ -160,39 +167,43 @@ func (k *kernelLog) release(out *format.Records) {
 		return
 	}
 	r := out.New(format.Instant)
-	*r, k.held, k.reported = *k.held, nil, true
+	*r, k.held = *k.held, nil
 	describeAccess(r)
-	r.About, r.PID = subjectOf(r)
-	in := &k.incident
+	in, own := &k.incident, subjectOf(r)
 	// The job that times out after a fault may be anyone's, but a process that faults is itself to blame.
-	standsAlone := r.PID != 0 && r.PID != in.pid && (r.Name != model.FaultHang || in.pid == 0) && !in.spreads
-	if standsAlone || !in.includes(r) {
-		*in = incident{about: r.About, pid: r.PID, device: valueOf(r, "device")}
+	isVictim := in.spreads || r.Name == model.FaultHang && in.pid != 0
+	namesAnother := own.pid != 0 && own.pid != in.pid
+	if namesAnother && !isVictim || !in.includes(r) {
+		*in = incident{subject: own, device: valueOf(r, "device")}
 	}
-	r.About, r.PID = in.about, in.pid
+	k.attribute(r, in.subject)
 	in.second, in.line, in.spreads = secondOf(r), r.Line, in.spreads || r.Name == model.FaultHardware
+}
+
+func (k *kernelLog) attribute(r *format.Record, to subject) {
+	r.About, r.PID, k.latest = to.name, to.pid, to
 }
 
 // end is called where the lines of the log end.
 func (k *kernelLog) end(out *format.Records) {
 	k.release(out)
-	if k.quiet == nil || k.reported {
+	if k.quiet == nil {
 		return
 	}
 	r, q := out.New(format.Instant), k.quiet
-	r.Category, r.Name, r.Text, r.About = model.CategoryLog, q.Result, q.Text, model.SourceKernel
-	r.File, r.Line, r.Time, r.Clock = q.File, q.Line, q.Time, q.Clock
-	k.reported = true
+	r.Category, r.Name, r.Text, r.File, r.Line = model.CategoryLog, q.Result, q.Text, q.File, q.Line
+	// Beside a report, it makes no process of its own, which would be called fine.
+	k.attribute(r, cmp.Or(k.latest, subject{name: model.SourceKernel}))
+	k.quiet = nil
 }
 
-// subjectOf returns the name and the pid of what a report is about: a process, or else a GPU.
-func subjectOf(r *format.Record) (name string, pid int64) {
+func subjectOf(r *format.Record) subject {
 	const suffix = " (" + model.SourceKernel + ")"
-	pid = lex.Int(valueOf(r, model.ArgPID))
+	pid := lex.Int(valueOf(r, model.ArgPID))
 	if pid > 0 {
-		return fmt.Sprintf("%s, pid %d%s", cmp.Or(valueOf(r, "process"), "a process"), pid, suffix), pid
+		return subject{fmt.Sprintf("%s, pid %d%s", cmp.Or(valueOf(r, "process"), "a process"), pid, suffix), pid}
 	}
-	return strings.TrimSpace("GPU "+valueOf(r, "device")) + suffix, 0
+	return subject{name: strings.TrimSpace("GPU "+valueOf(r, "device")) + suffix}
 }
 
 // describeAccess adds to the reason of one of amdgpu's page faults where it was, and who read or wrote there.

@@ -157,7 +157,7 @@ var programShapes = []shape{
 	}, {
 		sample: "Warning: Ran out of memory when regular VAE decoding, retrying with tiled VAE decoding.",
 		kind:   model.ErrorGPUMemory,
-		cues: "Ran out of memory when ", pattern: `, retrying`,
+		cues:   "Ran out of memory when ", pattern: `, retrying`,
 	}, {
 		sample: "XlaRuntimeError: RESOURCE_EXHAUSTED: Out of memory while trying to allocate 8589934592 bytes.",
 		kind:   model.ErrorGPUMemory,

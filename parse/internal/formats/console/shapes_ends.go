@@ -39,9 +39,9 @@ var signalShapes = []shape{
 		kind:   model.ErrorSignal,
 		cues:   "] Signal: ", pattern: `(?::(?P<pid>\d+))?\] Signal: NAME \(\d+\)`,
 	}, {
-		sample: "[n1:4242:0:4242] Caught signal 11 (Segmentation fault: address not mapped to object at address 0x8)",
-		kind:   model.ErrorSignal,
-		cues:   "KILLED BY SIGNAL:| died from signal|Command terminated by signal|] Caught signal|(interrupted by signal",
+		sample:  "[n1:4242:0:4242] Caught signal 11 (Segmentation fault: address not mapped to object at address 0x8)",
+		kind:    model.ErrorSignal,
+		cues:    "KILLED BY SIGNAL:| died from signal|Command terminated by signal|] Caught signal|(interrupted by signal",
 		pattern: `(?:KILLED BY SIGNAL:|rank (?P<rank>\d+) died from signal|^Command terminated by signal|(?::(?P<pid>\d+) *:\d+:\d+)?\] Caught signal|\(interrupted by signal) NUMBER\b`,
 	}, {
 		sample: `Thread 5 "relax" received signal SIGSEGV, Segmentation fault.`,
