@@ -102,16 +102,16 @@ func (e *chromeEncoder) describe(l *layout) {
 		b = fmt.Appendf(b, `"otherData":{"base_ns":"%d"},`, e.base)
 	}
 	b = append(b, `"traceEvents":[`...)
-	name := func(what string, pid, tid int32, name string, rank int) {
+	name := func(what string, pid, tid int32, name string, more []byte, rank int) {
 		b = e.quote(fmt.Appendf(b, "\n"+`{"ph":"M","pid":%d,"tid":%d,"name":"%s_name","args":{"name":`, pid, tid, what), name)
-		b = fmt.Appendf(b, "}},\n"+`{"ph":"M","pid":%d,"tid":%d,"name":"%s_sort_index","args":{"sort_index":%d}},`, pid, tid, what, rank)
+		b = fmt.Appendf(append(b, more...), "}},\n"+`{"ph":"M","pid":%d,"tid":%d,"name":"%s_sort_index","args":{"sort_index":%d}},`, pid, tid, what, rank)
 	}
 	for i, p := range l.processes {
-		name("process", p.pid, p.pid, p.Name, i)
+		name("process", p.pid, p.pid, p.Name, e.aboutProcess(&p), i)
 	}
 	for _, ln := range l.lanes {
 		if track := &l.tracks[ln.track]; track.Kind < model.TrackBytes {
-			name("thread", l.processes[ln.process].pid, ln.tid, track.Name, int(l.laneOf[ln.track]))
+			name("thread", l.processes[ln.process].pid, ln.tid, track.Name, e.aboutTrack(track), int(l.laneOf[ln.track]))
 		}
 	}
 	if len(l.processes) > 0 {

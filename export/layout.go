@@ -61,7 +61,7 @@ func newLayout(ctx context.Context, t *model.Trace) (*layout, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	l := &layout{trace: t, tracks: t.Tracks(), withFile: len(t.Inputs()) > 1}
+	l := &layout{trace: t, tracks: t.Tracks(), withFile: namesFiles(t)}
 	tracks, rank := rankTracks(t)
 	var waves []uint8
 	var invalid error

@@ -128,7 +128,7 @@ type Allocation struct {
 // DamageKind names what was wrong with the input.
 type DamageKind string
 
-// The kinds of damage. Only the first two lose nothing.
+// The kinds of damage. Only the first two, and mended JSON, lose nothing.
 const (
 	DamageTorn      DamageKind = "torn line rejoined"   // its pieces were found and joined
 	DamageRepeated  DamageKind = "repeated line"        // the second copy was dropped
@@ -138,9 +138,10 @@ const (
 	DamageHole      DamageKind = "missing lines"        // marked as left out, or shown by ids
 	DamageLostExit  DamageKind = "lost return"          // a call whose return is not in the log
 	DamageTime      DamageKind = "bad timestamp"        // far from its neighbours, reversed or rounded
-	DamageTruncated DamageKind = "truncated input"      // compressed data ends early or is corrupt
+	DamageTruncated DamageKind = "truncated input"      // a profile or compressed data ends early, or is corrupt
 	DamageOverflow  DamageKind = "too much held open"   // a cap on pending state was passed
 	DamageLongLine  DamageKind = "line too long"        // only its start is kept
+	DamageMended    DamageKind = "invalid JSON mended"  // it is read as its writer meant it
 	DamageDropped   DamageKind = "lines dropped by Ray" // rerun with RAY_DEDUP_LOGS=0
 )
 

@@ -44,13 +44,22 @@ func (f *fileReader) read(ctx context.Context) error {
 	head, contents := peek(raw)
 	claims := func(f *format.Format) bool { return f.Claims != nil && f.Claims(head) }
 	if claimant := slices.IndexFunc(f.run.formats, claims); claimant >= 0 {
-		return f.end(f.readWhole(ctx, uint8(claimant), contents))
+		if f.isPassedOver(f.run.formats[claimant], head) {
+			return &noRecords{cause: "it is a trace that tracemend wrote", isTrace: true, telling: true}
+		}
+		whole := wholeReader{fileReader: f, index: uint8(claimant), head: slices.Clone(head)}
+		return f.end(whole.read(ctx, contents))
 	}
 	if what := input.Identify(head); what != "" {
-		isTrace := what == input.PerfettoTrace || what == input.ChromeTrace
-		return &noRecords{cause: "it is " + what, isTrace: isTrace, telling: true}
+		return &noRecords{cause: "it is " + what, isTrace: what == input.PerfettoTrace, telling: true}
 	}
 	return f.end(f.readLines(ctx, contents))
+}
+
+// isPassedOver reports whether a file is earlier output, which is read only where the caller has asked for it.
+func (f *fileReader) isPassedOver(claimant *format.Format, head []byte) bool {
+	isUnwanted := f.run.run.Found || f.run.noOutput
+	return isUnwanted && claimant.IsOutput != nil && claimant.IsOutput(head)
 }
 
 // peek returns the first bytes of a stream, and all of it again.
@@ -83,61 +92,4 @@ func (f *fileReader) end(err error) error {
 		return &noRecords{cause: "the file is empty"}
 	}
 	return &noRecords{cause: f.run.knownLogs()}
-}
-
-// recordsPerBatch is how many records of a file without lines are built at a time.
-const recordsPerBatch = 1024
-
-// readWhole has the format with an index read a file that it has claimed.
-func (f *fileReader) readWhole(ctx context.Context, index uint8, contents io.Reader) error {
-	claimed := &claimedFile{file: f.file, contents: contents}
-	defer claimed.release()
-	lines := &f.account.Lines
-	emit := func(r *format.Record) error {
-		f.begin()
-		f.run.router.Record(r, index)
-		if lines.Records%recordsPerBatch != 0 {
-			return nil
-		}
-		f.run.router.Deliver()
-		return f.run.checkpoint(ctx, f.account.Input, recordsPerBatch)
-	}
-	err := f.run.formats[index].Read(ctx, format.File{Name: f.file.Name, Reader: claimed, Whole: claimed.whole}, emit)
-	f.account.Bytes, lines.Total = claimed.size, lines.Records
-	if cause, passedOver := errors.AsType[format.NoEvents](err); passedOver {
-		return &noRecords{cause: string(cause), telling: true}
-	}
-	return err
-}
-
-// A claimedFile gives a format the contents of a file, in order or for random access.
-type claimedFile struct {
-	file     input.File
-	contents io.Reader
-	size     int64 // of what was given
-	releases []func()
-}
-
-func (c *claimedFile) Read(p []byte) (int, error) {
-	n, err := c.contents.Read(p)
-	c.size += int64(n)
-	return n, err
-}
-
-func (c *claimedFile) whole() (*io.SectionReader, error) {
-	if c.file.Stored == nil {
-		return input.Hold(c)
-	}
-	section, release, err := c.file.Stored()
-	if err != nil {
-		return nil, err
-	}
-	c.size, c.releases = section.Size(), append(c.releases, release)
-	return section, nil
-}
-
-func (c *claimedFile) release() {
-	for _, release := range c.releases {
-		release()
-	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tracemend/tracemend/parse/format"
+	"github.com/tracemend/tracemend/parse/internal/formats/chrome"
 	"github.com/tracemend/tracemend/parse/internal/formats/console"
 	"github.com/tracemend/tracemend/parse/internal/formats/hip"
 	"github.com/tracemend/tracemend/parse/internal/formats/rocprof"
@@ -27,6 +28,7 @@ var builtIn = []*format.Format{
 	&sycl.CallLog,
 	&rocprof.Console,
 	&rocprof.Format,
+	&chrome.Format,
 }
 
 // Formats adds formats of the caller's own. They are asked before the built-in ones,

@@ -25,6 +25,7 @@ type config struct {
 	from, to  *time.Duration
 	exclude   uint32 // a bit for each category
 	align     bool
+	noOutput  bool
 	split     int
 	streaming bool // parts of any size will do
 	goesOn    bool // the walk goes on after a run has failed
@@ -106,6 +107,10 @@ func EndPipes(end <-chan struct{}) Option { return func(c *config) { c.walker.En
 
 // Skip leaves out the files and folders, found inside a folder, for which skip returns true.
 func Skip(skip func(path string) bool) Option { return func(c *config) { c.walker.Skip = skip } }
+
+// SkipOutput passes over the JSON that tracemend wrote even where a path names it, with [ErrIsTrace].
+// Inside a folder or an archive it is always passed over.
+func SkipOutput() Option { return func(c *config) { c.noOutput = true } }
 
 // Progress calls report now and then with the number of lines read so far.
 func Progress(report func(lines int64)) Option { return func(c *config) { c.progress = report } }

@@ -23,7 +23,7 @@ var (
 	ErrNoRecords = input.ErrNoRecords
 	// ErrLimit means that one of the [Limits] was passed. The error is a [*LimitError].
 	ErrLimit = input.ErrLimit
-	// ErrIsTrace means that an input is a finished trace. It comes with ErrNoRecords.
+	// ErrIsTrace means that an input is a Perfetto trace, or earlier output that was passed over. It comes with ErrNoRecords.
 	ErrIsTrace = errors.New("a finished trace")
 )
 

@@ -40,6 +40,7 @@ func newRunReader(c *config, run *input.Run, correlation int64, cut bool, lines 
 	r.router = route.New(c.formats, r.built.Roster, &r.built.Exits, func(queues *route.Queues) {
 		together(r.built.Assign(queues), (*build.Shard).Build)
 	})
+	r.router.Arrows = &r.built.Arrows
 	return r
 }
 
@@ -117,6 +118,11 @@ func (r *runReader) checkpoint(ctx context.Context, reading model.Input, lines i
 	if !r.cut || !inTimeOrder || !fillsPart(events, bytes) {
 		return cmp.Or(ctx.Err(), r.checkSize(events, bytes))
 	}
+	return r.offerPart(ctx, reading)
+}
+
+// offerPart has what has been built so far linked, and waits for that.
+func (r *runReader) offerPart(ctx context.Context, reading model.Input) error {
 	n := &reading.Lines
 	n.Total = n.Records + n.Output + n.Damaged
 	select {

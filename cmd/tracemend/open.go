@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tracemend/tracemend/export"
+	"github.com/tracemend/tracemend/internal/traceformat"
 	"github.com/tracemend/tracemend/internal/viewer"
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse"
@@ -30,6 +31,7 @@ func openCommand(signals *supervisor) *cobra.Command {
 		Use:   "open LOG...",
 		Short: "Show logs, or a finished trace, in the Perfetto UI",
 		Long: `Open converts logs, or takes a finished trace, and shows it in ui.perfetto.dev.
+Another tool's JSON is mended and converted first.
 Nothing is uploaded: the page fetches the trace from this command, which listens on
 loopback only and exits once it has been delivered.`,
 		Example: `  tracemend open app.log
@@ -63,8 +65,13 @@ func (o *opener) run(cmd *cobra.Command, logs []string) error {
 		return failed(err)
 	}
 	defer server.Close()
+	isOneFile := len(logs) == 1 && logs[0] != "-" && !isPipe(logs[0])
+	if isOneFile && !o.selects && traceformat.IsTrace(ctx, logs[0]) { // our own JSON needs no mending
+		options = append(options, parse.SkipOutput())
+	}
 	trace, err := parse.Files(ctx, logs, options...)
-	if meter.clear(); errors.Is(err, parse.ErrIsTrace) && len(logs) == 1 && logs[0] != "-" && !isPipe(logs[0]) {
+	meter.clear()
+	if errors.Is(err, parse.ErrIsTrace) && isOneFile {
 		return failed(o.showFile(ctx, server, logs[0], err))
 	}
 	if err == nil && o.selects && trace.Len() == 0 {

@@ -19,7 +19,7 @@ func CheckReplace(ctx context.Context, name string) error {
 	return nil
 }
 
-// IsTrace judges a regular file by its start.
+// IsTrace judges a regular file by its start. Another tool's JSON is an input like any log, and no trace of ours.
 func IsTrace(ctx context.Context, name string) bool {
 	for run := range parse.Runs(ctx, []string{name}) {
 		if run.Name != name { // an archive, though it may hold traces
@@ -31,6 +31,6 @@ func IsTrace(ctx context.Context, name string) bool {
 		return false
 	}
 	defer f.Close() //nolint:errcheck // it is only read
-	_, err = parse.Read(ctx, io.LimitReader(f, 256<<10))
+	_, err = parse.Read(ctx, io.LimitReader(f, 256<<10), parse.SkipOutput())
 	return errors.Is(err, parse.ErrIsTrace)
 }

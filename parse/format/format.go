@@ -12,6 +12,7 @@ package format
 import (
 	"context"
 	"io"
+	"iter"
 
 	"github.com/tracemend/tracemend/model"
 )
@@ -63,7 +64,11 @@ type Format struct {
 	// Read takes the place of Scan and Decode for a file that has no lines. It passes
 	// each record to emit, and returns the first error that emit does. It may
 	// reuse the record afterwards, but not the memory behind its strings.
+	// It may be called several times for one file, and must then give the same records.
 	Read func(ctx context.Context, file File, emit func(*Record) error) error
+	// IsOutput reports whether tracemend wrote a file that Claims has accepted. It is then passed
+	// over inside a folder or an archive, where it would repeat the logs that it was made from.
+	IsOutput func(head []byte) bool
 
 	// Group says which run a file belongs to, from its path and first bytes. The path has
 	// slashes, and lacks the ending of any compression. It returns the zero Member
@@ -170,6 +175,11 @@ const (
 // A File is an input that a format has claimed.
 type File struct {
 	Name string
+	// Head is the first bytes, as Claims saw them.
+	Head []byte
+	// SideBySide does tasks on all cores, and yields them in their order as they are done. It draws
+	// them on another goroutine, which may use Reader and has ended when the loop over the result has.
+	SideBySide func(tasks iter.Seq[Task]) iter.Seq[Task]
 	// Reader gives its contents, decompressed.
 	io.Reader
 	// Whole returns the contents for random access, in place of Reader. A file that

@@ -55,6 +55,11 @@ type Record struct {
 	Work *Work
 	// Fault is set on an Instant that reports a GPU fault, or an error that may be any process's.
 	Fault *Fault
+
+	// Drawing and Legend are for a file that is a timeline already. From is where an Arrow starts.
+	Drawing *Drawing
+	Legend  *Legend
+	From    Key
 }
 
 // Kind says what a record is.
@@ -93,6 +98,15 @@ const (
 	Anchor
 	// Damage reports a loss. Its Name is the [model.DamageKind] and Text the evidence.
 	Damage
+
+	// These four are for Read. See [Drawing]. Drawn is a finished span, with a Key that
+	// is unique in its run if an arrow may touch it, and Plotted is a sample of a counter.
+	Drawn
+	Plotted
+	// Arrow joins two Drawn spans, of any processes: that with the key From, and that with Key.
+	Arrow
+	// Described gives the Legend of a process.
+	Described
 
 	// Output says that the line is the program's own text after all.
 	Output

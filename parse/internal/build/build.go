@@ -6,7 +6,9 @@
 package build
 
 import (
+	"github.com/tracemend/tracemend/internal/chunked"
 	"github.com/tracemend/tracemend/parse/format"
+	"github.com/tracemend/tracemend/parse/internal/drawn"
 	"github.com/tracemend/tracemend/parse/internal/roster"
 	"github.com/tracemend/tracemend/parse/internal/route"
 	"github.com/tracemend/tracemend/parse/internal/store"
@@ -16,7 +18,8 @@ import (
 type Run struct {
 	Roster *roster.Roster
 	Exits  route.Exits
-	Shards []*Shard // those in use, in the order of their first events
+	Arrows chunked.List[drawn.Arrow] // not tied yet
+	Shards []*Shard                  // those in use, in the order of their first events
 
 	byStore     [store.Count]*Shard
 	processes   []*process // by id; nil for one that has had no event
@@ -126,13 +129,18 @@ func (r *Run) HoldsWork() bool {
 	return false
 }
 
-// Report tells the roster what only building has shown of each process.
+// Report tells the roster what only building has shown of each process, and ties the arrows between drawings.
 func (r *Run) Report() {
+	var sheets []*drawn.Sheet
 	for _, p := range r.processes {
 		if p != nil {
 			p.report()
 		}
+		if p != nil && p.sheet != nil {
+			sheets = append(sheets, p.sheet)
+		}
 	}
+	drawn.Tie(sheets, &r.Arrows)
 }
 
 // DrawDamage adds the span of a case of damage.

@@ -6,6 +6,7 @@ import (
 	"github.com/tracemend/tracemend/parse/internal/clock"
 	"github.com/tracemend/tracemend/parse/internal/correlate"
 	"github.com/tracemend/tracemend/parse/internal/device"
+	"github.com/tracemend/tracemend/parse/internal/drawn"
 	"github.com/tracemend/tracemend/parse/internal/label"
 	"github.com/tracemend/tracemend/parse/internal/memory"
 	"github.com/tracemend/tracemend/parse/internal/pair"
@@ -25,6 +26,7 @@ type process struct {
 	heap     *memory.Heap
 	device   *device.Device
 	whole    *correlate.Profile // nil until a record needs it
+	sheet    *drawn.Sheet       // likewise
 	counters counters
 	faults   store.Slots
 	mixed    bool
@@ -58,6 +60,11 @@ func (p *process) setMixed(mixed bool) {
 // take builds one record.
 func (p *process) take(r *format.Record, at *clock.At) {
 	switch r.Kind {
+	case format.Drawn, format.Plotted, format.Described:
+		if p.sheet == nil {
+			p.sheet = drawn.New(p.canvas)
+		}
+		p.sheet.Take(r)
 	case format.Unreadable:
 		p.calls.Excuse(r.Text, at)
 	case format.Fact:

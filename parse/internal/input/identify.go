@@ -18,11 +18,8 @@ var signatures = [...]struct{ magic, what string }{
 	{"\xd0\xcf\x11\xe0", "an Office document; save it as CSV or text"},
 }
 
-// Traces that can be opened as they are.
-const (
-	PerfettoTrace = "a Perfetto trace"
-	ChromeTrace   = "a Chrome JSON trace"
-)
+// PerfettoTrace is what Identify calls a trace that can be opened as it is.
+const PerfettoTrace = "a Perfetto trace"
 
 // Identify names a file that is surely no log from its first bytes, or returns "".
 func Identify(head []byte) string {
@@ -31,12 +28,7 @@ func Identify(head []byte) string {
 			return s.what
 		}
 	}
-	text := bytes.TrimLeft(head, " \t\r\n")
-	switch {
-	case bytes.HasPrefix(text, []byte("{")) && !bytes.HasPrefix(text, []byte(`{"log"`)) && bytes.Contains(text, []byte(`"traceEvents"`)),
-		bytes.HasPrefix(text, []byte("[")) && bytes.HasPrefix(bytes.TrimLeft(text[1:], " \t\r\n"), []byte("{")) && bytes.Contains(text, []byte(`"ph"`)):
-		return ChromeTrace
-	case isPerfetto(head):
+	if isPerfetto(head) {
 		return PerfettoTrace
 	}
 	return ""

@@ -86,8 +86,11 @@ func (l *Linker) take(s *store.Store) {
 		l.trace.SetTrack(track.Track) // its owner may have changed
 
 		moved := graft.Track{To: uint32(track.ID)}
-		if track.Ticks {
-			moved.Place = func(tick int64) int64 { return int64(w.Placer.Place(model.Time(tick))) }
+		switch {
+		case track.Ticks:
+			moved.Place = func(tick int64) int64 { return int64(w.Placer.Place(model.Time(tick)) + w.Epoch) }
+		case w.Epoch != 0:
+			moved.Place = func(time int64) int64 { return time + int64(w.Epoch) }
 		}
 		plan.Tracks = append(plan.Tracks, moved)
 	}

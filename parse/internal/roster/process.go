@@ -25,6 +25,8 @@ type Process struct {
 	repeats    int        // how many processes had its pid before it
 	namesakes  *namesakes // nil unless some of those may still write
 	mayBeMixed bool       // nothing would tell the lines of the one before from its own
+
+	stated *model.Process // by a legend
 }
 
 // Adopt takes what a format says about its processes, unless another has said it.
@@ -55,6 +57,9 @@ func (p *Process) SawLate() { p.timed = true }
 // Describe returns a process as far as its records have come, but for its name.
 // Its writer's placer must be settled.
 func (r *Roster) Describe(p *Process) model.Process {
+	if p.stated != nil {
+		return p.asStated()
+	}
 	info := p.Info
 	info.PID, info.End = p.pid(), p.Last.Time
 	info.Untimed = !p.timed && !info.Unowned // such a group is placed by the times of the others
@@ -70,6 +75,9 @@ func (r *Roster) Describe(p *Process) model.Process {
 
 // pid returns the pid that the records give, or else that of the label or the file's name.
 func (p *Process) pid() int64 {
+	if p.stated != nil {
+		return p.stated.PID
+	}
 	isOnly := len(p.Writer.Processes) == 1 && !p.Info.Unowned
 	if isOnly && p.Info.PID == 0 {
 		return p.Writer.PID
@@ -90,6 +98,10 @@ func (r *Roster) NameOf(p *Process, severalRuns bool) string {
 func (r *Roster) baseName(p *Process, severalRuns bool) string {
 	w := p.Writer
 	name := w.name
+	isStated := p.stated != nil && p.stated.Name != ""
+	if isStated {
+		name = p.stated.Name
+	}
 	switch {
 	case severalRuns && name == "":
 		name = r.Name
@@ -99,6 +111,8 @@ func (r *Roster) baseName(p *Process, severalRuns bool) string {
 	pidIsNeeded := w.reruns != nil && p.Info.PID != 0
 	labelIsShared := w.name != "" && w.PID != 0 && r.byName[w.name] > 1
 	switch {
+	case isStated:
+		return name
 	case p.Info.HasRank && w.rank == 0: // a record has told it
 		return nameOf(format.RankOf(p.Info.Rank), "")
 	case p.Info.Unowned && (name == "" || len(w.Processes) > 0):

@@ -39,6 +39,8 @@ type Writer struct {
 	PID       int64
 	Processes []*Process
 	Placer    clock.Placer
+	// Epoch is added to all its times when they are linked.
+	Epoch model.Time
 	// Store holds its output and its first process, so that their ids tell which came first.
 	Store int
 	// Lost counts the records that may be missing so far, and LostBeforeLast did so at its last record.

@@ -3,6 +3,7 @@ package route
 import (
 	"slices"
 
+	"github.com/tracemend/tracemend/internal/chunked"
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse/format"
 	"github.com/tracemend/tracemend/parse/internal/clock"
@@ -30,6 +31,9 @@ type outbox struct {
 	queues  Queues
 	records format.Records
 	files   []string // the names of the run's files so far
+
+	drawings chunked.Arena[format.Drawing]
+	args     []model.Arg // of those
 }
 
 func (o *outbox) addFile(name string) format.FileNumber {
@@ -83,4 +87,6 @@ func (o *outbox) reset() {
 		o.queues[i] = o.queues[i][:0]
 	}
 	o.records.Reset()
+	o.drawings.Reset()
+	o.args = o.args[:0]
 }

@@ -8,16 +8,21 @@ package route
 import (
 	"slices"
 
+	"github.com/tracemend/tracemend/internal/chunked"
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse/format"
 	"github.com/tracemend/tracemend/parse/internal/clock"
 	"github.com/tracemend/tracemend/parse/internal/decode"
+	"github.com/tracemend/tracemend/parse/internal/drawn"
 	"github.com/tracemend/tracemend/parse/internal/roster"
 	"github.com/tracemend/tracemend/parse/internal/scan"
 )
 
 // A Router routes the records of one run.
 type Router struct {
+	// Arrows is where it puts the arrows between drawings.
+	Arrows *chunked.List[drawn.Arrow]
+
 	formats []*format.Format
 	roster  *roster.Roster
 	build   func(*Queues)
@@ -76,10 +81,19 @@ func (r *Router) Route(batch *decode.Batch) {
 
 // Record takes a record of a file that has no lines, from the format with an index. Its event is built at the next Deliver.
 func (r *Router) Record(record *format.Record, formatIndex uint8) {
+	r.list(formatIndex)
+	if r.draw(record) {
+		return
+	}
 	own := r.outbox.copyOf(record)
 	r.fold(r.sources.of(r.roster.Plain()), formatIndex, []*format.Record{own})
-	r.list(formatIndex)
-	r.file.Lines.Records++
+	switch record.Kind {
+	case format.Fact:
+	case format.Damage:
+		r.file.Lines.Damaged++
+	default:
+		r.file.Lines.Records++
+	}
 }
 
 // Deliver has the queued events built.

@@ -124,3 +124,10 @@ func (c *Canvas) Track(slot *Slot, track model.Track, ticks bool) model.TrackID 
 	c.store.Tracks = append(c.store.Tracks, Track{track, c.writer, ticks})
 	return slot.ID
 }
+
+// Describe replaces what is known of a track that has been made.
+func (c *Canvas) Describe(id model.TrackID, track model.Track) {
+	track.ID, track.Process = 0, c.process
+	track.Name, track.GPU = strings.Clone(track.Name), strings.Clone(track.GPU)
+	c.store.Tracks[id].Track = track
+}
