@@ -110,7 +110,7 @@ func TestRefusals(t *testing.T) {
 		"empty":   {want: parse.ErrNoRecords},
 		"prose":   {data: []byte("Epoch 1: loss 0.25\n"), want: parse.ErrNoRecords},
 		"sqlite":  {data: append([]byte("SQLite format 3\x00"), make([]byte, 4096)...), want: parse.ErrNoRecords},
-		"trace":   {data: []byte(`{"traceEvents":[{"ph":"X"}]}`), want: parse.ErrIsTrace},
+		"trace":   {data: []byte("\n\x04\x50\x01\x68\x01"), want: parse.ErrIsTrace},
 		"events":  {log, parse.Limits{Events: 100}, parse.ErrLimit},
 		"size":    {gzipped(t, log), parse.Limits{Size: 1000}, parse.ErrLimit},
 		"nesting": {gzipped(t, gzipped(t, gzipped(t, log))), parse.Limits{Nesting: 2}, parse.ErrLimit},

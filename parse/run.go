@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"sync/atomic"
 
@@ -76,12 +77,17 @@ func (r *runReader) halt() {
 func (r *runReader) readFiles(ctx context.Context) error {
 	var empty error
 	hasRecords := false
+	worth := math.MinInt // of the files that had records
 	for _, f := range r.run.Distinct() {
+		if f.Worth < worth { // it is the same run in another form
+			r.passOver(model.Input{Name: f.Name})
+			continue
+		}
 		file := newFileReader(r, f)
 		err := named(f.Name, file.read(ctx))
 		switch {
 		case err == nil:
-			r.inputs, hasRecords = append(r.inputs, file.account.Input), true
+			r.inputs, hasRecords, worth = append(r.inputs, file.account.Input), true, f.Worth
 		case !errors.Is(err, ErrNoRecords):
 			return err
 		default:

@@ -31,7 +31,9 @@ func outputName(flag string, logs []string, ending string) (string, error) {
 		if abs, err := filepath.Abs(logs[0]); err == nil && logs[0] != "-" {
 			base = filepath.Base(abs)
 		}
-		for ext := filepath.Ext(base); ext != base && isLogEnding(ext); ext = filepath.Ext(base) {
+		// Between two JSON files, the ending stays, or the output would be named as its input.
+		isDropped := func(ext string) bool { return isLogEnding(ext) || ext == ".json" && ending != ext }
+		for ext := filepath.Ext(base); ext != base && isDropped(ext); ext = filepath.Ext(base) {
 			base = strings.TrimSuffix(base, ext)
 		}
 		name = filepath.Join(flag, base+ending)

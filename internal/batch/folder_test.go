@@ -18,9 +18,9 @@ func TestNoLogIsReplaced(t *testing.T) {
 }
 
 func TestCheckReplace(t *testing.T) {
-	const trace = `{"traceEvents":[]}`
+	const trace = `{"displayTimeUnit":"ns","traceEvents":[` + "\n]}\n"
 	free := map[string]string{"empty": "", "chrome": trace, "zipped": gzipOf(t, trace)}
-	kept := map[string]string{"log": logOf("a"), "notes.json": `{"a":1}`, "traces.tar": tarOf(t, member{name: "a.json", text: trace})}
+	kept := map[string]string{"log": logOf("a"), "notes.json": `{"a":1}`, "profile.json": `{"traceEvents":[]}`, "traces.tar": tarOf(t, member{name: "a.json", text: trace})}
 	enter(t, free)
 	for name := range free {
 		must(t, traceformat.CheckReplace(t.Context(), name))

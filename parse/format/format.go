@@ -208,6 +208,9 @@ type Member struct {
 	// may hold the others, end to end. What is there twice is read once.
 	Copies string
 	Role   Role
+	// Worth ranks the forms in which a profiler has written one run, such as a database and CSV. The
+	// files of the highest are read. The others are passed over, unless those turn out to have no records.
+	Worth int
 }
 
 // A Role is for a run that holds only if its files are exactly one Lead and one

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse/format"
+	"github.com/tracemend/tracemend/parse/internal/formats/rocprof"
 )
 
 // A journal lies beside a database while that is being written, so one that is left shows that
@@ -48,11 +49,20 @@ func databaseOf(journal string) string {
 func group(path string, head []byte) format.Member {
 	switch {
 	case isDatabase(head):
-		return format.Member{Run: path}
+		return memberOf(path)
 	case isJournal(head):
-		return format.Member{Run: databaseOf(path)}
+		return memberOf(databaseOf(path))
 	}
 	return format.Member{}
+}
+
+// memberOf puts a database into the run of any CSV files that were written with it. It holds all that they do, and more.
+func memberOf(database string) format.Member {
+	run := rocprof.RunOfResults(strings.TrimSuffix(database, ".db"))
+	if run == "" {
+		return format.Member{Run: database}
+	}
+	return format.Member{Run: run, Worth: 1}
 }
 
 func isOnDisk(name string) bool {

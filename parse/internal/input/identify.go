@@ -15,6 +15,7 @@ var signatures = [...]struct{ magic, what string }{
 	{"\x7fELF", "a program or a core dump"},
 	{"7z\xbc\xaf", "a 7z archive, which has to be unpacked first"},
 	{"Rar!\x1a", "a RAR archive, which has to be unpacked first"},
+	{`{"rocprofiler-sdk-tool"`, "rocprofv3's own JSON; give its database or its CSV files"},
 	{"\xd0\xcf\x11\xe0", "an Office document; save it as CSV or text"},
 }
 

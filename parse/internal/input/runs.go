@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"path"
 	"path/filepath"
 	"slices"
@@ -65,8 +66,9 @@ func (g *group) runs() []*Run {
 	if slices.ContainsFunc(g.parts, func(p part) bool { return p.role != 0 }) {
 		return g.pairOrParts()
 	}
-	slices.SortStableFunc(g.Files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
-	if len(g.Files) == 1 && !g.keepsName {
+	slices.SortStableFunc(g.Files, func(a, b File) int { return cmp.Or(cmp.Compare(b.Worth, a.Worth), strings.Compare(a.Name, b.Name)) })
+	hasMainFile := len(g.Files) == 1 || g.Files[0].Worth > 0
+	if hasMainFile && !g.keepsName {
 		g.Name = g.Files[0].Name
 		g.Path = path.Join(path.Dir(g.Path), path.Base(filepath.ToSlash(g.Name)))
 	}

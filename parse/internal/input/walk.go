@@ -42,6 +42,7 @@ type File struct {
 	Name      string
 	PID       int64 // from its name
 	PIDIsSure bool  // all its records are that process's
+	Worth     int   // as in its format.Member
 	// Open returns the decompressed contents, and a function that releases them.
 	Open func() (io.Reader, func(), error)
 	// Stored is Open for random access. It is nil unless the file is on disk, regular and not compressed.
@@ -118,6 +119,7 @@ func (k *walk) fail(at Run, err error) {
 // leaf passes on a file that is no archive, or keeps it for its run.
 func (k *walk) leaf(at Run, m format.Member, f File) {
 	f.Name, f.PID, f.PIDIsSure, f.copies = at.Name, m.PID, m.Sure, m.Copies
+	f.Worth = m.Worth
 	at.Files = []File{f}
 	if m.Run == "" || at.Streamed {
 		k.emit(&at)

@@ -1,6 +1,8 @@
 package rocprof
 
 import (
+	"bytes"
+	"cmp"
 	"path"
 	"regexp"
 	"strconv"
@@ -26,16 +28,50 @@ var fileNames = sync.OnceValue(func() []*regexp.Regexp {
 	}
 })
 
-// Group makes one run of the CSV files that have one folder and one label.
-func Group(name string, _ []byte) format.Member {
-	dir, base := path.Split(name)
-	if path.Ext(base) != ".csv" {
-		return format.Member{}
+// Group makes one run of the files that have one folder and one label.
+func Group(name string, head []byte) format.Member {
+	switch stem := strings.TrimSuffix(name, path.Ext(name)); path.Ext(name) {
+	case ".csv":
+		member := groupTable(name)
+		if member.Run == "" && bytes.Contains(head, []byte("KernelName")) { // rocprof v1 lets its user name the file
+			member.Run = stem
+		}
+		return member
+	case ".json":
+		return groupTrace(stem, head)
 	}
+	return format.Member{}
+}
+
+// groupTrace puts trace-event JSON into the run of the tables that were written with it.
+func groupTrace(stem string, head []byte) format.Member {
+	const startOfV1 = `{"traceEvents":[{},`
+	switch dense := bytes.Join(bytes.Fields(head), nil); {
+	case bytes.HasPrefix(dense, []byte(startOfV1)): // it has the calls too, and the table only the kernels
+		return format.Member{Run: cmp.Or(groupTable(stem+".csv").Run, stem), Worth: 1}
+	case bytes.Contains(dense, []byte(`"traceEvents"`)) && RunOfResults(stem) != "": // a viewer's copy of the others
+		return format.Member{Run: RunOfResults(stem), Worth: -1}
+	}
+	return format.Member{}
+}
+
+// RunOfResults returns the run of a file such as 4301_results.db, given without its ending, or "" if it is not so named.
+func RunOfResults(stem string) string {
+	label, found := strings.CutSuffix(stem, "_results")
+	if !found {
+		return ""
+	}
+	return label + runEnding
+}
+
+const runEnding = "_rocprof"
+
+func groupTable(name string) format.Member {
+	dir, base := path.Split(name)
 	for _, pattern := range fileNames() {
 		if match := pattern.FindStringSubmatch(base); match != nil {
 			label := match[1]
-			return format.Member{Run: dir + strings.TrimPrefix(label+"_rocprof", "_"), PID: pidInLabel(label)}
+			return format.Member{Run: dir + strings.TrimPrefix(label+runEnding, "_"), PID: pidInLabel(label)}
 		}
 	}
 	return format.Member{}
