@@ -99,7 +99,7 @@ func TestMergeDropsOnlyRealCopiesOfRocprofFiles(t *testing.T) {
 }
 
 func TestMergeListsFilesWithoutRecords(t *testing.T) {
-	inFolder(t, map[string]string{"r0.log": "Traceback\n\nImportError: torch\n", "r1.log": call(0, 5, "hipInit"), "old.json": `{"traceEvents":[]}`})
+	inFolder(t, map[string]string{"r0.log": "Traceback\n\nImportError: torch\n", "r1.log": call(0, 5, "hipInit"), "old.json": `{"displayTimeUnit":"ns","traceEvents":[` + "\n]}\n"})
 	want := model.Input{Name: "r0.log", Formats: []string{}, Bytes: 30, Lines: model.Lines{Total: 3, Output: 2, Wrapper: 1}}
 	for _, trace := range []*model.Trace{files(t, "."), files(t, "r0.log", "r1.log")} {
 		if diff := cmp.Diff(want, trace.Inputs()[0]); diff != "" || len(trace.Inputs()) != 2 {
