@@ -158,6 +158,7 @@ type Input struct {
 	Formats []string `json:"formats"`
 	Bytes   int64    `json:"bytes"` // after decompression
 	Lines   Lines    `json:"lines"`
+	Misses  []Miss   `json:"misses,omitempty"`
 }
 
 // Lines says what became of each line. The last four add up to Total.
@@ -245,7 +246,7 @@ func (t *Trace) Inputs() []Input { return cloneInputs(t.inputs) }
 func cloneInputs(inputs []Input) []Input {
 	inputs = slices.Clone(inputs)
 	for i := range inputs {
-		inputs[i].Formats = slices.Clone(inputs[i].Formats)
+		inputs[i] = inputs[i].clone()
 	}
 	return inputs
 }

@@ -18,6 +18,7 @@ type fileReader struct {
 	run      *runReader
 	file     input.File
 	account  route.File
+	finder   missFinder
 	begun    bool  // the router knows of it
 	reported int64 // lines that have been counted as progress
 }
@@ -81,6 +82,7 @@ func (f *fileReader) end(err error) error {
 	if f.begun {
 		f.run.router.End(truncated)
 	}
+	f.account.Misses = f.finder.misses(f.run.formats, f.account.Formats)
 	switch {
 	case f.account.HasEvents && (err == nil || truncated != nil):
 		return nil
@@ -88,6 +90,8 @@ func (f *fileReader) end(err error) error {
 		return err
 	case f.account.WhyNoEvents != "":
 		return &noRecords{cause: f.account.WhyNoEvents, telling: true}
+	case len(f.account.Misses) > 0:
+		return missed(&f.account.Input)
 	case f.account.Bytes == 0:
 		return &noRecords{cause: "the file is empty"}
 	}

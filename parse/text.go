@@ -92,6 +92,7 @@ func mended(reader *lines.Reader, scanned iter.Seq[*batch]) iter.Seq[*batch] {
 
 // route passes a batch to the router, once the file has shown itself to be a log.
 func (f *fileReader) route(ctx context.Context, b *decode.Batch, before *prelude) error {
+	f.finder.see(b.Lines, f.run.formats)
 	if !f.begun {
 		if before.wants(b.Lines) {
 			before.add(b.Lines)

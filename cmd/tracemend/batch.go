@@ -21,6 +21,7 @@ type batcher struct {
 	batch.Config
 	formatFlag, shard string
 	strict            bool
+	defined           definitions
 }
 
 func batchCommand() *cobra.Command {
@@ -42,6 +43,7 @@ and an index with a row for each input. Run again, it does only what is missing 
 	flags.IntVarP(&b.Jobs, "jobs", "j", runtime.GOMAXPROCS(0), "how many logs to convert at once")
 	flags.StringVar(&b.shard, "shard", "0/1", "take share `I/N` of the inputs, with I from 0")
 	complete(cmd, "format", "perfetto", "chrome")
+	b.defined.register(cmd)
 	registerShared(cmd, &b.strict, &b.Limits)
 	return cmd
 }
@@ -58,6 +60,10 @@ func (b *batcher) check() (err error) {
 		return fmt.Errorf("--shard %q should be I/N, with I from 0 to N-1", b.shard)
 	case b.Jobs < 1:
 		return errors.New("--jobs needs a number above 0")
+	}
+	b.Formats, err = b.defined.formats()
+	if err != nil {
+		return err
 	}
 	b.Format, err = traceformat.Choose(b.formatFlag, "")
 	return err
@@ -83,7 +89,6 @@ func (b *batcher) run(cmd *cobra.Command, paths []string) error {
 			return fmt.Sprintf("%s, %s of %s, %s/s, %v left", display.Count(inputs, "input"), display.Bytes(done), display.Bytes(max(total, done)), display.Bytes(int64(rate)), left)
 		})
 	}
-	b.Formats = databases
 	result, err := batch.Run(cmd.Context(), b.Config)
 	if meter.clear(); err != nil {
 		return failed(err)

@@ -22,6 +22,7 @@ type readFlags struct {
 	align    string
 	strict   bool
 	limits   parse.Limits
+	defined  definitions
 
 	signals *supervisor
 	selects bool // some of the log may be left out
@@ -39,6 +40,7 @@ func (f *readFlags) register(cmd *cobra.Command, signals *supervisor) {
 	flags.StringVar(&f.align, "align", "", "`start` logs together whose clocks are unrelated")
 	complete(cmd, "exclude", "api", "kernel", "copy", "barrier", "marker", "log", "fault", "output", "damage")
 	complete(cmd, "align", "start")
+	f.defined.register(cmd)
 	registerShared(cmd, &f.strict, &f.limits)
 }
 
@@ -61,8 +63,12 @@ func registerShared(cmd *cobra.Command, strict *bool, limits *parse.Limits) {
 }
 
 func (f *readFlags) options(cmd *cobra.Command, logs []string, meter *meter) ([]parse.Option, error) {
+	formats, err := f.defined.formats()
+	if err != nil {
+		return nil, err
+	}
 	f.signals.watchInputs(logs)
-	options := []parse.Option{parse.Formats(databases...), parse.WithLimits(f.limits), parse.Progress(meter.lines), parse.EndPipes(f.signals.endPipes)}
+	options := []parse.Option{parse.Formats(formats...), parse.WithLimits(f.limits), parse.Progress(meter.lines), parse.EndPipes(f.signals.endPipes)}
 	hasFrom, hasTo := cmd.Flags().Changed("from"), cmd.Flags().Changed("to")
 	f.selects = hasFrom || hasTo || len(f.exclude) > 0
 	if hasFrom {

@@ -152,7 +152,7 @@ const repeatMark = "\x00"
 
 // begin names a run. It returns its row if it has to be converted now.
 func (b *batch) begin(run *parse.Run, err error) (row *Row, at int) {
-	row = &Row{Version: Version, Input: run.Name, Source: strings.ToValidUTF8(absolute(run.Name), "\ufffd"), Stamp: run.Stamp}
+	row = &Row{Version: Version, Input: run.Name, Source: strings.ToValidUTF8(absolute(run.Name), "\ufffd"), Stamp: b.stampWithFormats(run.Stamp)}
 	if b.sources[row.Source]++; b.sources[row.Source] > 1 {
 		row.Source += fmt.Sprint(repeatMark, b.sources[row.Source])
 	}

@@ -38,6 +38,7 @@ func Account(s *model.Summary) []string {
 	if len(passed) > 0 {
 		account = append(account, fmt.Sprintf("passed over %s with no records: %s", Count(int64(len(passed)), "file"), List(passed, 3)))
 	}
+	account = append(account, misses(s.Inputs, formats)...)
 	for _, d := range s.Damage {
 		line := fmt.Sprintf("damage: %d x %s, first at %s", d.Count, d.Kind, d.Where())
 		if d.Kind == model.DamageDropped {

@@ -30,6 +30,11 @@ type Format struct {
 	Capture string
 	// Advice holds the settings for a rerun that would tell more.
 	Advice model.Advice
+	// Revision changes whenever a format that is made at run time does, so that a batch can tell that its traces are out of date.
+	Revision string
+	// Application says that its records are the program's own, and may stand between a runtime's. They are
+	// paired among themselves, on tracks that bear Name, and join the runtime's process where the log shows it to be theirs.
+	Application bool
 
 	// Scan says whether a record starts at line[0], and how whole it is. The line
 	// is not empty and has no space at either end. Be strict: a loose grammar
@@ -46,6 +51,9 @@ type Format struct {
 	IsPiece func(text string) bool
 	// Decode adds the records of a line that Scan has matched.
 	Decode func(line *Line, out *Records)
+	// Explain says how far a line that Scan refused got, and what was wrong there. If
+	// no line of a file matches, the reason of the one with the greatest reach is reported.
+	Explain func(line string) (reach int, why string)
 
 	// Interrupts says that its records are rare, must not be missed, and may strike inside any other, as the report
 	// of a crash does. They are looked for in torn and unfinished records even before the first has been seen.
