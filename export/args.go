@@ -18,6 +18,8 @@ type argWriter interface {
 	flag(b []byte, key argKey) []byte
 	// key returns the key of a name that is not in argNames. It holds until the next call.
 	key(name string) argKey
+	// extras is appendExtras, which a writer may spare itself for a list that it has seen.
+	extras(b []byte, list []model.Arg) []byte
 }
 
 type argKey uint32
@@ -111,8 +113,12 @@ func appendDeviceArgs(w argWriter, b []byte, s *model.Span) []byte {
 	if s.Grid != "" {
 		b = w.word(b, keyGrid, s.Grid)
 	}
-	for i := range s.Extra {
-		b = appendExtra(w, b, &s.Extra[i])
+	return w.extras(b, s.Extra)
+}
+
+func appendExtras(w argWriter, b []byte, list []model.Arg) []byte {
+	for i := range list {
+		b = appendExtra(w, b, &list[i])
 	}
 	return b
 }

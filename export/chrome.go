@@ -73,7 +73,7 @@ func (e *chromeEncoder) encode(l *layout, s segment) ([]byte, error) {
 	}
 	var span model.Span
 	for _, slot := range s.slots {
-		l.trace.Load(int(slot.span), &span)
+		l.trace.Peek(int(slot.span), &span)
 		e.span(l, slot, &span)
 	}
 	for _, c := range s.counters {
@@ -229,3 +229,5 @@ func plain(s string) bool {
 	}
 	return odd&high == 0
 }
+
+func (e *chromeEncoder) extras(b []byte, list []model.Arg) []byte { return appendExtras(e, b, list) }

@@ -52,6 +52,9 @@ type perfettoEncoder struct {
 	defaultLane        uint32
 	now, unit          model.Time   // the sequence's own clock; unit is 0 if it has none
 	ends               []pendingEnd // latest first
+
+	sharesExtra  bool                  // the span in hand has a list that others have too
+	sharedExtras map[*model.Arg][]byte // such lists, as this sequence encodes them
 }
 
 func (e *perfettoEncoder) encode(l *layout, s segment) ([]byte, error) {
@@ -59,6 +62,7 @@ func (e *perfettoEncoder) encode(l *layout, s segment) ([]byte, error) {
 	defer e.names.reset()
 	defer e.keys.reset()
 	defer e.words.reset()
+	defer func() { clear(e.sharedExtras) }()
 	if s.number == 0 {
 		if err := e.describe(l); err != nil {
 			return nil, err
@@ -69,7 +73,7 @@ func (e *perfettoEncoder) encode(l *layout, s segment) ([]byte, error) {
 	}
 	var span model.Span
 	for _, slot := range s.slots {
-		l.trace.Load(int(slot.span), &span)
+		e.sharesExtra = l.trace.Peek(int(slot.span), &span)
 		e.span(l, slot, &span)
 		if err := e.compress(packetBatch); err != nil {
 			return nil, err
@@ -200,6 +204,21 @@ func (e *perfettoEncoder) name(b []byte, s *model.Span) []byte {
 
 func (e *perfettoEncoder) key(name string) argKey {
 	return argKey(e.intern(&e.keys, tagArgNames, name) - 1)
+}
+
+func (e *perfettoEncoder) extras(b []byte, list []model.Arg) []byte {
+	if !e.sharesExtra {
+		return appendExtras(e, b, list)
+	}
+	encoded, known := e.sharedExtras[&list[0]]
+	if !known {
+		if e.sharedExtras == nil {
+			e.sharedExtras = map[*model.Arg][]byte{}
+		}
+		encoded = appendExtras(e, nil, list)
+		e.sharedExtras[&list[0]] = encoded
+	}
+	return append(b, encoded...)
 }
 
 func openArg(b []byte, key argKey, wide bool) ([]byte, field) {

@@ -23,7 +23,8 @@ type store struct {
 	made   int // how many blocks the store has made itself
 	pool   chunked.Pool[byte]
 	names  *intern.Shelf
-	file   string // the last one, and its number
+	common *commonLists // nil until a span has a list of integers
+	file   string       // the last one, and its number
 	fileID uint32
 }
 
@@ -33,6 +34,7 @@ type block struct {
 	text      []byte
 	names     *intern.Shelf // span names, kernel names and files
 	firstFile string        // the one with the number 0
+	common    *commonLists  // nil unless one of its spans has such a list
 }
 
 // A row is the fixed part of a span. Its line and the fields named
@@ -161,7 +163,7 @@ func (st *store) addBlock(need int) {
 	size := max(need, firstBlock<<min(st.made, 8))
 	p.b, p.at = st.pool.Take(size), 0
 	st.open = len(st.blocks)
-	st.blocks = append(st.blocks, block{p.b, st.names, st.names.Text(0)})
+	st.blocks = append(st.blocks, block{text: p.b, names: st.names, firstFile: st.names.Text(0)})
 	st.made++
 	st.size += int64(size)
 }
@@ -220,11 +222,7 @@ func (st *store) nameOf(s *Span) uint32 {
 
 func (st *store) addLists(p *packer, s *Span) {
 	p.has |= hasLists
-	p.uint(uint64(len(s.Extra)))
-	for i := range s.Extra {
-		p.uint(uint64(st.names.ID(s.Extra[i].Name)))
-		p.arg(&s.Extra[i])
-	}
+	st.addExtra(p, s.Extra)
 	p.uint(uint64(len(s.Memory)))
 	for _, m := range s.Memory {
 		p.uint(uint64(st.names.ID(m.Name)))
@@ -233,8 +231,8 @@ func (st *store) addLists(p *packer, s *Span) {
 	}
 }
 
-// load fills s, which must be zero.
-func (st *store) load(i int, s *Span) {
+// peek fills s, which must be zero, and reports whether its Extra is a common list.
+func (st *store) peek(i int, s *Span) (sharesExtra bool) {
 	r := st.row(i)
 	block := &st.blocks[r.block()]
 	names := block.names
@@ -272,8 +270,10 @@ func (st *store) load(i int, s *Span) {
 		s.DoneBy = int64(u.uint())
 	}
 	if has&hasLists != 0 {
-		loadLists(&u, names, s)
+		s.Extra, sharesExtra = block.loadExtra(&u)
+		loadMemory(&u, names, s)
 	}
+	return sharesExtra
 }
 
 // position returns where the span of a row starts, at a fraction of the cost of load.
@@ -309,14 +309,7 @@ func loadRare(u *unpacker, has uint16, names *intern.Shelf, s *Span) {
 	}
 }
 
-func loadLists(u *unpacker, names *intern.Shelf, s *Span) {
-	if n := u.uint(); n > 0 {
-		s.Extra = make([]Arg, n)
-	}
-	for i := range s.Extra {
-		s.Extra[i].Name = names.Text(uint32(u.uint()))
-		u.arg(&s.Extra[i])
-	}
+func loadMemory(u *unpacker, names *intern.Shelf, s *Span) {
 	for range u.uint() {
 		s.Memory = append(s.Memory, Region{names.Text(uint32(u.uint())), u.uint(), u.uint()})
 	}
