@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/ncruces/go-sqlite3"
-
-	"github.com/tracemend/tracemend/parse/internal/lex"
 )
 
 // A column ties a name in a table to the variable that gets its value. One of the three pointers is set.
@@ -35,7 +33,7 @@ func reference(name string, v *int64) column {
 	return column{name: name, integer: v, mayBeNull: true}
 }
 
-// text gives SQLite's own memory, which lasts until the next row. See keep.
+// text gives a string that lasts only until the next row. See keep.
 func text(name string, v *string) column { return column{name: name, text: v} }
 
 func optional(c column) column {
@@ -49,7 +47,6 @@ func keep(text string) string { return strings.Clone(strings.ToValidUTF8(text, "
 // A cursor steps through the rows of a table by their numbers, and past those that cannot be read.
 type cursor struct {
 	statement *sqlite3.Stmt
-	columns   columns
 	row       int64 // the number of the last row that was read
 	err       error // why next has stopped, or nil at the end of the table
 }
@@ -64,7 +61,7 @@ func newCursor(conn *sqlite3.Conn, table string, wanted columns) (*cursor, error
 	if err != nil {
 		return nil, err
 	}
-	c := &cursor{statement: statement, columns: wanted}
+	c := &cursor{statement: statement}
 	c.seek(math.MinInt64)
 	return c, nil
 }
@@ -77,7 +74,7 @@ func (c *cursor) seek(after int64) {
 	c.row, c.err = after, c.statement.BindInt64(1, after+1)
 }
 
-// next sets the columns' variables from the next row, and reports whether there is one.
+// next moves to the next row, and reports whether there is one.
 func (c *cursor) next() bool {
 	s := c.statement
 	if !s.Step() {
@@ -90,19 +87,6 @@ func (c *cursor) next() bool {
 		return false
 	}
 	c.row = row
-	for i := range c.columns {
-		switch column, at := &c.columns[i], i+1; {
-		case column.integer != nil:
-			*column.integer = s.ColumnInt64(at)
-			if column.mayBeNull && *column.integer == 0 && s.ColumnType(at) == sqlite3.NULL {
-				*column.integer = none
-			}
-		case column.text != nil:
-			*column.text = lex.View(s.ColumnRawText(at))
-		default:
-			*column.number = s.ColumnFloat(at)
-		}
-	}
 	return true
 }
 

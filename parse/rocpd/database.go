@@ -94,25 +94,16 @@ func (db *database) scanColumns(table string, present columns, gap func(), visit
 		return db.explain(table, err)
 	}
 	defer rows.close()
-	for more := true; more; more = rows.skipGap() {
-		for rows.next() {
-			err = visit(rows.row)
-			if err != nil {
-				return err
-			}
-		}
-		if rows.err == nil {
-			return nil
-		}
-		err = db.explain(table, rows.err)
-		if err != nil {
+	return readAhead(rows, present, func(b *batch) error {
+		err := b.play(present, visit)
+		if err != nil || b.err == nil {
 			return err
 		}
 		if gap != nil {
 			gap()
 		}
-	}
-	return nil
+		return db.explain(table, b.err)
+	})
 }
 
 // columnNames returns the names of a table's columns in lower case. It returns none for a view, or a table that is not there.

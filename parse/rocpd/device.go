@@ -14,10 +14,11 @@ type deviceReader struct {
 	names  *catalog
 	events *events
 	out    *output
+	// awaitEvents returns once events can be used. Rows are read ahead meanwhile.
+	awaitEvents func() error
 
-	row       workRow
-	resources resourceLists
-	extra     []model.Arg
+	row   workRow
+	extra []model.Arg
 }
 
 // A workRow is the columns that all the tables of device work have, or may have.
@@ -27,20 +28,7 @@ type workRow struct {
 	graph, node          int64
 }
 
-// resourceLists gives kernels that use the same resources the same list.
-type resourceLists map[rocm.Resources][]model.Arg
-
-func (lists resourceLists) of(used rocm.Resources) []model.Arg {
-	list, known := lists[used]
-	if !known {
-		list = used.Args()
-		lists[used] = list
-	}
-	return list
-}
-
 func (d *deviceReader) read() error {
-	d.resources = resourceLists{}
 	return inTurn(d.readKernels, d.readCopies, d.readBarriers, d.readGraphLaunches)
 }
 
@@ -54,6 +42,10 @@ func (d *deviceReader) scanWork(stem string, own columns, describe func(*format.
 		optional(integer("graph_exec_id", &row.graph)), optional(integer("graph_node_id", &row.node)),
 	)
 	return d.scan(d.table(stem), wanted, func(number int64) error {
+		err := d.awaitEvents()
+		if err != nil {
+			return err
+		}
 		r, w := d.out.deviceWork(number, d.names.resolve(row.stretch), d.events.all.get(row.event).correlation)
 		if row.stream != none {
 			w.Stream = strconv.FormatInt(row.stream, 10)
@@ -93,7 +85,7 @@ func (d *deviceReader) readKernels() error {
 		k := d.names.kernel(id)
 		w.Category, w.Name, w.Site = model.CategoryKernel, k.name, d.names.site(agent, d.row.queue)
 		w.Grid, w.Workgroup = dims(grid), dims(workgroup)
-		w.Shared = d.resources.of(rocm.Resources{VGPR: k.vgpr, AccumVGPR: k.accumVGPR, SGPR: k.sgpr, LDS: lds, Scratch: scratch})
+		w.Shared = rocm.Resources{VGPR: k.vgpr, AccumVGPR: k.accumVGPR, SGPR: k.sgpr, LDS: lds, Scratch: scratch}.Args()
 		d.addNode(r)
 		d.events.ranOn(d.row.event, agent)
 		// With --kernel-rename, this is the range in which the kernel was launched.

@@ -12,11 +12,10 @@ import (
 // An opReader passes on the device work of an rpd file, once its calls have been read.
 type opReader struct {
 	*rpdReader
-	causes    byID[int64]  // the id of each operation's call
-	launches  byID[launch] // by the id of the call
-	copies    byID[copied] // likewise
-	counters  map[int64][]model.Arg
-	resources resourceLists
+	causes   byID[int64]  // the id of each operation's call
+	launches byID[launch] // by the id of the call
+	copies   byID[copied] // likewise
+	counters map[int64][]model.Arg
 }
 
 type launch struct {
@@ -35,7 +34,7 @@ type copied struct {
 var streamNames = symbol.NewMemo(keep)
 
 func (o *opReader) read() error {
-	o.counters, o.resources = map[int64][]model.Arg{}, resourceLists{}
+	o.counters = map[int64][]model.Arg{}
 	return inTurn(o.readCauses, o.readLaunches, o.readCopies, o.readCounters, o.readOps)
 }
 
@@ -160,7 +159,7 @@ func (o *opReader) describeKernel(w *format.Work, l launch, call rpdCall) {
 	switch {
 	case o.tracer == packetTracer:
 		w.Grid = dims(l.grid)
-		w.Shared = o.resources.of(rocm.Resources{VGPR: none, AccumVGPR: none, SGPR: none, LDS: l.lds, Scratch: l.scratch})
+		w.Shared = rocm.Resources{VGPR: none, AccumVGPR: none, SGPR: none, LDS: l.lds, Scratch: l.scratch}.Args()
 	case call.inItems:
 		w.Grid = dims(l.grid)
 	case o.tracer == callTracer:

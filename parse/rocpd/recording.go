@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -38,23 +39,24 @@ func readRecordings(ctx context.Context, db *database, suffixes []string, out *o
 	return nil
 }
 
-// read passes on the recording's events. The calls' arguments have more rows than all the other
-// tables together, so a second connection reads them meanwhile, and the calls come last.
+// read passes on the recording's events. A second connection reads the tables that only add to
+// others. The arguments have more rows than all the rest together, so the calls come last.
 func (r recording) read(ctx context.Context, out *output) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	second, err := open(ctx, r.pages)
+	db, err := open(ctx, r.pages)
 	if err != nil {
 		return err
 	}
-	defer second.close()
-	var args arguments
+	defer db.close()
+	second := recording{db, r.suffix}
+	names, events, args := &catalog{recording: r}, &events{recording: second}, new(arguments)
+	readEvents := sync.OnceValue(events.read)
 	var beside errgroup.Group
-	beside.Go(func() error { return args.read(recording{second, r.suffix}) })
+	beside.Go(func() error { return inTurn(readEvents, func() error { return args.read(second) }) })
 
-	names, events := &catalog{recording: r}, &events{recording: r}
-	device := &deviceReader{recording: r, names: names, events: events, out: out}
-	err = inTurn(names.read, events.read, device.read)
+	device := &deviceReader{recording: r, names: names, events: events, awaitEvents: readEvents, out: out}
+	err = inTurn(names.read, device.read)
 	if err != nil {
 		stop()
 	}
@@ -63,6 +65,6 @@ func (r recording) read(ctx context.Context, out *output) error {
 		return err
 	}
 	r.losses = append(r.losses, second.losses...)
-	host := &hostReader{recording: r, names: names, events: events, args: &args, out: out}
+	host := &hostReader{recording: r, names: names, events: events, args: args, out: out}
 	return inTurn(host.read, func() error { return names.describeProcesses(out) })
 }
