@@ -35,6 +35,11 @@ const (
 	colGroupX
 	colGroupY
 	colGroupZ
+	colVGPR
+	colAccumVGPR
+	colSGPR
+	colLDS
+	colScratch
 	colCounterName
 	colCounterValue
 	colBytes
@@ -74,6 +79,11 @@ var spellings = [columnCount]string{
 	colGroupX:       "workgroupsizex workgroupsize wgr",
 	colGroupY:       "workgroupsizey",
 	colGroupZ:       "workgroupsizez",
+	colVGPR:         "vgprcount archvgpr vgpr",
+	colAccumVGPR:    "accumvgprcount accumvgpr",
+	colSGPR:         "sgprcount sgpr",
+	colLDS:          "ldsblocksize groupsegmentsize ldsperworkgroup lds",
+	colScratch:      "scratchsize privatesegmentsize scratchperworkitem scr",
 	colCounterName:  "countername",
 	colCounterValue: "countervalue",
 	colBytes:        "allocationsize bytes size",
@@ -86,9 +96,7 @@ var spellings = [columnCount]string{
 	colNode:         "logicalnodeid",
 	colSession:      "guid",
 	colGraphSize:    "kerneldispatchcount",
-	colUnused: `kernelid queueindex privatesegmentsize groupsegmentsize ldsblocksize scratchsize
-		vgprcount accumvgprcount sgprcount ldsperworkgroup scratchperworkitem lds scr vgpr archvgpr
-		accumvgpr sgpr fbar wavesize sig obj dispatchns completens durationns allocflags duration
+	colUnused: `kernelid queueindex fbar wavesize sig obj dispatchns completens durationns allocflags duration
 		graphexecid graphnodeid eventhandle sourcequeueid`,
 }
 

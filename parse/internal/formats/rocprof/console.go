@@ -143,6 +143,7 @@ func (e *entry) describeWork(r *format.Record, out *format.Records) {
 	w.Site = format.Site{Device: e.id(colAgent), Queue: e.id(colQueue)}
 	w.Grid[0] = uint64(e.number(colGridX))
 	w.Workgroup[0] = uint64(e.number(colGroupX))
+	setResources(w, e.id)
 	setWork(r, w, e.number(colCorrelation))
 	for rest := e.counters; rest != ""; {
 		var name, value string

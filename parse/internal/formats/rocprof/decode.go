@@ -180,6 +180,7 @@ func (r *row) describeWork(event *format.Record, w *format.Work) {
 		w.Grid[axis] = uint64(r.number(colGridX + axis))
 		w.Workgroup[axis] = uint64(r.number(colGroupX + axis))
 	}
+	setResources(w, r.amount)
 	setWork(event, w, r.number(colCorrelation))
 	event.TID = 0
 	// A dispatch may have a row for each counter, and one in the kernel trace. Ids start at 0, and keys at 1.

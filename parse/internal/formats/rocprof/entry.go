@@ -62,6 +62,16 @@ func itemColumn(key string) column {
 		return colGridX
 	case "Workgroup_Size":
 		return colGroupX
+	case "Arch_VGPR":
+		return colVGPR
+	case "Accum_VGPR":
+		return colAccumVGPR
+	case "SGPR":
+		return colSGPR
+	case "LDS_Per_Workgroup":
+		return colLDS
+	case "Scratch_Per_Workitem":
+		return colScratch
 	}
 	return colCounter
 }
