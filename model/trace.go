@@ -139,6 +139,7 @@ const (
 	DamageLostExit  DamageKind = "lost return"          // a call whose return is not in the log
 	DamageTime      DamageKind = "bad timestamp"        // far from its neighbours, reversed or rounded
 	DamageTruncated DamageKind = "truncated input"      // a profile or compressed data ends early, or is corrupt
+	DamageJournal   DamageKind = "leftover journal"     // the writer of a database did not finish
 	DamageOverflow  DamageKind = "too much held open"   // a cap on pending state was passed
 	DamageLongLine  DamageKind = "line too long"        // only its start is kept
 	DamageMended    DamageKind = "invalid JSON mended"  // it is read as its writer meant it

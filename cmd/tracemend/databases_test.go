@@ -19,7 +19,7 @@ func TestEveryCommandReadsADatabase(t *testing.T) {
 	folder := t.TempDir()
 	run("convert", database, "-o", filepath.Join(folder, "one.pftrace"))
 	run("batch", database, "-o", filepath.Join(folder, "all"))
-	traces, err := filepath.Glob(filepath.Join(folder, "all", "results.db*"))
+	traces, err := filepath.Glob(filepath.Join(folder, "all", "results*"))
 	if len(traces) != 1 {
 		t.Errorf("batch wrote %q: %v", traces, err)
 	}

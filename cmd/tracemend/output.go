@@ -17,7 +17,7 @@ import (
 // isLogEnding reports whether ext is taken off an input's name. Others may tell logs apart, as in "amd.log_1234".
 func isLogEnding(ext string) bool {
 	ext = strings.ToLower(ext)
-	return compression.IsEnding(ext) || slices.Contains([]string{".log", ".txt", ".csv", ".out", ".err", ".tar", ".tgz", ".zip"}, ext)
+	return compression.IsEnding(ext) || slices.Contains([]string{".log", ".txt", ".csv", ".db", ".rpd", ".out", ".err", ".tar", ".tgz", ".zip"}, ext)
 }
 
 // outputName returns where the trace goes, and fails early if it cannot.

@@ -153,6 +153,15 @@ func TestCorruptBytesGiveATraceOrAnError(t *testing.T) {
 	}
 }
 
+func TestRPDRowsWhoseStringsAreLostGoByTheirCalls(t *testing.T) {
+	trace := read(t, build(t, script("2", "rpd.sql")+"DELETE FROM rocpd_string WHERE id IN (6, 8, 9, 10, 11)"))
+	// Of the four kernels, the two of the graph could have been copies.
+	got := []int{count(trace, model.CategoryKernel), count(trace, model.CategoryCopy), count(trace, model.CategoryMarker), count(trace, model.CategoryLog)}
+	if !slices.Equal(got, []int{2, 2, 0, 4}) {
+		t.Error(describe(trace))
+	}
+}
+
 func TestAnImpossibleTimeIsDamage(t *testing.T) {
 	trace := read(t, build(t, launches(3)+"UPDATE rocpd_region_UUID SET start = -start WHERE id = 2"))
 	if count(trace, model.CategoryAPI) != 3 || !strings.HasPrefix(damageOf(trace), "bad timestamp") {
@@ -187,7 +196,7 @@ func TestALeftoverJournalIsReportedOnceAndLeftAlone(t *testing.T) {
 		} {
 			trace := readPath(t, path)
 			checkLaunches(t, trace)
-			if count(trace, model.CategoryKernel) != 100 || strings.Count(damageOf(trace), "results.db"+ending+" was left behind") != 1 {
+			if count(trace, model.CategoryKernel) != 100 || strings.Count(damageOf(trace), "leftover journal: the journal results.db"+ending) != 1 {
 				t.Errorf("%s has %d kernels, and this damage:\n%s", path, count(trace, model.CategoryKernel), damageOf(trace))
 			}
 		}

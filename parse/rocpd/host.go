@@ -76,10 +76,10 @@ func categoryOf(category, name string) model.Category {
 		return model.CategoryAPI
 	case contains("MARKER"):
 		return model.CategoryMarker
-	case contains("KFD"):
-		return model.CategoryLog
 	case contains("_API") || category == "OMPT" || isCall(name):
 		return model.CategoryAPI
+	case contains("KFD") || category == "": // in a cut file, it may have been anything
+		return model.CategoryLog
 	}
 	return model.CategoryMarker
 }

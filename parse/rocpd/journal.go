@@ -71,7 +71,7 @@ func isOnDisk(name string) bool {
 }
 
 func leftover(journal string) loss {
-	return loss{model.DamageTruncated, "the journal " + filepath.Base(journal) +
+	return loss{model.DamageJournal, "the journal " + filepath.Base(journal) +
 		" was left behind, so the database was still being written; it is read as it stands, and later events are missing"}
 }
 

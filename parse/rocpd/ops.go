@@ -116,7 +116,7 @@ func (o *opReader) readOps() error {
 		at.pid = cmp.Or(call.pid, o.processOf(id))
 		r, w := o.out.deviceWork(row, at, cause)
 		r.Extra, w.Site = o.counters[id], site
-		nameOp(w, o.strings.get(kind), o.strings.get(description))
+		nameOp(w, cmp.Or(o.strings.get(kind), o.kindByCall(cause, call)), o.strings.get(description))
 		switch {
 		case call.op == format.Graph: // one row cannot describe all of a graph's work
 		case w.Category == model.CategoryKernel:
@@ -126,6 +126,17 @@ func (o *opReader) readOps() error {
 		}
 		return o.out.emit(r)
 	})
+}
+
+// kindByCall returns the type of operation that a call makes, or "". A cut file may have lost the operation's own.
+func (o *opReader) kindByCall(id int64, call rpdCall) string {
+	switch {
+	case call.op == format.Launch:
+		return "KernelExecution"
+	case o.copies.get(id) != copied{}:
+		return "Copy"
+	}
+	return ""
 }
 
 // nameOp gives w its category and name, from an operation's type and description. Either may be "".

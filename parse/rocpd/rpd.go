@@ -89,7 +89,7 @@ func (r *rpdReader) describe(call *format.Record, id int64, domain string) {
 	switch name := call.Name; {
 	case name == "UserMarker":
 		call.Category, call.Name, call.Args = model.CategoryMarker, cmp.Or(call.Args, name), ""
-	case isOverhead(name):
+	case isOverhead(name) || name == unnamed:
 		call.Category = model.CategoryLog
 	case isCall(name) || domain == "hip" || domain == "cuda":
 		call.Key, call.CorrelationID, call.Effect = format.Key(id), id, callEffects.Get(name)
