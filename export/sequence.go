@@ -39,7 +39,7 @@ func (e *perfettoEncoder) startSequence(l *layout, s segment) error {
 		e.unit = 1
 	}
 	e.now = sample[0] - sample[0]%e.unit
-	for c := range model.CategoryError + 1 {
+	for c := range model.CategoryVerdict + 1 {
 		e.declare(tagCategories, uint64(c)+1, c.String())
 	}
 	for _, name := range argNames {

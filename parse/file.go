@@ -42,7 +42,7 @@ func (f *fileReader) read(ctx context.Context) error {
 		return err
 	}
 	defer release()
-	head, contents := peek(raw)
+	head, contents := f.peek(raw)
 	claims := func(f *format.Format) bool { return f.Claims != nil && f.Claims(head) }
 	if claimant := slices.IndexFunc(f.run.formats, claims); claimant >= 0 {
 		if f.isPassedOver(f.run.formats[claimant], head) {
@@ -54,7 +54,7 @@ func (f *fileReader) read(ctx context.Context) error {
 	if what := input.Identify(head); what != "" {
 		return &noRecords{cause: "it is " + what, isTrace: what == input.PerfettoTrace, telling: true}
 	}
-	return f.end(f.readLines(ctx, contents))
+	return f.end(f.readLines(ctx, f.text(head, contents)))
 }
 
 // isPassedOver reports whether a file is earlier output, which is read only where the caller has asked for it.
@@ -64,7 +64,10 @@ func (f *fileReader) isPassedOver(claimant *format.Format, head []byte) bool {
 }
 
 // peek returns the first bytes of a stream, and all of it again.
-func peek(raw io.Reader) (head []byte, contents io.Reader) {
+func (f *fileReader) peek(raw io.Reader) (head []byte, contents io.Reader) {
+	if f.file.Live != nil {
+		return f.file.Live.Head, raw
+	}
 	buffered := bufio.NewReaderSize(raw, input.HeadSize)
 	head, err := buffered.Peek(input.HeadSize)
 	if err != nil {

@@ -27,6 +27,7 @@ type config struct {
 	align     bool
 	noOutput  bool
 	split     int
+	fullParts bool
 	streaming bool // parts of any size will do
 	goesOn    bool // the walk goes on after a run has failed
 }
@@ -91,6 +92,10 @@ func Exclude(categories ...model.Category) Option {
 // known to share a clock, and whose times do not overlap. The shift shows in their names.
 // It holds the whole trace in memory.
 func AlignStart() Option { return func(c *config) { c.align = true } }
+
+// FullParts makes [Parts] wait for a part to fill even while a pipe is quiet, so that
+// the parts depend on the input alone and not on when it came.
+func FullParts() Option { return func(c *config) { c.fullParts = true } }
 
 // Name sets what positions call the stream given to [Read], or standard input.
 func Name(name string) Option { return func(c *config) { c.walker.StdinName = name } }

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"time"
 
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse/internal/input"
@@ -62,9 +63,16 @@ func Read(ctx context.Context, r io.Reader, options ...Option) (*model.Trace, er
 //
 // For logs written in time order, memory follows size and not the input.
 // An error ends the sequence.
+//
+// When a pipe of plain text goes quiet, or gives only a trickle, the spans that have
+// closed are yielded within a second, however few they are. See [FullParts].
 func Parts(ctx context.Context, paths []string, size int, options ...Option) iter.Seq2[*model.Trace, error] {
+	const settle = 500 * time.Millisecond
 	c := newConfig(options)
 	c.split = max(size, 1)
+	if !c.fullParts {
+		c.walker.Settle = settle
+	}
 	return c.parts(ctx, c.runs(ctx, paths))
 }
 
@@ -77,8 +85,8 @@ func Summarize(ctx context.Context, paths []string, options ...Option) (*model.S
 	c := newConfig(options)
 	c.streaming = true
 	s := &session{config: c, cut: !c.align}
-	into := func(sum *model.Summarizer, c config) func(*model.Trace, bool) error {
-		add := func(part *model.Trace, _ bool) error {
+	into := func(sum *model.Summarizer, c config) func(*model.Trace, partEnd) error {
+		add := func(part *model.Trace, _ partEnd) error {
 			sum.Add(part)
 			return nil
 		}
@@ -91,11 +99,11 @@ func Summarize(ctx context.Context, paths []string, options ...Option) (*model.S
 	all := *c
 	all.from, all.to, all.exclude = nil, nil, 0
 	addWhole, addSelected := into(&whole, all), into(&selected, *c)
-	s.emit = func(part *model.Trace, last bool) error {
-		if err := addWhole(part, last); err != nil || !c.drops() {
+	s.emit = func(part *model.Trace, why partEnd) error {
+		if err := addWhole(part, why); err != nil || !c.drops() {
 			return err
 		}
-		return addSelected(part, last)
+		return addSelected(part, why)
 	}
 	if err := s.read(ctx, c.runs(ctx, paths)); err != nil {
 		return nil, err
@@ -165,7 +173,7 @@ var errStopped = errors.New("stopped")
 func (c *config) parts(ctx context.Context, runs iter.Seq[*input.Run]) iter.Seq2[*model.Trace, error] {
 	return func(yield func(*model.Trace, error) bool) {
 		s := &session{config: c}
-		s.emit = func(part *model.Trace, _ bool) error {
+		s.emit = func(part *model.Trace, _ partEnd) error {
 			if !yield(part, nil) {
 				return errStopped
 			}

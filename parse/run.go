@@ -27,16 +27,16 @@ type runReader struct {
 	inputs []model.Input
 	err    error // why it gave no events
 
-	progressed chan struct{}      // lines has grown
-	full       chan []model.Input // a part can be linked, and the reader waits
-	resume     chan struct{}      // that has been done
+	progressed chan struct{} // lines has grown
+	full       chan offer    // a part can be linked, and the reader waits
+	resume     chan struct{} // that has been done
 	ended      chan struct{}
 }
 
 func newRunReader(c *config, run *input.Run, correlation int64, cut bool, lines *atomic.Int64) *runReader {
 	r := &runReader{
 		config: c, run: run, cut: cut, lines: lines, built: build.New(run.Name, correlation),
-		progressed: make(chan struct{}, 1), full: make(chan []model.Input), resume: make(chan struct{}), ended: make(chan struct{}),
+		progressed: make(chan struct{}, 1), full: make(chan offer), resume: make(chan struct{}), ended: make(chan struct{}),
 	}
 	r.router = route.New(c.formats, r.built.Roster, &r.built.Exits, func(queues *route.Queues) {
 		together(r.built.Assign(queues), (*build.Shard).Build)
@@ -124,15 +124,27 @@ func (r *runReader) checkpoint(ctx context.Context, reading model.Input, lines i
 	if !r.cut || !inTimeOrder || !fillsPart(events, bytes) {
 		return cmp.Or(ctx.Err(), r.checkSize(events, bytes))
 	}
-	return r.offerPart(ctx, reading)
+	return r.offerPart(ctx, reading, partIsFull)
+}
+
+// settle has all that has closed passed on, since the pipe that is being read has gone quiet.
+func (r *runReader) settle(ctx context.Context, reading model.Input) error {
+	r.router.Pause()
+	return r.offerPart(ctx, reading, pipeIsQuiet)
+}
+
+// An offer asks the session to link a part.
+type offer struct {
+	inputs []model.Input // the run's, as far as they have been read
+	why    partEnd
 }
 
 // offerPart has what has been built so far linked, and waits for that.
-func (r *runReader) offerPart(ctx context.Context, reading model.Input) error {
+func (r *runReader) offerPart(ctx context.Context, reading model.Input, why partEnd) error {
 	n := &reading.Lines
 	n.Total = n.Records + n.Output + n.Damaged
 	select {
-	case r.full <- append(slices.Clone(r.inputs), reading):
+	case r.full <- offer{append(slices.Clone(r.inputs), reading), why}:
 		<-r.resume
 		return nil
 	case <-ctx.Done():

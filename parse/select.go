@@ -16,7 +16,7 @@ import (
 type selector struct {
 	*config
 	runOf func(model.ProcessID) int
-	emit  func(part *model.Trace, last bool) error
+	emit  func(*model.Trace, partEnd) error
 
 	b       model.Builder
 	emitted bool
@@ -34,11 +34,12 @@ type heldPart struct {
 	ends map[model.ProcessID]model.Time
 }
 
-func newSelector(c *config, runOf func(model.ProcessID) int, emit func(*model.Trace, bool) error) *selector {
+func newSelector(c *config, runOf func(model.ProcessID) int, emit func(*model.Trace, partEnd) error) *selector {
 	return &selector{config: c, runOf: runOf, emit: emit, before: map[model.TrackID]model.Counter{}, names: map[model.ProcessID]string{}}
 }
 
-func (s *selector) add(part *model.Trace, last bool) error {
+func (s *selector) add(part *model.Trace, why partEnd) error {
+	last := why == inputEnds
 	s.describe(part)
 	s.copyDamage(part)
 	s.held = append(s.held, heldPart{Trace: part})
@@ -57,10 +58,24 @@ func (s *selector) add(part *model.Trace, last bool) error {
 		s.held[i] = heldPart{}
 	}
 	s.held = s.held[:0]
-	if last && (s.b.Len() > 0 || !s.emitted) || s.streaming {
-		return s.emit(s.b.Build(), last)
+	hasNews := s.b.Len() > 0
+	switch {
+	case s.streaming, last && (hasNews || !s.emitted):
+		return s.emit(s.b.Build(), why)
+	case why == pipeIsQuiet && hasNews:
+		s.emitted = false // a last part must follow, with the final account of the inputs
+		return s.emitPart(why)
 	}
 	return nil
+}
+
+// emitPart passes on a part that others follow.
+func (s *selector) emitPart(why partEnd) error {
+	part := s.b.Build()
+	for _, p := range part.Processes() {
+		s.names[p.ID] = p.Name
+	}
+	return s.emit(part, why)
 }
 
 // describe takes over the processes and tracks, and works out their windows.
@@ -152,11 +167,7 @@ func (s *selector) copy(part *model.Trace) error {
 	}
 	for n, i := range kept {
 		if s.split > 0 && s.b.Len() >= s.split {
-			full := s.b.Build()
-			for _, p := range full.Processes() {
-				s.names[p.ID] = p.Name
-			}
-			if err := s.emit(full, false); err != nil {
+			if err := s.emitPart(partIsFull); err != nil {
 				return err
 			}
 			s.emitted = true

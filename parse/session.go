@@ -16,7 +16,7 @@ import (
 type session struct {
 	*config
 	cut  bool // parts are passed on as they fill
-	emit func(part *model.Trace, last bool) error
+	emit func(*model.Trace, partEnd) error
 
 	queue   runQueue
 	started int64        // how many runs have been
@@ -27,6 +27,15 @@ type session struct {
 	lastLog    *runReader // the latest run that had records
 	passedOver error      // why the others had none
 }
+
+// A partEnd says why a part ends where it does.
+type partEnd uint8
+
+const (
+	partIsFull partEnd = iota
+	pipeIsQuiet
+	inputEnds
+)
 
 const (
 	partEvents    = 1 << 16
@@ -55,7 +64,7 @@ func (s *session) read(ctx context.Context, runs iter.Seq[*input.Run]) error {
 		noFiles := &noRecords{cause: "there are no files to read; " + s.knownLogs()}
 		return moreTelling(s.passedOver, named(strings.Join(s.paths, ", "), noFiles))
 	}
-	return s.emit(s.linker.Part(s.inputs), true)
+	return s.emit(s.linker.Part(s.inputs), inputEnds)
 }
 
 // readAll reads the runs side by side, and links them in their order.
@@ -117,10 +126,10 @@ func (s *session) collect(r *runReader) error {
 		select {
 		case <-r.progressed:
 			s.reportProgress()
-		case inputs := <-r.full:
+		case offered := <-r.full:
 			s.linker.Add(r.built, false)
 			r.resume <- struct{}{}
-			err := s.emit(s.linker.Part(append(s.inputs, inputs...)), false)
+			err := s.emit(s.linker.Part(append(s.inputs, offered.inputs...)), offered.why)
 			if err != nil {
 				return err
 			}
@@ -153,7 +162,7 @@ func (s *session) end(r *runReader) error {
 	}
 	s.linker.Add(s.lastLog.built, true)
 	if s.cut && fillsPart(s.linker.Size()) {
-		return s.emit(s.linker.Part(s.inputs), false)
+		return s.emit(s.linker.Part(s.inputs), partIsFull)
 	}
 	return s.checkSize(s.linker.Size())
 }

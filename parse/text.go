@@ -7,6 +7,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -22,9 +23,22 @@ type batch struct {
 	decoded *decode.Batch
 }
 
+// text returns the contents of a file as UTF-8. Most need no decoder, which would read them in small pieces.
+func (f *fileReader) text(head []byte, contents io.Reader) io.Reader {
+	if f.file.Live != nil { // which is UTF-8
+		f.file.Live.Start()
+		return contents
+	}
+	mayHaveMark := len(head) > 0 && head[0] >= utf8.RuneSelf
+	if mayHaveMark {
+		return transform.NewReader(contents, unicode.BOMOverride(transform.Nop))
+	}
+	return contents
+}
+
 // readLines takes a file of text through the stages, up to the router.
-func (f *fileReader) readLines(ctx context.Context, contents io.Reader) error {
-	reader := lines.NewReader(transform.NewReader(contents, unicode.BOMOverride(transform.Nop)), f.run.formats)
+func (f *fileReader) readLines(ctx context.Context, text io.Reader) error {
+	reader := lines.NewReader(text, f.run.formats)
 	defer reader.Close()
 	err := f.routeAll(ctx, reader)
 	stats := reader.Stats()
@@ -50,6 +64,9 @@ func (f *fileReader) routeAll(ctx context.Context, reader *lines.Reader) (err er
 	var prelude prelude
 	for b := range decoded {
 		err = f.route(ctx, b.decoded, &prelude)
+		if err == nil && b.Quiet() && f.begun {
+			err = f.run.settle(ctx, f.account.Input)
+		}
 		if err != nil {
 			return err
 		}

@@ -79,7 +79,7 @@ func (w *wholeReader) readInStretches(ctx context.Context, contents io.Reader) e
 		if i > 0 {
 			w.isAgain = true
 			w.run.router.Deliver()
-			err = w.run.offerPart(ctx, w.account.Input)
+			err = w.run.offerPart(ctx, w.account.Input, partIsFull)
 			if err != nil {
 				return err
 			}

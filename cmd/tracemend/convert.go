@@ -118,7 +118,7 @@ func (c *converter) convert(ctx context.Context, logs []string, options []parse.
 		freeParser(trace)
 		return c.write(ctx, c.output, logs, trace)
 	}
-	for part, err := range parse.Parts(ctx, logs, c.split, options...) {
+	for part, err := range parse.Parts(ctx, logs, c.split, append(options, parse.FullParts())...) {
 		if err == nil {
 			err = c.write(ctx, numbered(c.output, len(c.files)+1), logs, part)
 		}

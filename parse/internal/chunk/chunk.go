@@ -12,6 +12,7 @@ import (
 
 	"github.com/tracemend/tracemend/parse/internal/clean"
 	"github.com/tracemend/tracemend/parse/internal/lex"
+	"github.com/tracemend/tracemend/parse/internal/pipe"
 )
 
 const (
@@ -51,6 +52,8 @@ type Chunk struct {
 
 	Last bool  // the input has nothing after it
 	Err  error // what ended the input, other than io.EOF
+	// Quiet says that the chunk ends early, because more of the input is slow to come.
+	Quiet bool
 
 	data []byte // behind Text
 }
@@ -76,10 +79,11 @@ func (c *Chunk) HasNewline(row Row) bool { return int(row.Next) <= len(c.Text) }
 
 // A Reader cuts an input into chunks.
 type Reader struct {
-	src   io.Reader
-	err   error // what ended src
-	bytes int64
-	lines int64
+	src    io.Reader
+	err    error // what ended src
+	paused bool  // the last read of src ended in a pause
+	bytes  int64
+	lines  int64
 
 	rest        []byte // read, but in no chunk yet
 	restHasRows bool   // the last chunk was full before its text ran out
@@ -113,6 +117,7 @@ func (r *Reader) Fill(c *Chunk) {
 	c.Text = lex.View(c.data[:end])
 	r.rest = append(r.rest[:0], c.data[end:]...)
 
+	c.Quiet = r.paused && !r.restHasRows
 	c.Last, c.Err = r.err != nil && !r.restHasRows, nil
 	if c.Last && !errors.Is(r.err, io.EOF) {
 		c.Err = r.err
@@ -136,6 +141,10 @@ func (r *Reader) read(data []byte) []byte {
 		var n int
 		n, r.err = r.src.Read(data[len(data):want])
 		data = data[:len(data)+n]
+	}
+	r.paused = errors.Is(r.err, pipe.ErrPause)
+	if r.paused {
+		r.err = nil
 	}
 	return data
 }

@@ -16,15 +16,26 @@ func (k *walk) namedPipe(at Run) {
 
 // piped handles a stream that may block. Its reads end with the walk's context, or when one of its runs is abandoned.
 func (k *walk) piped(at Run, r io.Reader) {
-	if pipe.MayBlock(r) {
-		ctx, cancel := context.WithCancel(k.ctx)
-		defer cancel()
-		k.abandon = cancel
-		r = pipe.NewReader(ctx, k.EndPipes, r)
+	if !pipe.MayBlock(r) {
+		k.unpack(at, r)
+		return
 	}
+	ctx, cancel := context.WithCancel(k.ctx)
+	defer cancel()
+	k.abandon = cancel
+	reader := pipe.NewReader(ctx, k.EndPipes, r)
+	if k.Settle > 0 {
+		k.live(at, reader)
+	} else {
+		k.unpack(at, reader)
+	}
+	k.abandon = nil
+}
+
+// unpack handles a stream that may be compressed, or an archive.
+func (k *walk) unpack(at Run, r io.Reader) {
 	b := &budget{Limits: k.Limits}
 	k.stream(at, newSource(counter{r, &b.packed}, b, 0), &meter{read: &b.packed})
-	k.abandon = nil
 }
 
 // Abandon makes the pipe that the run is read from fail, even in a read that is

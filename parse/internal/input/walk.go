@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/tracemend/tracemend/internal/natural"
 	"github.com/tracemend/tracemend/parse/format"
@@ -47,6 +48,7 @@ type File struct {
 	Open func() (io.Reader, func(), error)
 	// Stored is Open for random access. It is nil unless the file is on disk, regular and not compressed.
 	Stored func() (*io.SectionReader, func(), error)
+	Live   *Live // nil unless it is that
 
 	copies string // as in its format.Member
 }
@@ -58,6 +60,7 @@ type Walker struct {
 	StdinName string
 	Skip      func(path string) bool // leaves out what is found in folders; may be nil
 	EndPipes  <-chan struct{}        // once closed, a pipe ends after what it has ready
+	Settle    time.Duration          // if not 0, a pipe of text is Live, and pauses after this long
 	// Group says which run a file belongs to. It is given the file's path with slashes and
 	// without the ending of any compression, and up to HeadSize bytes. It may be nil.
 	Group func(path string, head []byte) format.Member

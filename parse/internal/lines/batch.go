@@ -25,6 +25,9 @@ type Batch struct {
 // Final reports whether the source has nothing after b.
 func (b *Batch) Final() bool { return b.chunk.Last }
 
+// Quiet reports whether b ends early, because more of the source is slow to come.
+func (b *Batch) Quiet() bool { return b.chunk.Quiet }
+
 // pool keeps batches from one input for the next, since making one costs more than reading a small file.
 var pool = sync.Pool{New: func() any { return new(Batch) }}
 

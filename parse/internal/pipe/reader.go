@@ -4,6 +4,7 @@ package pipe
 
 import (
 	"context"
+	"errors"
 	"io"
 	"time"
 )
@@ -30,6 +31,8 @@ type Reader struct {
 	unread  []byte // the part of buffer that has not been passed on
 	err     error  // what comes after unread
 	results chan result
+	reading bool // a read of the source is under way
+	pauses  pauses
 
 	// These count down once end is closed.
 	timeLeft  time.Duration
@@ -55,6 +58,11 @@ func NewReader(ctx context.Context, end <-chan struct{}, source io.Reader) *Read
 func (r *Reader) Read(p []byte) (int, error) {
 	if len(r.unread) == 0 && r.err == nil {
 		got := r.next()
+		if errors.Is(got.err, ErrPause) {
+			return 0, ErrPause
+		}
+		r.reading = false
+		r.pauses.saw(got.n)
 		r.unread, r.err = r.buffer[:got.n], got.err
 	}
 	if len(r.unread) == 0 {
@@ -74,11 +82,17 @@ func (r *Reader) next() result {
 	if r.bytesLeft <= 0 || r.timeLeft <= 0 {
 		return result{err: io.EOF}
 	}
-	go func() {
-		n, err := r.source.Read(r.buffer)
-		r.results <- result{n, err}
-	}()
+	if !r.reading {
+		r.reading = true
+		go func() {
+			n, err := r.source.Read(r.buffer)
+			r.results <- result{n, err}
+		}()
+	}
 	select {
+	case <-r.pauses.due():
+		r.pauses.waiting = false
+		return result{err: ErrPause}
 	case got := <-r.results:
 		return got
 	case <-r.ctx.Done():

@@ -32,7 +32,7 @@ const maxOutput = 64 << 10
 
 func (n *notes) beginFile() { n.damaged = map[model.DamageKind]int{} }
 
-func (n *notes) endFile() {
+func (n *notes) endAllOutput() {
 	for _, w := range n.roster.Writers {
 		n.endOutput(w)
 	}

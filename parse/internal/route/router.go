@@ -102,6 +102,12 @@ func (r *Router) Deliver() {
 	r.outbox.reset()
 }
 
+// Pause has the output built that is being gathered, since no more lines are coming for now.
+func (r *Router) Pause() {
+	r.notes.endAllOutput()
+	r.Deliver()
+}
+
 // HasLate reports whether the run has records in no order of time.
 func (r *Router) HasLate() bool { return r.placer.sawLate }
 
@@ -236,7 +242,7 @@ func (r *Router) End(truncated error) {
 		at := model.Position{File: r.file.Name, Line: r.file.Lines.Total}
 		r.notes.damage(r.roster.Plain(), model.DamageTruncated, at, truncated.Error())
 	}
-	r.notes.endFile()
+	r.notes.endAllOutput()
 	r.Deliver()
 }
 

@@ -69,7 +69,7 @@ func (u *Unwrapper) Read(c *chunk.Chunk, known *Snapshot, arena *scan.Arena, spa
 		if u.lessons() != lessons {
 			u.outdated = len(u.Lines)
 		}
-		if len(u.ahead) >= chunk.LookAhead {
+		if len(u.ahead) >= chunk.LookAhead || c.Quiet { // nothing is waited for in a pipe that has gone quiet
 			settled = len(u.Lines)
 		}
 	}
