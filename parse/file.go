@@ -2,6 +2,7 @@ package parse
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -48,7 +49,7 @@ func (f *fileReader) read(ctx context.Context) error {
 		if f.isPassedOver(f.run.formats[claimant], head) {
 			return &noRecords{cause: "it is a trace that tracemend wrote", isTrace: true, telling: true}
 		}
-		whole := wholeReader{fileReader: f, index: uint8(claimant), head: slices.Clone(head)}
+		whole := wholeReader{fileReader: f, index: uint8(claimant), head: slices.Clone(head[:min(len(head), input.HeadSize)])}
 		return f.end(whole.read(ctx, contents))
 	}
 	if what := input.Identify(head); what != "" {
@@ -70,6 +71,12 @@ func (f *fileReader) peek(raw io.Reader) (head []byte, contents io.Reader) {
 	}
 	buffered := bufio.NewReaderSize(raw, input.HeadSize)
 	head, err := buffered.Peek(input.HeadSize)
+	// The members of a JSON object come in any order, so the one that tells what it is may lie far in.
+	if err == nil && bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) {
+		const longHead = 256 << 10
+		buffered = bufio.NewReaderSize(buffered, longHead)
+		head, err = buffered.Peek(longHead)
+	}
 	if err != nil {
 		return head, input.Ending(head, err)
 	}

@@ -17,23 +17,24 @@ import (
 type Option func(*config)
 
 type config struct {
-	formats   []*format.Format
-	walker    input.Walker
-	paths     []string // those being read
-	maxEvents int
-	progress  func(int64)
-	from, to  *time.Duration
-	exclude   uint32 // a bit for each category
-	align     bool
-	noOutput  bool
-	split     int
-	fullParts bool
-	streaming bool // parts of any size will do
-	goesOn    bool // the walk goes on after a run has failed
+	formats    []*format.Format
+	walker     input.Walker
+	paths      []string // those being read
+	maxEvents  int
+	progress   func(int64)
+	from, to   *time.Duration
+	exclude    uint32 // a bit for each category
+	align      bool
+	stretching stretching
+	noOutput   bool
+	split      int
+	fullParts  bool
+	streaming  bool // parts of any size will do
+	goesOn     bool // the walk goes on after a run has failed
 }
 
 func newConfig(options []Option) *config {
-	c := &config{formats: builtIn}
+	c := &config{stretching: usualStretching, formats: builtIn}
 	c.walker = input.Walker{Stdin: os.Stdin, StdinName: "stdin", Group: c.group}
 	WithLimits(Limits{})(c)
 	for _, option := range options {

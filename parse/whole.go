@@ -23,13 +23,15 @@ type wholeReader struct {
 // recordsPerBatch is how many records of a file without lines are built at a time.
 const recordsPerBatch = 1024
 
-// These bound the memory of a selection from a file of drawings. Only tests change them.
-var (
-	// largeFile is the size from which a survey is worth its time. The spans of a smaller file take some tens of megabytes.
-	largeFile int64 = 64 << 20
-	// spansPerReading take about 300 MB. With fewer, a file of 4 GB would be read more than ten times for a split.
-	spansPerReading = 1 << 21
-)
+// stretching bounds the memory of a selection from a file of drawings.
+type stretching struct {
+	largeFile int64 // the size from which a survey is worth its time
+	spans     int   // of one reading for a split
+}
+
+// The spans of a file of 64 MB take some tens of megabytes, and two million spans about 300 MB.
+// With fewer, a file of 4 GB would be read more than ten times for a split.
+var usualStretching = stretching{largeFile: 64 << 20, spans: 1 << 21}
 
 func (w *wholeReader) read(ctx context.Context, contents io.Reader) (err error) {
 	w.sieve = openSieve(0)
@@ -59,7 +61,7 @@ func (w *wholeReader) wantsSurvey() bool {
 	hasWindow := run.from != nil || run.to != nil
 	selects := !run.streaming && (hasWindow || run.split > 0)
 	canRepeat := !run.run.Streamed && len(run.run.Files) == 1
-	return selects && run.cut && canRepeat && size >= largeFile
+	return selects && run.cut && canRepeat && size >= run.stretching.largeFile
 }
 
 func (w *wholeReader) readInStretches(ctx context.Context, contents io.Reader) error {
@@ -73,7 +75,7 @@ func (w *wholeReader) readInStretches(ctx context.Context, contents io.Reader) e
 	}
 	spans := 0
 	if w.run.split > 0 {
-		spans = max(spansPerReading, w.run.split)
+		spans = max(w.run.stretching.spans, w.run.split)
 	}
 	for i, sieve := range s.sieves(w.run.from, w.run.to, spans) {
 		if i > 0 {

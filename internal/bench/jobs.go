@@ -55,6 +55,7 @@ func jobs() (all []job) {
 		job{"hip, batch of 20,000", hip, "batch IN -o OUT", archive(20000), hip},
 		job{"hip, whole lines", generated(loggen.HIP, loggen.WholeLines), toPerfetto, nil, hip},
 	)
+	all = append(all, kinetoJobs()...)
 	for _, damage := range timedDamage {
 		all = append(all, job{"hip, " + string(damage), generated(loggen.HIP, damage), toPerfetto, nil, generated(loggen.HIP, loggen.WholeLines)})
 	}

@@ -4,6 +4,7 @@
 //	go run ./internal/bench speed [-seed N] [-mb N] [-runs N] [-only REGEXP]
 //	go run ./internal/bench mending [-seed N] [-seeds N] [-only REGEXP] [-v]
 //	go run ./internal/bench database [-runs N]
+//	go run ./internal/bench kineto [-seed N] [-mb N] [-runs N]
 //	go run ./internal/bench pipe [-seed N] [-format F] [-writers N]
 //	go run ./internal/bench log [-seed N] [-mb N] [-format F] [-damage D] [-writers N] [-burst N] > FILE
 //	go run ./internal/bench profile [-seed N] [-mb N] > FILE
@@ -31,9 +32,9 @@ type settings struct {
 
 func main() {
 	log.SetFlags(0)
-	commands := map[string]func(*settings) error{"speed": speed, "mending": mending, "pipe": pipe, "log": writeLog, "profile": writeProfile, "database": database}
+	commands := map[string]func(*settings) error{"speed": speed, "mending": mending, "pipe": pipe, "log": writeLog, "kineto": kineto, "profile": writeProfile, "database": database}
 	if len(os.Args) < 2 || commands[os.Args[1]] == nil {
-		log.Fatal("usage: bench speed|mending|database|pipe|log|profile [flags]")
+		log.Fatal("usage: bench speed|mending|database|kineto|pipe|log|profile [flags]")
 	}
 	var s settings
 	flags := flag.NewFlagSet(os.Args[1], flag.ExitOnError)

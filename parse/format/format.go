@@ -183,7 +183,7 @@ const (
 // A File is an input that a format has claimed.
 type File struct {
 	Name string
-	// Head is the first bytes, as Claims saw them.
+	// Head is its first bytes.
 	Head []byte
 	// SideBySide does tasks on all cores, and yields them in their order as they are done. It draws
 	// them on another goroutine, which may use Reader and has ended when the loop over the result has.

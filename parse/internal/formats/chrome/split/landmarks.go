@@ -146,9 +146,18 @@ func (w *window) holdsEventAt(i int) bool {
 	if isValue {
 		return false
 	}
-	size, _ := w.probe.size(w.data[i:min(len(w.data), i+keyRoom)])
-	if size == 0 { // it is broken too, or long
-		size = min(len(w.data)-i, keyRoom)
+	// It may be broken too, so only its braces can say how far it reaches.
+	text, depth := lex.Clip(w.text[i:], keyRoom), 0
+	for at := range len(text) {
+		switch text[at] {
+		case '{':
+			depth++
+		case '}':
+			depth--
+		}
+		if depth == 0 || lex.At(text, at, `"ph"`) {
+			return depth > 0
+		}
 	}
-	return strings.Contains(w.text[i:i+size], `"ph"`)
+	return true
 }
