@@ -17,7 +17,7 @@ func SummaryText(w io.Writer, s *model.Summary, width int) error {
 	p.verdicts(s)
 	var shown []int
 	for _, f := range s.Findings {
-		if f.Urgency > 0 && len(shown) < detailed {
+		if f.Urgency > 0 && len(shown) < detailed && !slices.Contains(shown, f.First) {
 			p.process(&s.Processes[f.First], len(s.Processes) > 1)
 			shown = append(shown, f.First)
 		}
@@ -43,14 +43,16 @@ func first[T model.Event | model.Fault | model.OpenCall | model.FailureCount | m
 
 func (p *page) verdicts(s *model.Summary) {
 	p.heading("Verdict")
-	for _, f := range first(s.Findings, verdicts) {
+	findings := p.job(s)
+	for _, f := range first(findings, verdicts) {
 		who, process := display.List(f.Processes, listed), &s.Processes[f.First]
 		if about := slices.DeleteFunc([]string{process.Runtime, process.GPU}, func(s string) bool { return s == "" }); len(about) > 0 {
 			who += " (" + strings.Join(about, ", ") + ")"
 		}
 		p.sentence(2, who+": "+p.finding(f.Text), f.Position)
 	}
-	p.more(2, int64(len(s.Findings)), verdicts)
+	p.more(2, int64(len(findings)), verdicts)
+	p.jobAdvice(s.Job)
 	p.mixed(s)
 	if rerun := s.Processes; len(rerun) > 0 && rerun[s.MostUrgent().First].Rerun != "" {
 		p.sentence(2, "To find the kernel, rerun with "+rerun[s.MostUrgent().First].Rerun+", and keep both stdout and stderr", model.Position{})

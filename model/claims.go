@@ -82,6 +82,9 @@ func (e *evidence) claim(r sighting) {
 func (c *claims) allWorkAfter(at Position) (some bool) {
 	for i := range c.all {
 		work := &c.all[i].lastWork
+		if collective := &c.all[i].lastCollective; collective.File == at.File && (work.File != at.File || collective.Line > work.Line) {
+			work = collective
+		}
 		if work.File != at.File {
 			continue
 		}

@@ -15,7 +15,7 @@ type ending struct {
 	outlived []sighting // all that were
 }
 
-// lastWork is the latest kernel or collective of a process.
+// lastWork is the latest call, kernel or collective of a process.
 type lastWork struct {
 	id SpanID
 	Position
@@ -32,6 +32,19 @@ func (w *lastWork) endPart(t *Trace) {
 	if w.row != 0 {
 		w.Position, w.row = t.At(w.row-1).Position, 0
 	}
+}
+
+// follows reports whether the work came after a report. Ids tell only among the lines of one writer, and a rank may have several.
+func (w *lastWork) follows(r *sighting) bool {
+	if w.File == r.File && w.Line != r.Line {
+		return w.Line > r.Line
+	}
+	return w.id > r.id
+}
+
+// worksAfter reports whether a kernel or a collective follows a report.
+func (e *evidence) worksAfter(r *sighting) bool {
+	return e.lastWork.follows(r) || e.lastCollective.File == r.File && e.lastCollective.follows(r)
 }
 
 // appendReport keeps the first reports of a long list, which hold its cause, and the last ones.
@@ -56,7 +69,9 @@ func (e *evidence) addFatal(t *Trace, i int) {
 	report := sightingOf(t, i)
 	if !IsErrorKind(report.Name) { // it is a line of a runtime's log
 		e.addError(report.Text, report.Position)
-		e.fatal = report
+		if !isReport(new(t.At(i))) {
+			e.fatal = report
+		}
 		return
 	}
 	e.output.add(i)
@@ -136,9 +151,9 @@ func (e *evidence) lastReports(end Time) (outlived, last []sighting) {
 		switch {
 		case r.claimed:
 		case r.Name == ErrorSignal:
-			goesOn = r.id < e.lastCall || r.id < e.lastWork.id
+			goesOn = e.lastCall.follows(&r) || e.worksAfter(&r)
 		case r.fatal != FatalSurely:
-			goesOn = r.id < e.lastWork.id || r.id < e.lastCall && !e.endsAfter(&r, end)
+			goesOn = e.worksAfter(&r) || e.lastCall.follows(&r) && !e.endsAfter(&r, end)
 		}
 		switch {
 		case !goesOn:

@@ -21,9 +21,9 @@ type evidence struct {
 	echoes      int64
 	calls       []Time // when the latest calls began
 	callCount   int
-	lastCall    SpanID
 	lastKernel  Time
-	lastWork    lastWork
+
+	lastCall, lastWork, lastCollective lastWork
 
 	errors []Message
 	fatal  sighting   // the latest error that stops a program
@@ -84,7 +84,8 @@ func (a *sighting) before(b *sighting) bool {
 func (e *evidence) add(t *Trace, i int, r *row) {
 	switch r.category() {
 	case CategoryAPI:
-		if e.lastCall = max(e.lastCall, t.spans.id(r)); len(e.calls) <= lastCalls {
+		e.lastCall.saw(i, t.spans.id(r))
+		if len(e.calls) <= lastCalls {
 			e.calls = append(e.calls, r.start)
 		} else {
 			e.calls[e.callCount%(lastCalls+1)] = r.start
@@ -116,7 +117,7 @@ func (e *evidence) add(t *Trace, i int, r *row) {
 		e.addFatal(t, i)
 	case CategoryCollective:
 		if r.status() == StatusOK {
-			e.lastWork.saw(i, t.spans.id(r))
+			e.lastCollective.saw(i, t.spans.id(r))
 		}
 	case CategoryFault:
 		e.firstFault = cmp.Or(e.firstFault, t.spans.id(r))
@@ -179,6 +180,8 @@ func sameWords(a, b string) bool {
 func (e *evidence) endPart(t *Trace) {
 	e.output.endPart(t)
 	e.lastWork.endPart(t)
+	e.lastCall.endPart(t)
+	e.lastCollective.endPart(t)
 	e.locateFaults(nil)
 }
 
@@ -188,6 +191,10 @@ func (e *evidence) summary(p Process) ProcessSummary {
 		Start: p.Start, End: p.End, Untimed: p.Untimed, Faults: []Fault{}, OpenCalls: []OpenCall{}, OpenCount: e.openCount,
 		Failures: list(e.failures), Echoes: e.echoes, Errors: list(e.errors), LastOutput: list(e.output.lines),
 		UnfinishedWork: e.workCount, PeakDeviceMemory: e.peak,
+	}
+	s.Host = p.Host
+	if p.HasRank {
+		s.Rank = new(p.Rank)
 	}
 	slices.SortStableFunc(s.Failures, func(a, b FailureCount) int { return cmp.Compare(b.Count, a.Count) })
 	slices.SortFunc(e.work, func(a, b sighting) int { return cmp.Compare(a.id, b.id) })

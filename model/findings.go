@@ -99,6 +99,16 @@ func findingOf(p *ProcessSummary) (f Finding, alike string) {
 		if call.OpenFor >= 0 {
 			return f.with(fmt.Sprintf("; open for at least %v when the log ends", time.Duration(call.OpenFor))), f.Text
 		}
+	case VerdictOutOfStep, VerdictWaits:
+		f.Urgency, f.Position = 2, p.Collective.Position
+		if p.Verdict == VerdictOutOfStep {
+			f.Urgency++
+		}
+		f.Text += ": " + p.Collective.Text
+		if strings.Contains(f.Text, " in ") { // the numbers of a collective matter, and those of an address do not
+			return f, f.Text
+		}
+		return f, withoutNumbers(f.Text)
 	case VerdictKilled:
 		f.Urgency, f.Position = 2, p.Signal.Position
 		return f.with(": " + p.Signal.Text + sequel(p, f.Position)), f.Text

@@ -17,6 +17,7 @@ type Summarizer struct {
 	evidence  []*evidence // by process
 	stats     statistics
 	damage    damageTally
+	job       jobEvidence
 	events    int64
 	invalid   error       // of the first part that failed Check
 	processOf []*evidence // by track, for the part in hand
@@ -45,6 +46,7 @@ func (s *Summarizer) Add(t *Trace) {
 		r := t.spans.rows.At(i)
 		s.processOf[r.track].add(t, i, r)
 	}
+	s.job.addPart(t)
 	if !s.Brief {
 		s.stats.addPart(t)
 	}
@@ -76,15 +78,17 @@ func (s *Summarizer) Summary() *Summary {
 	}
 	sum.Damage = s.damage.byKind(s.last.inputs)
 	var clocks []clock.Process
+	var ids []ProcessID
 	claimed := claimReports(s.evidence, s.last.processes)
 	for _, p := range s.last.Processes() {
 		if p.End > 0 && !claimed[p.ID].absorbed {
-			sum.Processes = append(sum.Processes, claimed[p.ID].summary(p))
+			sum.Processes, ids = append(sum.Processes, claimed[p.ID].summary(p)), append(ids, p.ID)
 			clocks = append(clocks, clock.Process{Clock: p.Clock, Start: int64(p.Start), End: int64(p.End)})
 		}
 	}
 	sum.Inputs, sum.ClockGroups = list(s.last.Inputs()), len(clock.Groups(clocks))
-	sum.Findings = findings(sum.Processes)
+	ofJob := s.job.judge(sum, ids)
+	sum.Findings = append(ofJob, findings(sum.Processes)...)
 	if s.invalid != nil {
 		sum.reportInvalid(s.invalid)
 	}

@@ -3,6 +3,8 @@ package model
 // A Summary says what went wrong in a trace, and where the time went.
 // Its JSON keys are stable. Times are in nanoseconds.
 type Summary struct {
+	// Job is nil unless the input shows ranks.
+	Job *Job `json:"job"`
 	// Findings has one entry for each way in which processes end: faults first,
 	// then the rarest, since the odd rank out is usually the one to look at.
 	Findings  []Finding        `json:"findings"`
@@ -23,12 +25,14 @@ type Verdict string
 
 // The verdicts, most urgent first.
 const (
-	VerdictFaulted Verdict = "faulted"
-	VerdictFailed  Verdict = "ends after a failed call"
-	VerdictError   Verdict = "ends with an error" // an exception, a lack of memory, or another that stops a program
-	VerdictOpen    Verdict = "ends inside a call"
-	VerdictKilled  Verdict = "ends with a fatal signal" // as a shell or launcher reports in its last output
-	VerdictFine    Verdict = "nothing wrong seen"
+	VerdictFaulted   Verdict = "faulted"
+	VerdictFailed    Verdict = "ends after a failed call"
+	VerdictError     Verdict = "ends with an error"    // an exception, a lack of memory, or another that stops a program
+	VerdictOutOfStep Verdict = "out of step"           // it is proved absent from a collective, or at odds with the other ranks
+	VerdictWaits     Verdict = "waits for other ranks" // until a timeout, or until a connection closed
+	VerdictOpen      Verdict = "ends inside a call"
+	VerdictKilled    Verdict = "ends with a fatal signal" // as a shell or launcher reports in its last output
+	VerdictFine      Verdict = "nothing wrong seen"
 )
 
 // A Finding is the verdict on one or more processes that end alike.
@@ -48,6 +52,8 @@ type Finding struct {
 type ProcessSummary struct {
 	Name    string  `json:"name"`
 	PID     int64   `json:"pid"`
+	Rank    *int    `json:"rank"` // global; nil if unknown
+	Host    string  `json:"host"`
 	Unowned bool    `json:"unowned"` // see [Process]
 	Mixed   bool    `json:"mixed"`   // likewise
 	GPU     string  `json:"gpu"`
@@ -89,6 +95,9 @@ type ProcessSummary struct {
 	LastOutput []Message `json:"last_output"`
 	// Signal is the line of output, after the last call, that reports a fatal signal.
 	Signal *Message `json:"fatal_signal"`
+
+	// Collective says how it is out of step, or what it waits for, if that is its verdict.
+	Collective *Message `json:"collective"`
 
 	UnfinishedWork   int64  `json:"unfinished_work"`
 	PeakDeviceMemory uint64 `json:"peak_device_bytes"`

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tracemend/tracemend/parse/format"
 	"github.com/tracemend/tracemend/parse/internal/formats/chrome"
+	"github.com/tracemend/tracemend/parse/internal/formats/collective"
 	"github.com/tracemend/tracemend/parse/internal/formats/console"
 	"github.com/tracemend/tracemend/parse/internal/formats/hip"
 	"github.com/tracemend/tracemend/parse/internal/formats/rocprof"
@@ -26,6 +27,8 @@ var builtIn = []*format.Format{
 	&sycl.Adapter,
 	&sycl.Loader,
 	&sycl.CallLog,
+	&collective.NCCL,
+	&collective.PyTorch,
 	&rocprof.Console,
 	&rocprof.Format,
 	&chrome.Format,

@@ -40,6 +40,7 @@ type Record struct {
 	EndPlace Place
 
 	// Key names a call, a range or a piece of device work, so that other records can refer to it.
+	// Instants of model.CategoryCollective that share one and have no time are drawn at the same place.
 	Key Key
 
 	// These go into the span as they are. See [model.Span].
@@ -122,7 +123,10 @@ const (
 	FactRuntime = "runtime" // with its version
 	FactRank    = "rank"    // its global rank in a job, in decimal
 	FactHost    = "host"
-	FactExists  = "exists" // nothing but that there is such a process
+	// FactGroupRank is its rank in a communicator and the size of that, as "3/8". It is
+	// taken for the global rank if no other line shows that the job is larger.
+	FactGroupRank = "group rank"
+	FactExists    = "exists" // nothing but that there is such a process
 	// FactWorker says that a thread of the runtime submits work after its call has returned.
 	FactWorker = "worker"
 	// FactNoEvents is not about a process. It says why the file has no events, should it turn out to have none.
@@ -203,6 +207,10 @@ const (
 
 // Awaited says of a Done that it ends its thread's Wait.
 const Awaited Flags = 1 << 20
+
+// Aside says that a record need not be of the process that the lines around it are of. With a PID it tells
+// of that process, as a launcher does. With no PID, no Rank and no label on its line, it is no one process's.
+const Aside Flags = 1 << 28
 
 // Has reports whether any of the given flags is set.
 func (f Flags) Has(flags Flags) bool { return f&flags != 0 }

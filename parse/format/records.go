@@ -2,6 +2,7 @@ package format
 
 import (
 	"github.com/tracemend/tracemend/internal/chunked"
+	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse/internal/lex"
 )
 
@@ -14,6 +15,7 @@ type Records struct {
 	works   chunked.Arena[Work]
 	text    []byte
 	handles []uint64
+	args    []model.Arg
 }
 
 // Add adds a record of the given kind for a line, and returns it to be filled in.
@@ -81,12 +83,25 @@ func (rs *Records) AppendHandle(list []uint64, handle uint64) []uint64 {
 	return append(moved, handle)
 }
 
+// NewArgs returns an empty list with room for n arguments, for the Extra of one of the records.
+func (rs *Records) NewArgs(n int) []model.Arg {
+	const leastRoom = 256
+	if cap(rs.args)-len(rs.args) < n {
+		// Earlier lists stay in the old buffer, since records point into it.
+		rs.args = make([]model.Arg, 0, max(n, 2*cap(rs.args), leastRoom))
+	}
+	start := len(rs.args)
+	rs.args = rs.args[:start+n]
+	return rs.args[start : start : start+n]
+}
+
 // All returns the records in the order they were added.
 func (rs *Records) All() []*Record { return rs.list }
 
 // Reset empties the list, and reuses its memory. A format has no need to call it.
 func (rs *Records) Reset() {
 	rs.list, rs.text, rs.handles = rs.list[:0], rs.text[:0], rs.handles[:0]
+	rs.args = rs.args[:0]
 	rs.records.Reset()
 	rs.effects.Reset()
 	rs.works.Reset()

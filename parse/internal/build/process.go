@@ -28,6 +28,7 @@ type process struct {
 	whole    *correlate.Profile // nil until a record needs it
 	sheet    *drawn.Sheet       // likewise
 	counters counters
+	shared   collectives
 	faults   store.Slots
 	mixed    bool
 	errors   store.Slots
@@ -117,6 +118,10 @@ func (p *process) takeEvent(th *pair.Thread, r *format.Record, at *clock.At) {
 func (p *process) instant(th *pair.Thread, r *format.Record, at *clock.At) {
 	if r.Fault != nil {
 		p.fault(r, at)
+		return
+	}
+	if r.Category == model.CategoryCollective {
+		p.shared.draw(p.canvas, r, at)
 		return
 	}
 	p.threads.Message(th, r, at)

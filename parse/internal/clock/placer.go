@@ -30,6 +30,9 @@ type anchor struct{ tick, time model.Time }
 // to spans that are still open, so they are thinned out.
 const maxAnchors = 1 << 16
 
+// IsEmpty reports whether it has seen no time.
+func (p *Placer) IsEmpty() bool { return len(p.anchors) == 0 && p.latest.tick == 0 && !p.hasBase }
+
 // Pin makes a moment an anchor.
 func (p *Placer) Pin(m Moment) { p.anchors = append(p.anchors, anchor{m.Tick, m.Time}) }
 

@@ -19,7 +19,8 @@ type Linker struct {
 	ExpectsSeveral bool
 
 	trace     model.Builder
-	processes []process // by id
+	processes []process     // by id
+	tracks    []model.Track // by id, each with the process whose lines it is from
 	runs      int
 	clocks    int
 	lastSpan  model.SpanID
@@ -31,6 +32,9 @@ type process struct {
 	model.Process
 	nameAmongRuns string
 	run           int
+	runName       string
+	identity      roster.Identity
+	shown         model.Process // as the last part had it
 }
 
 // A linkedRun says where the ids of a run went, so that its later events follow them.
@@ -80,15 +84,16 @@ func (l *Linker) take(s *store.Store) {
 		}
 		track.Process += run.firstProcess
 		if i == len(ids) {
-			ids = append(ids, l.trace.AddTrack(track.Track))
+			ids, l.tracks = append(ids, l.trace.AddTrack(track.Track)), append(l.tracks, track.Track)
 		}
 		track.ID = ids[i]
-		l.trace.SetTrack(track.Track) // its owner may have changed
+		l.tracks[track.ID] = track.Track // its owner may have changed
 
 		moved := graft.Track{To: uint32(track.ID)}
 		switch {
 		case track.Ticks:
-			moved.Place = func(tick int64) int64 { return int64(w.Placer.Place(model.Time(tick)) + w.Epoch) }
+			placer := run.Roster.PlacerOf(w)
+			moved.Place = func(tick int64) int64 { return int64(placer.Place(model.Time(tick)) + w.Epoch) }
 		case w.Epoch != 0:
 			moved.Place = func(time int64) int64 { return time + int64(w.Epoch) }
 		}
@@ -101,9 +106,10 @@ func (l *Linker) take(s *store.Store) {
 
 // describe brings the processes of the current run up to date.
 func (l *Linker) describe(run *roster.Roster) {
-	for _, who := range run.Processes {
+	identities := run.Identities()
+	for i, who := range run.Processes {
 		p := process{Process: run.Describe(who), nameAmongRuns: run.NameOf(who, true), run: l.runs}
-		p.Name = run.NameOf(who, false)
+		p.Name, p.runName, p.identity = run.NameOf(who, false), run.Name, identities[i]
 		p.ID += l.current.firstProcess
 		p.Clock += l.current.firstClock
 		if int(p.ID) == len(l.processes) {
@@ -111,6 +117,7 @@ func (l *Linker) describe(run *roster.Roster) {
 			continue
 		}
 		p.cover(l.processes[p.ID].Process)
+		p.shown = l.processes[p.ID].shown
 		l.processes[p.ID] = p
 	}
 	l.clocks = l.current.firstClock + len(run.Writers)
@@ -134,16 +141,13 @@ func (l *Linker) Size() (events int, bytes int64) { return l.trace.Len(), l.trac
 
 // Part returns the events that were added since the last Part.
 func (l *Linker) Part(inputs []model.Input) *model.Trace {
-	for _, p := range l.processes {
-		if l.runs > 1 || l.ExpectsSeveral {
-			p.Name = p.nameAmongRuns
-		}
-		l.trace.SetProcess(p.Process)
-	}
+	l.setProcesses()
 	l.trace.SetInputs(inputs)
 	part := l.trace.Build()
 	for i := range l.processes {
-		l.processes[i].cover(part.Process(model.ProcessID(i)))
+		p := &l.processes[i]
+		p.shown = part.Process(p.ID)
+		p.cover(p.shown)
 	}
 	return part
 }

@@ -27,6 +27,9 @@ type Process struct {
 	mayBeMixed bool       // nothing would tell the lines of the one before from its own
 
 	stated *model.Process // by a legend
+
+	member    membership
+	namesHost bool // its own lines do
 }
 
 // Adopt takes what a format says about its processes, unless another has said it.
@@ -64,7 +67,10 @@ func (r *Roster) Describe(p *Process) model.Process {
 	info.PID, info.End = p.pid(), p.Last.Time
 	info.Untimed = !p.timed && !info.Unowned // such a group is placed by the times of the others
 	if !p.Last.Timed && p.Last.Tick != 0 {
-		info.End = max(info.End, p.Writer.Placer.Place(p.Last.Tick))
+		info.End = max(info.End, r.PlacerOf(p.Writer).Place(p.Last.Tick))
+	}
+	if r.followsPlain(p.Writer) {
+		info.Clock = r.Plain().clock
 	}
 	info.Start = info.End
 	if p.first != 0 {

@@ -54,6 +54,7 @@ type Writer struct {
 	unowned *Process
 	clock   int     // its number, or that of the writer whose clock it goes on with
 	reruns  *reruns // nil unless its label has had several runs
+	role    role
 
 	session    string
 	sessions   map[string]*Writer // of the writer of the lines: all of them
@@ -102,6 +103,9 @@ func (r *Roster) takeStore() int {
 func (r *Roster) WriterOf(record *format.Record, w *Writer) *Writer {
 	if record.About != "" {
 		return r.Writer(record.About, record.PID)
+	}
+	if record.Flags.Has(format.Aside) {
+		return r.aside(record, w)
 	}
 	namesItself := record.Rank != 0 || record.Host != ""
 	if namesItself && w.name == "" {

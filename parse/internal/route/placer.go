@@ -64,6 +64,7 @@ func (pl *placer) place(r *format.Record, w *roster.Writer, f *format.Format, fi
 		w = p.Writer
 	}
 	p.Adopt(f)
+	p.SawHost(r.Host)
 	if isLate(r) {
 		r.Place, pl.sawLate = format.Place(pl.roster.Tick), true
 		p.SawLate()
@@ -83,7 +84,7 @@ func (pl *placer) place(r *format.Record, w *roster.Writer, f *format.Format, fi
 		return
 	}
 	p.Saw(clock.Moment{Tick: pl.roster.Tick})
-	w.Placer.SawUntimed()
+	pl.roster.PlacerOf(w).SawUntimed()
 	pl.makeRoom(r, p)
 }
 

@@ -19,6 +19,7 @@ type sender struct {
 	placer *placer
 	notes  *notes
 	exits  *Exits
+	shared aligner
 	blamed map[blameKey]string // kernels; one is empty if the log gave several for its queue
 }
 
@@ -48,6 +49,9 @@ func (s *sender) send(r *format.Record, w *roster.Writer, f *format.Format, file
 		}
 		if r.Kind == format.Exit && r.Category == model.CategoryAPI {
 			s.exits.add(r.Name, model.Time(r.Place))
+		}
+		if r.Category == model.CategoryCollective && r.Kind == format.Instant && r.Clock == format.NoClock {
+			s.shared.align(r, s.roster)
 		}
 		s.queue(r, s.roster.ProcessOf(w, r))
 	}
@@ -84,6 +88,8 @@ func (s *sender) fact(r *format.Record, w *roster.Writer, f *format.Format, file
 		p.Info.GPU = strings.Clone(r.Text)
 	case r.Name == format.FactRank:
 		p.SetRank(format.RankOf(int(lex.Int(r.Text))))
+	case r.Name == format.FactGroupRank:
+		p.OfferRank(r.Text)
 	case r.Name == format.FactHost && p.Info.Host == "":
 		p.Info.Host = strings.Clone(r.Text)
 	case r.Name == format.FactRuntime && r.Text != "":

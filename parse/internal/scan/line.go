@@ -26,6 +26,9 @@ const (
 type Writer struct {
 	Name string // "" if there is no such wrapper
 	PID  int64
+	// Rank and Host are parts of the name. Outer is the name of the writer whose label stands before this one's.
+	Rank        format.Rank
+	Host, Outer string
 	// Index numbers the writers of one input. That of the lines with no wrapper is 0.
 	Index int
 }

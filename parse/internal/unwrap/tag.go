@@ -3,6 +3,9 @@ package unwrap
 import (
 	"cmp"
 	"strings"
+
+	"github.com/tracemend/tracemend/parse/format"
+	"github.com/tracemend/tracemend/parse/internal/lex"
 )
 
 // A tag is what the wrappers of one line say about its writer.
@@ -30,6 +33,17 @@ const (
 	rankWord = "rank "
 	testWord = "test "
 )
+
+// rankOf returns the rank in a label, or in a worker's name such as "VllmWorker rank=5".
+func (t *tag) rankOf(numberWord string) format.Rank {
+	const maxRank = 1 << 24 // a larger number is no rank
+	digits := cmp.Or(t.rank, lex.After(t.name, "rank="))
+	number, end := lex.Number(digits, 0)
+	if end == 0 || number > maxRank || numberWord != rankWord {
+		return 0
+	}
+	return format.RankOf(int(number))
+}
 
 // appendName appends a name such as "rank 3 on node7".
 func (t *tag) appendName(b []byte, numberWord string) []byte {

@@ -1,6 +1,7 @@
 package unwrap
 
 import (
+	"strings"
 	"sync"
 
 	"github.com/tracemend/tracemend/internal/intern"
@@ -92,6 +93,7 @@ func (ws *writers) lookUp(t *tag, numberWord string) *scan.Writer {
 		return w
 	}
 	g := guest{string(ws.key), &scan.Writer{Name: clean.Text(string(name)), PID: lex.Int(t.pid)}}
+	g.writer.Rank, g.writer.Host, g.writer.Outer = t.rankOf(numberWord), strings.Clone(t.host), clean.Text(t.outer)
 	if ws.byKey == nil {
 		ws.byKey = map[string]*scan.Writer{}
 	}
