@@ -3,6 +3,7 @@ package rocpd_test
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/binary"
 	"errors"
 	"math/rand/v2"
 	"os"
@@ -26,7 +27,7 @@ func checkLaunches(t *testing.T, trace *model.Trace) {
 	spans := tracetest.ByID(trace)
 	for _, s := range spans {
 		time := model.Time(1676717768000000 + 10000*s.Line)
-		isRight := false
+		var isRight bool
 		switch s.Category {
 		case model.CategoryAPI:
 			hasAllArgsOrNone := s.Args == "" || s.Args == launchArgs
@@ -212,10 +213,19 @@ func TestALeftoverJournalIsReportedOnceAndLeftAlone(t *testing.T) {
 	}
 }
 
-func TestAKilledWriterShowsWithoutItsJournal(t *testing.T) {
-	database, _ := killedWriter(t, "DELETE", "-journal")
-	damage := damageOf(read(t, database))
-	if !strings.Contains(damage, "still being written") {
-		t.Errorf("the damage is %q", damage)
+func TestRowsPastTheLastCommitAreReadAndReported(t *testing.T) {
+	file := build(t, launches(300))
+	const pageCountAt, pagesOfEmptyTables = 28, 24
+	binary.BigEndian.PutUint32(file[pageCountAt:], pagesOfEmptyTables) // a commit writes the header last
+	trace := read(t, file)
+	if count(trace, model.CategoryKernel) != 300 || !strings.Contains(damageOf(trace), "still being written") {
+		t.Errorf("%d kernels, and this damage:\n%s", count(trace, model.CategoryKernel), damageOf(trace))
+	}
+}
+
+func TestACorruptDefinitionCostsOnlyItsTable(t *testing.T) {
+	trace := read(t, bytes.ReplaceAll(build(t, launches(3)), []byte("rocpd_region_UUID ("), []byte("rocpd_region_UUID ?")))
+	if count(trace, model.CategoryKernel) != 3 || !strings.Contains(damageOf(trace), "rocpd_region_UUID cannot be read") {
+		t.Errorf("%d kernels, and this damage:\n%s", count(trace, model.CategoryKernel), damageOf(trace))
 	}
 }

@@ -61,7 +61,18 @@ func (db *database) tables() (names []string, err error) {
 		}
 		return nil
 	})
+	for _, name := range names {
+		if strings.HasPrefix(name, "rocpd_") && !db.has(name) { // its definition is corrupt
+			db.lose(name)
+		}
+	}
 	return names, err
+}
+
+// has reports whether SQLite knows a table. A view is none.
+func (db *database) has(table string) bool {
+	_, _, _, _, _, err := db.conn.TableColumnMetadata("main", table, "")
+	return !errors.Is(err, sqlite3.ERROR)
 }
 
 // scan sets the columns' variables from each row of a table in turn, and calls visit with the row's
@@ -108,8 +119,7 @@ func (db *database) scanColumns(table string, present columns, gap func(), visit
 
 // columnNames returns the names of a table's columns in lower case. It returns none for a view, or a table that is not there.
 func (db *database) columnNames(table string) (names []string, err error) {
-	_, _, _, _, _, err = db.conn.TableColumnMetadata("main", table, "")
-	if errors.Is(err, sqlite3.ERROR) {
+	if !db.has(table) {
 		return nil, nil
 	}
 	statement, _, err := db.conn.Prepare("SELECT * FROM " + sqlite3.QuoteIdentifier(table))
@@ -127,11 +137,15 @@ func (db *database) explain(table string, err error) error {
 	if !isCorruption(err) {
 		return fmt.Errorf("the table %q: %w", table, err)
 	}
+	db.lose(table)
+	return nil
+}
+
+func (db *database) lose(table string) {
 	lost := loss{model.DamageHole, "rows of the table " + table + " cannot be read"}
 	if !slices.Contains(db.losses, lost) {
 		db.losses = append(db.losses, lost)
 	}
-	return nil
 }
 
 func isCorruption(err error) bool {
