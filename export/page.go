@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -14,7 +15,26 @@ type page struct {
 	strings.Builder
 	width int
 	short bool // files go by their base names
+	top   int  // see Top
+	names display.Names
 }
+
+// A TextOption changes what [SummaryText] or [DiffText] shows.
+type TextOption func(*page)
+
+// Top sets the number of rows in each table. Below 1, it leaves the default.
+func Top(rows int) TextOption { return func(p *page) { p.top = max(rows, 0) } }
+
+func newPage(width int, options []TextOption) *page {
+	p := &page{width: max(width, 60)}
+	for _, option := range options {
+		option(p)
+	}
+	return p
+}
+
+// rows returns how many rows a table has, given how many it has by default.
+func (p *page) rows(usual int) int { return cmp.Or(p.top, usual) }
 
 func shortFileNames(inputs []model.Input) bool {
 	seen := map[string]bool{}
@@ -33,18 +53,42 @@ func (p *page) heading(text string) {
 
 // item writes one entry and its position, which moves to a line of its own if both cannot fit.
 func (p *page) item(indent int, text string, at model.Position) {
-	pad, where := strings.Repeat(" ", indent), ""
-	if p.short {
-		at.File = filepath.Base(at.File)
-	}
-	if at.Line > 0 {
-		where = "  " + display.Safe(at.Where())
-	}
+	pad, where := strings.Repeat(" ", indent), p.where(at)
 	room := p.width - indent - utf8.RuneCountInString(where)
 	if room < 48 && len(text) > room {
 		room, where = p.width-indent, "\n"+pad+where
 	}
-	p.WriteString(pad + display.Name(text, room) + where + "\n")
+	p.WriteString(pad + display.Name(strings.TrimRight(text, " "), room) + where + "\n")
+}
+
+// where returns a position with the space before it, or "" if it is unknown.
+func (p *page) where(at model.Position) string {
+	if at.Line <= 0 {
+		return ""
+	}
+	if p.short {
+		at.File = filepath.Base(at.File)
+	}
+	return "  " + display.Safe(at.Where())
+}
+
+// named is item for an entry that ends with a name. No two names on the page are shortened alike.
+func (p *page) named(indent int, lead, name string, at model.Position) {
+	const leastRoom = 44 // for a function and one telling word
+	pad, where := strings.Repeat(" ", indent), p.where(at)
+	lead = pad + display.Clip(lead, p.width-indent)
+	room := p.width - utf8.RuneCountInString(lead)
+	needed := min(utf8.RuneCountInString(display.Safe(name)), leastRoom)
+	if room < needed {
+		p.WriteString(strings.TrimRight(lead, " ") + "\n")
+		lead, room = pad+"  ", p.width-indent-2
+	}
+	if left := room - utf8.RuneCountInString(where); left >= needed {
+		room = left
+	} else {
+		where = "\n" + pad + where
+	}
+	p.WriteString(lead + p.names.Short(name, room) + where + "\n")
 }
 
 // sentence writes text that must not be cut, over as many lines as it takes.

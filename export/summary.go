@@ -18,8 +18,10 @@ import (
 
 // SummaryJSON writes all of s, with names whole. Control characters are escaped,
 // so the text is safe on a terminal too.
-func SummaryJSON(w io.Writer, s *model.Summary) error {
-	text, err := json.MarshalIndentWithOption(s, "", "  ", json.DisableHTMLEscape())
+func SummaryJSON(w io.Writer, s *model.Summary) error { return writeJSON(w, s) }
+
+func writeJSON[T *model.Summary | *model.Diff](w io.Writer, value T) error {
+	text, err := json.MarshalIndentWithOption(value, "", "  ", json.DisableHTMLEscape())
 	if err != nil {
 		return err
 	}

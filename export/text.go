@@ -12,8 +12,12 @@ import (
 
 // SummaryText writes s for a terminal that is width characters wide, most
 // urgent first and in about one screen. No control character of the log gets through.
-func SummaryText(w io.Writer, s *model.Summary, width int) error {
-	p := &page{width: max(width, 60), short: shortFileNames(s.Inputs)}
+func SummaryText(w io.Writer, s *model.Summary, width int, options ...TextOption) error {
+	p := newPage(width, options)
+	p.short = shortFileNames(s.Inputs)
+	for _, st := range statisticsOf(s, model.CategoryKernel) {
+		p.names.Learn(st.Name)
+	}
 	p.verdicts(s)
 	var shown []int
 	for _, f := range s.Findings {
@@ -113,10 +117,10 @@ func (p *page) fault(f *model.Fault, withWork bool) {
 	switch {
 	case !withWork:
 	case f.Cause != nil:
-		p.item(4, "cause: "+f.Cause.Name, f.Cause.Position)
+		p.named(4, "cause: ", f.Cause.Name, f.Cause.Position)
 	default:
 		for _, w := range first(f.Candidates, 5) {
-			p.item(4, "in flight: "+w.Name, w.Position)
+			p.named(4, "in flight: ", w.Name, w.Position)
 		}
 		if p.more(4, f.CandidateCount, 5); f.CandidateCount == 1 {
 			p.sentence(4, "Work from before the log's first line may have been running too.", model.Position{})
@@ -135,7 +139,7 @@ func (p *page) openCall(c *model.OpenCall) {
 		p.item(4, "last message: "+c.Text, model.Position{})
 	}
 	for _, w := range first(c.Behind, listed) {
-		p.item(4, "waits behind: "+w.Name, w.Position)
+		p.named(4, "waits behind: ", w.Name, w.Position)
 	}
 	p.more(4, c.BehindCount, listed)
 }

@@ -10,42 +10,81 @@ import (
 	"github.com/tracemend/tracemend/model"
 )
 
+// A ranking is the statistics of one category.
+type ranking struct {
+	category model.Category
+	noun     string
+	byCount  bool // a second table shows the most frequent, even where there are times
+}
+
+// tables has the categories that a summary and a diff show, in their order.
+var tables = []ranking{
+	{model.CategoryAPI, "calls", true},
+	{model.CategoryKernel, "kernels", true},
+	{model.CategoryCopy, "copies", false},
+	{model.CategoryMarker, "marker ranges", false},
+	{model.CategoryCollective, "collectives", false},
+	{model.CategoryOperator, "operators", false},
+	{model.CategoryFrame, "Python functions", false},
+}
+
 func (p *page) time(s *model.Summary) {
 	if len(s.Statistics) == 0 {
 		return
 	}
 	p.heading("Where time went")
+	p.devices(s)
+	p.stragglers(s.Stragglers)
+	p.whatIsAddedUp(s)
 	unmeasured := false
-	for _, category := range [...]model.Category{model.CategoryAPI, model.CategoryKernel} {
-		stats, noun := statisticsOf(s, category), map[model.Category]string{model.CategoryAPI: "calls", model.CategoryKernel: "kernels"}[category]
-		if len(stats) == 0 {
+	for _, t := range tables {
+		stats := statisticsOf(s, t.category)
+		if len(stats) == 0 || t.category == model.CategoryCopy { // they have a line of their own, by direction
 			continue
 		}
-		if stats[0].Measured > 0 {
-			p.statistics(noun+" by time", slices.DeleteFunc(slices.Clone(first(stats, listed)), func(st model.Statistic) bool { return st.Measured == 0 }))
-		}
-		unmeasured = unmeasured || stats[0].Measured == 0
-		if stats[0].Measured == 0 || len(stats) > listed {
-			slices.SortStableFunc(stats, func(a, b model.Statistic) int { return cmp.Compare(b.Count, a.Count) })
-			p.statistics(noun+" by count", first(stats, listed))
-		}
+		p.table(t, stats)
+		unmeasured = unmeasured || t.byCount && stats[0].Measured == 0
 	}
-	if len(s.Slowest) > 0 {
-		p.item(2, "slowest calls", model.Position{})
-	}
-	for _, c := range first(s.Slowest, listed) {
-		text := fmt.Sprintf("%9s  %s", display.Duration(int64(c.Duration)), c.Name)
-		if c.Bytes > 0 {
-			text += " of " + display.Bytes(c.Bytes)
-		}
-		if c.Usual >= 0 {
-			text += ", usually " + display.Duration(int64(c.Usual))
-		}
-		p.item(4, text, c.Position)
-	}
+	p.slowest(s.Slowest)
 	p.memory(s)
-	if i := slices.IndexFunc(s.Processes, func(p model.ProcessSummary) bool { return p.RerunForTimes != "" }); unmeasured && i >= 0 {
+	i := slices.IndexFunc(s.Processes, func(p model.ProcessSummary) bool { return p.RerunForTimes != "" })
+	if unmeasured && i >= 0 {
 		p.sentence(2, "Where there are only counts, the log has no times. To get them: "+s.Processes[i].RerunForTimes, model.Position{})
+	}
+}
+
+// whatIsAddedUp says so when the tables are not of one process.
+func (p *page) whatIsAddedUp(s *model.Summary) {
+	var names []string
+	for _, process := range s.Processes {
+		if !process.Unowned {
+			names = append(names, process.Name)
+		}
+	}
+	switch {
+	case s.Runs > 1:
+		p.sentence(2, fmt.Sprintf(`The tables add up what seem to be %d separate runs (%s). To compare two, use "tracemend diff".`,
+			s.Runs, display.List(names, listed)), model.Position{})
+	case len(names) > 1:
+		p.sentence(2, fmt.Sprintf("The tables add up all %d processes.", len(names)), model.Position{})
+	}
+}
+
+func (p *page) table(t ranking, stats []model.Statistic) {
+	if t.category == model.CategoryMarker { // a mark is no range
+		stats = slices.DeleteFunc(stats, func(st model.Statistic) bool { return st.Measured > 0 && st.Max == 0 })
+	}
+	if len(stats) == 0 {
+		return
+	}
+	rows, isMeasured := p.rows(listed), stats[0].Measured > 0
+	if isMeasured {
+		longest := slices.Clone(first(stats, rows))
+		p.statistics(t.noun+" by time", slices.DeleteFunc(longest, func(st model.Statistic) bool { return st.Measured == 0 }))
+	}
+	if !isMeasured || t.byCount && len(stats) > min(rows, listed) {
+		slices.SortStableFunc(stats, func(a, b model.Statistic) int { return cmp.Compare(b.Count, a.Count) })
+		p.statistics(t.noun+" by count", first(stats, rows))
 	}
 }
 
@@ -54,11 +93,29 @@ func (p *page) statistics(title string, stats []model.Statistic) {
 	for _, st := range stats {
 		total := ""
 		if st.Measured > 0 {
-			total = display.Duration(int64(st.Total))
+			total = duration(st.Total)
 		}
-		p.item(4, fmt.Sprintf("%9s %6d x %s", total, st.Count, st.Name), st.Position)
+		p.named(4, fmt.Sprintf("%9s %6d x ", total, st.Count), st.Name, st.Position)
 	}
 }
+
+func (p *page) slowest(calls []model.SlowCall) {
+	if len(calls) > 0 {
+		p.item(2, "slowest calls", model.Position{})
+	}
+	for _, c := range first(calls, p.rows(listed)) {
+		text := fmt.Sprintf("%9s  %s", duration(c.Duration), c.Name)
+		if c.Bytes > 0 {
+			text += " of " + display.Bytes(c.Bytes)
+		}
+		if c.Usual >= 0 {
+			text += ", usually " + duration(c.Usual)
+		}
+		p.item(4, text, c.Position)
+	}
+}
+
+func duration(t model.Time) string { return display.Duration(int64(t)) }
 
 func (p *page) memory(s *model.Summary) {
 	var parts []string

@@ -12,31 +12,55 @@ import (
 type statistics struct {
 	all    chunked.List[stat]
 	names  intern.Table
-	byName [][CategoryMarker + 1]uint32 // by a number of names: an index into all, plus one
-	shelf  *intern.Shelf                // the names of the span in hand
-	cache  []*stat                      // by a number of shelf
+	byName [][tabulated]uint32 // by a number of names: an index into all, plus one
+	shelf  *intern.Shelf       // the names of the span in hand
+	cache  []*stat             // by a number of shelf
 	copies [directionCount]CopyTotal
+	time   timekeeper
+}
+
+// The categories with statistics are those up to markers, and those from collectives to frames.
+const (
+	untabulated = CategoryCollective - CategoryMarker - 1 // how many lie between them
+	tabulated   = CategoryFrame + 1 - untabulated
+)
+
+// HasStatistics reports whether a [Summary] adds up the spans of the category.
+func (c Category) HasStatistics() bool {
+	return c <= CategoryMarker || CategoryCollective <= c && c <= CategoryFrame
+}
+
+// column numbers the categories that have statistics.
+func (c Category) column() Category {
+	if c > CategoryMarker {
+		return c - untabulated
+	}
+	return c
 }
 
 type stat struct {
 	Statistic
-	category Category
-	first    Time    // lengths are summed relative to this, to keep the variance exact
-	squares  float64 // of the differences from first
-	product  float64 // of the lengths, times 2 to the exponent
-	exponent int
-	slowest  *SlowCall // of a call
+	category  Category
+	direction Direction
+	role      role
+	index     uint32  // in all
+	first     Time    // lengths are summed relative to this, to keep the variance exact
+	squares   float64 // of the differences from first
+	product   float64 // of the lengths, times 2 to the exponent
+	exponent  int
+	slowest   *SlowCall // of a call
 }
 
 const (
 	maxStatistics = 1 << 18 // names that are told apart
 	otherNames    = "(other names)"
-	slowestShown  = 10
 )
 
 func (s *statistics) addPart(t *Trace) {
 	caches := map[*intern.Shelf][]*stat{}
 	s.shelf = nil
+	s.time.beginPart(t)
+	defer s.time.endPart()
 	for i := range t.Len() {
 		r := t.spans.rows.At(i)
 		if shelf := t.spans.namesOf(r); shelf != s.shelf {
@@ -45,7 +69,9 @@ func (s *statistics) addPart(t *Trace) {
 			}
 			s.shelf, s.cache = shelf, caches[shelf]
 		}
-		if r.category() <= CategoryMarker {
+		// A range on a GPU's row only shows where the work of a host range ran.
+		isEcho := r.category() == CategoryMarker && t.tracks[r.track].GPU != ""
+		if r.category().HasStatistics() && !isEcho {
 			s.add(t, i, r)
 		}
 		if r.category() == CategoryCopy {
@@ -62,14 +88,16 @@ func (s *statistics) find(t *Trace, i int, r *row) *stat {
 	}
 	id, added := s.names.ID(name)
 	if added {
-		s.byName = append(s.byName, [CategoryMarker + 1]uint32{})
+		s.byName = append(s.byName, [tabulated]uint32{})
 	}
-	at := &s.byName[id][r.category()]
+	at := &s.byName[id][r.category().column()]
 	if *at == 0 {
 		st := s.all.Add()
 		st.Category, st.Name, st.Position = r.category().String(), s.names.Text(id), t.At(i).Position
 		st.category, st.product = r.category(), 1
-		*at = uint32(s.all.Len())
+		st.direction, st.role = r.direction(), roleOf(r.category(), r.direction(), name)
+		st.index = uint32(s.all.Len() - 1)
+		*at = st.index + 1
 	}
 	s.cache[r.name] = s.all.At(int(*at - 1))
 	return s.cache[r.name]
@@ -81,6 +109,10 @@ func (s *statistics) add(t *Trace, i int, r *row) {
 		st = s.find(t, i, r)
 	}
 	st.Count++
+	if st.direction != r.direction() {
+		st.direction = DirectionUnknown
+	}
+	s.time.add(&t.spans, r, st)
 	end := t.spans.end(r)
 	if r.timing() > TimingDuration || end == NoEnd {
 		if st.Measured == 0 && t.spans.position(r).precedes(st.Position) {
@@ -118,7 +150,7 @@ func (st *stat) addLength(length Time) {
 	}
 }
 
-func (s *statistics) results() ([]Statistic, []SlowCall) {
+func (s *statistics) results(slowestShown int) ([]Statistic, []SlowCall) {
 	all := make([]*stat, s.all.Len())
 	for i := range all {
 		all[i] = s.all.At(i)
@@ -133,6 +165,9 @@ func (s *statistics) results() ([]Statistic, []SlowCall) {
 	for i, st := range all {
 		usual := Time(-1)
 		statistics[i] = st.Statistic
+		if st.direction != DirectionUnknown {
+			statistics[i].Direction = st.direction.String()
+		}
 		if n := float64(st.Measured); n > 1 {
 			off := float64(st.Total - st.first*Time(st.Measured))
 			statistics[i].StdDev = math.Sqrt(max(st.squares-off*off/n, 0) / (n - 1))

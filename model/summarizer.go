@@ -10,8 +10,10 @@ import (
 // A Summarizer adds up the parts of a trace, in order, in bounded memory.
 // The zero value is ready.
 type Summarizer struct {
-	// Brief leaves out Statistics, Slowest and Copies, which are most of the work.
+	// Brief leaves out Statistics, Slowest, Copies, Devices and Stragglers, which are most of the work.
 	Brief bool
+	// Longest is how many slowest calls are listed, and how many gaps of each GPU. The default is 10.
+	Longest int
 
 	last      *Trace
 	evidence  []*evidence // by process
@@ -48,6 +50,7 @@ func (s *Summarizer) Add(t *Trace) {
 	}
 	s.job.addPart(t)
 	if !s.Brief {
+		s.stats.time.longest = s.longest()
 		s.stats.addPart(t)
 	}
 	for a := range t.Allocations() {
@@ -65,9 +68,9 @@ func (s *Summarizer) Add(t *Trace) {
 func (s *Summarizer) Summary() *Summary {
 	sum := &Summary{
 		Findings: []Finding{}, Processes: []ProcessSummary{}, Copies: []CopyTotal{}, Inputs: []Input{},
-		Damage: []DamageSummary{}, Events: s.events,
+		Damage: []DamageSummary{}, Devices: []Device{}, Stragglers: []Straggler{}, Events: s.events,
 	}
-	sum.Statistics, sum.Slowest = s.stats.results()
+	sum.Statistics, sum.Slowest = s.stats.results(s.longest())
 	for direction, total := range s.stats.copies {
 		if total.Direction = Direction(direction).String(); total.Count > 0 {
 			sum.Copies = append(sum.Copies, total)
@@ -76,6 +79,7 @@ func (s *Summarizer) Summary() *Summary {
 	if s.last == nil {
 		return sum
 	}
+	s.describeUsage(sum)
 	sum.Damage = s.damage.byKind(s.last.inputs)
 	var clocks []clock.Process
 	var ids []ProcessID
@@ -93,6 +97,21 @@ func (s *Summarizer) Summary() *Summary {
 		sum.reportInvalid(s.invalid)
 	}
 	return sum
+}
+
+func (s *Summarizer) longest() int {
+	const usual = 10
+	return cmp.Or(max(s.Longest, 0), usual)
+}
+
+// describeUsage fills in how the processes used their GPUs, and whether they belong together.
+func (s *Summarizer) describeUsage(sum *Summary) {
+	processes := s.last.Processes()
+	sum.Runs = countRuns(processes)
+	if !s.Brief {
+		sum.Devices = s.stats.time.devices(processes, &s.stats)
+		sum.Stragglers = s.stats.time.stragglers(processes)
+	}
 }
 
 // list returns a copy that is never nil, so that JSON shows [] and not null.

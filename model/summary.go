@@ -13,11 +13,16 @@ type Summary struct {
 	Statistics []Statistic     `json:"statistics"`
 	Slowest    []SlowCall      `json:"slowest_calls"`
 	Copies     []CopyTotal     `json:"copies"`
+	Devices    []Device        `json:"devices"`
+	Stragglers []Straggler     `json:"stragglers"`
 	Damage     []DamageSummary `json:"damage"`
 	Inputs     []Input         `json:"inputs"`
 	Events     int64           `json:"events"`
 	// ClockGroups is more than 1 when the processes' clocks may be unrelated.
 	ClockGroups int `json:"clock_groups"`
+	// Runs is more than 1 when Statistics seem to add up separate runs: a rank
+	// comes twice, or processes without ranks do not overlap in time.
+	Runs int `json:"runs"`
 }
 
 // A Verdict says how a process ends.
@@ -165,6 +170,8 @@ type Statistic struct {
 	Max      Time    `json:"max_ns"`
 	StdDev   float64 `json:"stddev_ns"` // of a sample
 	Position         // of the longest, or else the first
+	// Direction is that of copies, if it is known and the same for all.
+	Direction string `json:"direction,omitempty"`
 }
 
 // A SlowCall is the longest call of one name.

@@ -99,7 +99,7 @@ type Track struct {
 	Kind    TrackKind
 	Name    string
 	TID     uint64 // of a thread; 0 if unknown
-	GPU     string // of a queue, such as "GPU 0": the same for all queues of one GPU; "" if unknown
+	GPU     string // such as "GPU 0", the same on all the rows of one GPU; "" for the host, or if unknown
 	Spans   int    // how many it has in this trace or part; set by [Builder.Build]
 }
 

@@ -28,6 +28,7 @@ type config struct {
 	stretching stretching
 	noOutput   bool
 	split      int
+	longest    int
 	fullParts  bool
 	streaming  bool // parts of any size will do
 	goesOn     bool // the walk goes on after a run has failed
@@ -97,6 +98,9 @@ func AlignStart() Option { return func(c *config) { c.align = true } }
 // FullParts makes [Parts] wait for a part to fill even while a pipe is quiet, so that
 // the parts depend on the input alone and not on when it came.
 func FullParts() Option { return func(c *config) { c.fullParts = true } }
+
+// Longest sets how many slowest calls [Summarize] lists, and how many gaps of each GPU. The default is 10.
+func Longest(n int) Option { return func(c *config) { c.longest = n } }
 
 // Name sets what positions call the stream given to [Read], or standard input.
 func Name(name string) Option { return func(c *config) { c.walker.StdinName = name } }

@@ -79,8 +79,8 @@ func Parts(ctx context.Context, paths []string, size int, options ...Option) ite
 // Summarize returns the summary of what [Files] would return, without holding
 // the trace in memory.
 //
-// [From], [To] and [Exclude] narrow only Statistics, Slowest and Copies. All else
-// comes from the whole log, since a verdict on a selection would blame whatever is left in it.
+// [From], [To] and [Exclude] narrow only Statistics, Slowest, Copies, Devices and Stragglers.
+// All else comes from the whole log, since a verdict on a selection would blame whatever is left in it.
 func Summarize(ctx context.Context, paths []string, options ...Option) (*model.Summary, error) {
 	c := newConfig(options)
 	c.streaming = true
@@ -95,7 +95,7 @@ func Summarize(ctx context.Context, paths []string, options ...Option) (*model.S
 		}
 		return add
 	}
-	whole, selected := model.Summarizer{Brief: c.drops()}, model.Summarizer{}
+	whole, selected := model.Summarizer{Brief: c.drops(), Longest: c.longest}, model.Summarizer{Longest: c.longest}
 	all := *c
 	all.from, all.to, all.exclude = nil, nil, 0
 	addWhole, addSelected := into(&whole, all), into(&selected, *c)
@@ -112,6 +112,7 @@ func Summarize(ctx context.Context, paths []string, options ...Option) (*model.S
 	if c.drops() {
 		of := selected.Summary()
 		sum.Statistics, sum.Slowest, sum.Copies = of.Statistics, of.Slowest, of.Copies
+		sum.Devices, sum.Stragglers = of.Devices, of.Stragglers
 	}
 	return sum, nil
 }

@@ -106,7 +106,7 @@ func TestVerdictsIgnoreTheSelection(t *testing.T) {
 			t.Fatal(err)
 		}
 		selected := model.Summarize(trace)
-		diff := cmp.Diff(whole, got, cmpopts.IgnoreFields(model.Summary{}, "Statistics", "Slowest", "Copies")) + cmp.Diff(selected.Statistics, got.Statistics)
+		diff := cmp.Diff(whole, got, cmpopts.IgnoreFields(model.Summary{}, "Statistics", "Slowest", "Copies", "Devices")) + cmp.Diff(selected.Statistics, got.Statistics)
 		if diff != "" || got.MostUrgent().Verdict != model.VerdictFaulted {
 			t.Error(name, diff)
 		}

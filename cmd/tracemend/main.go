@@ -17,6 +17,7 @@ const (
 	exitFailed  = 1
 	exitUsage   = 2
 	exitDamaged = 3
+	exitFlagged = 4 // a check that a flag asked for has failed
 )
 
 // An exitError ends the command with a status other than exitUsage.

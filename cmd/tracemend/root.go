@@ -43,7 +43,7 @@ are recognised from content, and torn lines are mended.`,
 		}
 	}
 	root.SetFlagErrorFunc(flagHint)
-	root.AddCommand(convertCommand(signals), summaryCommand(signals), openCommand(signals), batchCommand())
+	root.AddCommand(convertCommand(signals), summaryCommand(signals), diffCommand(signals), openCommand(signals), batchCommand())
 	refuseUnknownTopics(root)
 	if err := refuseOneDash(root, os.Args[1:]); err != nil {
 		return err
@@ -118,13 +118,15 @@ func noCommand(root *cobra.Command, args []string) error {
 	case log == 0 || log > 0 && os.Args[1] != args[0]: // what comes before the log is a flag's value
 		return fmt.Errorf("a command is needed: try \"tracemend convert %[1]s\" or \"tracemend summary %[1]s\"", args[log])
 	}
-	return fmt.Errorf("unknown command %q: use convert, summary, open or batch", args[0])
+	return fmt.Errorf("unknown command %q: use convert, summary, diff, open or batch", args[0])
 }
 
 // valueForms says how to write a value, by pflag's name for its type.
 var valueForms = map[string]string{
 	"int":      "a whole number in digits",
 	"int64":    "a whole number in digits",
+	"rows":     "a number of rows above 0",
+	"percent":  "a percentage of 0 or more, such as 5 or 2.5",
 	"duration": "a time with its unit, such as 90s, 250ms or -1m",
 }
 

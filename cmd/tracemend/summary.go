@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -16,7 +18,25 @@ type summarizer struct {
 	readFlags
 	json, csv bool
 	category  string
+	top       rowCount
 }
+
+// A rowCount is the value of --top, or 0 if that is not given.
+type rowCount int
+
+func (r *rowCount) Type() string   { return "rows" }
+func (r *rowCount) String() string { return strconv.Itoa(int(*r)) }
+
+func (r *rowCount) Set(text string) error {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 1 {
+		return strconv.ErrRange
+	}
+	*r = rowCount(n)
+	return nil
+}
+
+const categoriesWithStatistics = "api, kernel, copy, barrier, marker, collective, operator, frame"
 
 func summaryCommand(signals *supervisor) *cobra.Command {
 	var s summarizer
@@ -31,8 +51,9 @@ func summaryCommand(signals *supervisor) *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&s.json, "json", false, "write all of the summary as JSON")
 	cmd.Flags().BoolVar(&s.csv, "csv", false, "write the statistics of one category as CSV")
-	cmd.Flags().StringVar(&s.category, "category", "kernel", "for --csv: api, kernel, copy, barrier or marker")
-	complete(cmd, "category", "api", "kernel", "copy", "barrier", "marker")
+	cmd.Flags().StringVar(&s.category, "category", "kernel", "for --csv, one of "+categoriesWithStatistics)
+	cmd.Flags().Var(&s.top, "top", "show `N` rows in each table (default 3)")
+	complete(cmd, "category", strings.Split(categoriesWithStatistics, ", ")...)
 	s.register(cmd, signals)
 	return cmd
 }
@@ -45,13 +66,16 @@ func (s *summarizer) run(cmd *cobra.Command, logs []string) error {
 	}
 	category, err := model.ParseCategory(s.category)
 	switch {
-	case err != nil || category > model.CategoryMarker:
-		return fmt.Errorf("--category %q has no statistics: use api, kernel, copy, barrier or marker", s.category)
+	case err != nil || !category.HasStatistics():
+		return fmt.Errorf("--category %q has no statistics: use one of %s", s.category, categoriesWithStatistics)
 	case s.json && s.csv:
 		return errors.New("choose one of --json and --csv")
 	case cmd.Flags().Changed("category") && !s.csv:
 		return errors.New("--category goes with --csv")
+	case s.top > 0 && s.csv:
+		return errors.New("--top does not go with --csv, which lists every name")
 	}
+	options = append(options, parse.Longest(int(s.top)))
 	summary, err := parse.Summarize(cmd.Context(), logs, options...)
 	meter.clear()
 	switch {
@@ -61,7 +85,7 @@ func (s *summarizer) run(cmd *cobra.Command, logs []string) error {
 	case s.csv:
 		err = export.SummaryCSV(os.Stdout, summary, category)
 	default:
-		err = export.SummaryText(os.Stdout, summary, widthOf(os.Stdout))
+		err = export.SummaryText(os.Stdout, summary, widthOf(os.Stdout), export.Top(int(s.top)))
 	}
 	if err != nil {
 		return failed(suggestOpen(err))

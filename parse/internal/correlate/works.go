@@ -1,6 +1,7 @@
 package correlate
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/tracemend/tracemend/internal/chunked"
@@ -126,7 +127,7 @@ func (ws *works) track(site format.Site, ticks bool) model.TrackID {
 	if ticks {
 		name += label.NotMeasured
 	}
-	return ws.canvas.Track(slot, model.Track{Kind: model.TrackQueue, Name: name}, ticks)
+	return ws.canvas.Track(slot, model.Track{Kind: model.TrackQueue, Name: name, GPU: label.GPU(site.DeviceKind, site.Device)}, ticks)
 }
 
 func (ws *works) slotsOf(site format.Site) *store.Slots {
@@ -143,13 +144,7 @@ func (ws *works) slotsOf(site format.Site) *store.Slots {
 
 // siteName returns a name such as "GPU 0 queue 2".
 func siteName(site format.Site) string {
-	name := "GPU"
-	if site.Device != format.UnknownSite {
-		if site.DeviceKind != "" {
-			name += " " + site.DeviceKind
-		}
-		name += fmt.Sprintf(" %d", site.Device)
-	}
+	name := cmp.Or(label.GPU(site.DeviceKind, site.Device), "GPU")
 	const leastAddress = 1 << 20 // such a number is a pointer
 	switch {
 	case site.Lane != "":

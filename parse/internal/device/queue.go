@@ -97,5 +97,5 @@ func (q *queue) track(canvas *store.Canvas, r row, ticks bool) model.TrackID {
 	if slot.Made {
 		return slot.ID
 	}
-	return canvas.Track(slot, model.Track{Kind: model.TrackQueue, Name: q.name + rowSuffixes[r]}, ticks)
+	return canvas.Track(slot, model.Track{Kind: model.TrackQueue, Name: q.name + rowSuffixes[r], GPU: label.GPU("", int64(q.gpu))}, ticks)
 }

@@ -37,6 +37,20 @@ var copies = [...]string{
 // Copy returns the name of a copy.
 func Copy(direction model.Direction) string { return copies[direction] }
 
+// GPU returns a name such as "GPU 0" or "GPU agent 2", or "" for a negative number, which stands for none.
+// kind says what the number counts, if not GPUs alone.
+func GPU(kind string, number int64) string {
+	const leastHandle = 1 << 20 // no machine counts its devices that far
+	name := strings.TrimSpace("GPU " + kind)
+	switch {
+	case number < 0:
+		return ""
+	case number >= leastHandle:
+		return name + " 0x" + strconv.FormatInt(number, 16)
+	}
+	return name + " " + strconv.FormatInt(number, 10)
+}
+
 // Scratch is room for the labels of one span. Each is valid until its method is called again.
 type Scratch struct{ stream, sizes []byte }
 

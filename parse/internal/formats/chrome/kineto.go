@@ -146,7 +146,7 @@ func (k *kineto) streamOf(at *place, site site) *row {
 		track.Name += " stream " + strings.TrimPrefix(at.tid, "stream ")
 	}
 	if site == besideStream {
-		track = model.Track{Kind: model.TrackHost, Name: track.Name + " ranges and waits"}
+		track.Kind, track.Name = model.TrackHost, track.Name+" ranges and waits"
 	} else if owner.device < 0 {
 		owner.device = parseWhole(at.pid)
 	}

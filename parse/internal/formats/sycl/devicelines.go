@@ -2,7 +2,6 @@ package sycl
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"github.com/tracemend/tracemend/model"
@@ -104,14 +103,12 @@ func readDevicePrefix(w *format.Work, s string) (fromName string) {
 	site = strings.TrimRight(site, " )")
 	handle := site[strings.LastIndexByte(site, ' ')+1:]
 	if strings.HasPrefix(s, "Thread ") { // unitrace names no queue
-		w.Site.Lane = deviceNames.Get(handle)
+		w.Site.DeviceKind, w.Site.Device = "device", int64(lex.Handle(handle)%lex.MaxNumber)
 	} else {
 		w.Site.Queue = int64(lex.Handle(handle) % lex.MaxNumber)
 	}
 	return rest
 }
-
-var deviceNames = symbol.NewMemo(func(handle string) string { return fmt.Sprintf("device %#x", lex.Handle(handle)) })
 
 // classify tells a kernel from other device work, which is named after the call that queued it.
 func classify(name string) (model.Category, model.Direction) {
