@@ -5,6 +5,7 @@
 //	go run ./internal/bench mending [-seed N] [-seeds N] [-only REGEXP] [-v]
 //	go run ./internal/bench database [-runs N]
 //	go run ./internal/bench kineto [-seed N] [-mb N] [-runs N]
+//	go run ./internal/bench real [-seed N] [-seeds N] [-writers N] [-only REGEXP] [-damage D,D] [-v] [-keep FILE] [LOG...]
 //	go run ./internal/bench pipe [-seed N] [-format F] [-writers N]
 //	go run ./internal/bench log [-seed N] [-mb N] [-format F] [-damage D] [-writers N] [-burst N] > FILE
 //	go run ./internal/bench profile [-seed N] [-mb N] > FILE
@@ -28,13 +29,15 @@ type settings struct {
 	format, damage        string
 	only                  *regexp.Regexp
 	verbose               bool
+	keep                  string
+	files                 []string
 }
 
 func main() {
 	log.SetFlags(0)
-	commands := map[string]func(*settings) error{"speed": speed, "mending": mending, "pipe": pipe, "log": writeLog, "kineto": kineto, "profile": writeProfile, "database": database}
+	commands := map[string]func(*settings) error{"speed": speed, "mending": mending, "real": realMending, "pipe": pipe, "log": writeLog, "kineto": kineto, "profile": writeProfile, "database": database}
 	if len(os.Args) < 2 || commands[os.Args[1]] == nil {
-		log.Fatal("usage: bench speed|mending|database|kineto|pipe|log|profile [flags]")
+		log.Fatal("usage: bench speed|mending|real|database|kineto|pipe|log|profile [flags]")
 	}
 	var s settings
 	flags := flag.NewFlagSet(os.Args[1], flag.ExitOnError)
@@ -48,8 +51,10 @@ func main() {
 	flags.StringVar(&s.format, "format", "hip", "the format of the log, or an awkward shape")
 	flags.StringVar(&s.damage, "damage", "", "how the log is damaged")
 	flags.BoolVar(&s.verbose, "v", false, "list what was invented")
+	flags.StringVar(&s.keep, "keep", "", "a file for the last log that was torn")
 	only := flags.String("only", "", "measure only the rows that match")
 	err := flags.Parse(os.Args[2:])
+	s.files = flags.Args()
 	if err == nil {
 		s.only, err = regexp.Compile(*only)
 	}
