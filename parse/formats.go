@@ -14,6 +14,7 @@ import (
 	"github.com/tracemend/tracemend/parse/internal/formats/rocprof"
 	"github.com/tracemend/tracemend/parse/internal/formats/roctracer"
 	"github.com/tracemend/tracemend/parse/internal/formats/sycl"
+	"github.com/tracemend/tracemend/parse/internal/seam"
 )
 
 // builtIn is asked about a line in this order, until one of them has matched in a file.
@@ -75,6 +76,11 @@ func (c *config) group(path string, head []byte) (member format.Member) {
 		}
 	}
 	return member
+}
+
+// continues reports whether the text next goes on where a file that starts with first and ends with last leaves off.
+func (c *config) continues(first []byte, last func() []byte, next []byte) bool {
+	return c.checkFormats() == nil && seam.Joins(c.formats, first, last, next)
 }
 
 // sureness ranks a run over one that depends on the other files, and that over a mere pid.

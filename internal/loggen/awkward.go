@@ -7,16 +7,25 @@ type Shape string
 
 // The shapes.
 const (
-	ManyThreads  Shape = "a thousand threads"
-	ManyNames    Shape = "distinct names"
-	NeverReturns Shape = "calls that never return"
-	Overlapping  Shape = "overlapping kernels"
-	DeepNesting  Shape = "nested calls"
-	MuchOutput   Shape = "every other line program output"
+	ManyThreads    Shape = "a thousand threads"
+	ManyNames      Shape = "distinct names"
+	NeverReturns   Shape = "calls that never return"
+	Overlapping    Shape = "overlapping kernels"
+	DeepNesting    Shape = "nested calls"
+	MuchOutput     Shape = "every other line program output"
+	ManyPIDs       Shape = "a pid for each call"
+	ManyRanks      Shape = "a rank for each call"
+	ManyReruns     Shape = "a rerun for each call"
+	ManyContainers Shape = "containers that are all pid 1"
+	ManyFaults     Shape = "processes that each fault"
+	ManyStreams    Shape = "a stream for each launch"
 )
 
 // Shapes lists them all.
-var Shapes = []Shape{ManyThreads, ManyNames, NeverReturns, Overlapping, DeepNesting, MuchOutput}
+var Shapes = []Shape{
+	ManyThreads, ManyNames, NeverReturns, Overlapping, DeepNesting, MuchOutput,
+	ManyPIDs, ManyRanks, ManyReruns, ManyContainers, ManyFaults, ManyStreams,
+}
 
 // Awkward returns a log of n events in the given shape.
 func Awkward(shape Shape, n int) (text []byte) {
@@ -44,6 +53,8 @@ func Awkward(shape Shape, n int) (text []byte) {
 			}
 		case DeepNesting:
 			text = fmt.Appendf(text, "%d 4711:4711 1:0:\"level %d\"\n", at, i%1000)
+		default:
+			text = appendCrowd(text, shape, i)
 		}
 	}
 	return text

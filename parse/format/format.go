@@ -64,6 +64,9 @@ type Format struct {
 	// several do, and a test for the whole rows of that table. line returns "" past the last.
 	JoinHeader func(line func(int) string) (count int, isRow func(string) bool)
 
+	// Nature says how long the call with a name can take, which helps to tell a hang from a lost line. It must be pure.
+	Nature func(call string) Nature
+
 	// Fold returns the state for one writer's records, where a line cannot be read without the others.
 	Fold func() Folder
 
@@ -128,6 +131,17 @@ const (
 	Boot                 // since the host started
 	Wall                 // since 1970
 	Own                  // since a moment of the writer's own choosing
+)
+
+// A Nature is what a call's name says about how long it can take.
+type Nature uint8
+
+// The natures.
+const (
+	MayBlock      Nature = iota // nothing is known
+	ReturnsAtOnce               // it waits for nothing
+	WaitsForWork                // it lasts until the device is done
+	ShutsDown                   // it is among the last calls of a program that ends in good order
 )
 
 // A Rank is the place of a process in a job. The zero Rank is unknown.

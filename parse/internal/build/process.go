@@ -42,6 +42,7 @@ func newProcess(who *roster.Process, s *store.Store, exits *route.Exits) *proces
 	p.device = device.New(p.canvas, p.threads, p.heap)
 	p.calls = pair.NewCalls(p.canvas, p.threads, p.waits)
 	p.calls.OnIdle, p.calls.PrintsExit = p.device.Idle, exits.SeenBy
+	p.calls.NatureOf = who.NatureOf
 	return p
 }
 

@@ -16,11 +16,14 @@ func (w Walker) memberOf(name string, head []byte) format.Member {
 	if w.Group == nil {
 		return format.Member{}
 	}
-	name = filepath.ToSlash(name)
+	return w.Group(withoutCompression(filepath.ToSlash(name)), head)
+}
+
+func withoutCompression(name string) string {
 	if ending := path.Ext(name); compression.IsEnding(ending) {
-		name = strings.TrimSuffix(name, ending)
+		return strings.TrimSuffix(name, ending)
 	}
-	return w.Group(name, head)
+	return name
 }
 
 // needsItsRun reports whether a file makes sense only beside the others of its run.

@@ -64,6 +64,9 @@ type Walker struct {
 	// Group says which run a file belongs to. It is given the file's path with slashes and
 	// without the ending of any compression, and up to HeadSize bytes. It may be nil.
 	Group func(path string, head []byte) format.Member
+	// Continues reports whether a file that starts with next goes on where a log that starts
+	// with first and ends with last has left off. last is costly, and is called before it reports true. It may be nil.
+	Continues func(first []byte, last func() []byte, next []byte) bool
 }
 
 type walk struct {
@@ -72,12 +75,14 @@ type walk struct {
 	yield   func(*Run) bool
 	stopped bool
 	groups  grouping
+	series  series
 	seen    map[string]bool // by real path
 	abandon func()          // of the pipe that is being read, if one is
 }
 
 // Runs lists the runs under paths. Folders are walked in natural order.
 // A file that several paths or links lead to is listed once, under the first.
+// Files that come one after the other, are named as rotated or split ones are, and continue each other, are one run.
 func (w Walker) Runs(ctx context.Context, paths []string) iter.Seq[*Run] {
 	return func(yield func(*Run) bool) {
 		k := &walk{Walker: w, ctx: ctx, yield: yield, seen: map[string]bool{}}
@@ -87,6 +92,7 @@ func (w Walker) Runs(ctx context.Context, paths []string) iter.Seq[*Run] {
 			}
 		}
 		k.flush(func(*Run) bool { return true })
+		k.endSeries()
 	}
 }
 
@@ -102,8 +108,14 @@ func (k *walk) isNew(name string) bool {
 	return !seen
 }
 
+// emit passes on a run, after those that were held before it.
 func (k *walk) emit(run *Run) {
+	k.endSeries()
 	run.abandon = k.abandon
+	k.pass(run)
+}
+
+func (k *walk) pass(run *Run) {
 	k.stopped = k.stopped || k.ctx.Err() != nil || !k.yield(run)
 }
 
@@ -124,15 +136,21 @@ func (k *walk) leaf(at Run, m format.Member, f File) {
 	f.Name, f.PID, f.PIDIsSure, f.copies = at.Name, m.PID, m.Sure, m.Copies
 	f.Worth = m.Worth
 	at.Files = []File{f}
-	if m.Run == "" || at.Streamed {
+	switch {
+	case at.Streamed:
 		k.emit(&at)
-		return
+	case m.Run != "":
+		k.groups.add(&at, m)
+	case k.abandon != nil: // it came from a pipe, whose next file may be long in coming
+		k.emit(&at)
+	default:
+		k.addToSeries(&at)
 	}
-	k.groups.add(&at, m)
 }
 
 func (k *walk) named(name string) {
 	if name == "-" {
+		k.endSeries() // a pipe may be long in coming
 		k.piped(Run{Name: k.StdinName, Path: path.Base(k.StdinName)}, k.Stdin)
 		return
 	}
@@ -196,6 +214,7 @@ func (k *walk) file(at Run, info fs.FileInfo) {
 	size := info.Size()
 	at.Size, at.Stamp = size, fmt.Sprintf("%d@%d", size, info.ModTime().UnixNano())
 	if !info.Mode().IsRegular() {
+		k.endSeries() // opening it may block
 		k.namedPipe(at)
 		return
 	}

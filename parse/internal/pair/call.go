@@ -45,6 +45,13 @@ type Facts struct {
 	last     clock.Moment // of the latest record inside it
 	outlived int          // exits of its name that went to other calls
 	crossed  bool         // another call's exit came while it was open
+
+	returnsBefore  int        // how many calls of its process had returned when it began
+	doubtedAt      model.Time // when the last of the exits that it outlived came
+	leftBehind     bool       // its exit is taken for lost, so it is no rival to others of its name
+	endsRun        bool       // the next call is the first of a process
+	hasUsualSequel bool       // the next call is one that has followed a return of its name
+	innerCalls     int        // that have returned
 }
 
 // Op returns what the call does to the device. c may be nil.

@@ -19,6 +19,8 @@ type Calls struct {
 	OnIdle func(*Thread)
 	// PrintsExit reports whether the log has shown, before a tick, an exit of a call with this name.
 	PrintsExit func(name string, before model.Time) bool
+	// NatureOf says how long a call with this name can take.
+	NatureOf func(name string) format.Nature
 	// Mixed says that the calls are those of several processes.
 	Mixed bool
 
@@ -28,11 +30,12 @@ type Calls struct {
 	pool    callPool
 	ranges  ranges
 	probes  probes
+	sequel  sequel
 
 	candidates []*Call // scratch
 }
 
-// NewCalls returns the pairing of the calls on some threads. The caller sets its two functions.
+// NewCalls returns the pairing of the calls on some threads. The caller sets its functions.
 func NewCalls(canvas *store.Canvas, threads *Threads, waits *Waits) *Calls {
 	cs := &Calls{canvas: canvas, threads: threads, waits: waits}
 	cs.pool.canvas, cs.probes.canvas = canvas, canvas
@@ -60,6 +63,10 @@ func (cs *Calls) Enter(th *Thread, r *format.Record, at *clock.At) *Call {
 	if r.Pairing == format.EnterOnly {
 		cs.drawWithoutExit(c)
 		return nil
+	}
+	c.returnsBefore = cs.sequel.returns
+	if len(th.Stack) == 0 {
+		cs.sequel.entered(c)
 	}
 	th.Stack = append(th.Stack, c)
 	if !at.Late { // a buffer's records say nothing about what the thread is doing meanwhile
@@ -120,6 +127,10 @@ func (cs *Calls) loseExit(c *Call, at *clock.At) {
 		cs.canvas.Damage(model.DamageLostExit, c.Start.Position, c.Name()+" ( "+string(c.args)+" )", at)
 	}
 	cs.pop(c, at)
+	cs.sequel.forget(c)
+	if outer := c.Thread.Top(); outer != nil {
+		outer.innerCalls += c.innerCalls
+	}
 	cs.drawWithoutExit(c)
 }
 
@@ -156,6 +167,10 @@ func (cs *Calls) Finish(end *clock.At, describe func(*Call, *model.Span)) {
 		for _, c := range slices.Backward(slices.Clone(th.Stack)) {
 			if c.Flags.Has(format.Optional) || c.MayHaveEnded(end) {
 				c.Flags |= format.Quiet
+				cs.loseExit(c, end)
+				continue
+			}
+			if !stillInside && cs.hasLostExit(c) {
 				cs.loseExit(c, end)
 				continue
 			}

@@ -45,6 +45,7 @@ func (cs *Calls) Exit(th *Thread, r *format.Record, at *clock.At) Return {
 	}
 	ret.Exit, ret.timing = r, cs.settleTimes(ret.Call, r, at)
 	cs.pop(ret.Call, at)
+	cs.noteReturn(ret.Call, false)
 	ret.Call.Thread.Note("", at)
 	return cs.placeExit(ret, at)
 }
@@ -135,6 +136,9 @@ func (cs *Calls) lone(th *Thread, r *format.Record, at *clock.At) Return {
 	c := cs.pool.open(th, r, at)
 	if r.Name == "" {
 		c.name = append(c.name, "unknown call"...)
+	}
+	if !r.Flags.Has(format.Helper) {
+		cs.noteReturn(c, true)
 	}
 	ret := Return{Call: c, Exit: r, Lone: true, timing: model.TimingBounded}
 	wholeCallInOneLine := !at.Timed && r.Args != "" && !r.Flags.Has(format.HasDuration)

@@ -21,6 +21,10 @@ const (
 	// outlived this many of them and this much time: it is stuck, or its exit is lost.
 	stuckAfter = 8
 	stuckFor   = model.Time(time.Second)
+	// A call that returns at once does so sooner: when no call of its name has returned for this long,
+	// and for this many times as long as the next one takes. Its exit would hardly fall into so short a call.
+	leastPause   = model.Time(time.Millisecond)
+	pausePerCall = 100
 )
 
 // laneFor returns the lane for an enter.
@@ -83,7 +87,7 @@ func (cs *Calls) matchLane(r *format.Record, at *clock.At) Return {
 			return Return{}
 		}
 	}
-	ret := byRecency(candidates, r, at)
+	ret := cs.byRecency(candidates, r, at)
 	if ret.Call.Start.Timed && ret.Call.MayHaveEnded(at) {
 		cs.loseExit(ret.Call, at)
 		return Return{}
@@ -124,17 +128,17 @@ func (cs *Calls) excuseSimilar(r *format.Record) {
 }
 
 // byRecency gives an exit to the latest candidate, and marks the calls that this leaves unsure.
-func byRecency(candidates []*Call, r *format.Record, at *clock.At) Return {
+func (cs *Calls) byRecency(candidates []*Call, r *format.Record, at *clock.At) Return {
 	latest := slices.MaxFunc(candidates, func(a, b *Call) int { return cmp.Compare(a.ID, b.ID) })
 	ret := Return{Call: latest, LastOfName: len(candidates) == 1, Rivals: candidates[:0]}
 	for _, c := range candidates {
 		if c == latest {
 			continue
 		}
+		c.leftBehind = c.leftBehind || cs.isLeftBehind(c, latest, at)
 		c.outlived++
-		c.Unsure = c.Start.Timed
-		stuck := c.outlived > stuckAfter && at.Time-c.Start.Time >= stuckFor
-		if !stuck || c.Op().Waits() {
+		c.Unsure, c.doubtedAt = c.Start.Timed, at.Time
+		if !c.leftBehind {
 			latest.Unsure = c.Start.Timed
 			ret.Rivals = append(ret.Rivals, c)
 		}
@@ -143,6 +147,24 @@ func byRecency(candidates []*Call, r *format.Record, at *clock.At) Return {
 		}
 	}
 	return ret
+}
+
+// isLeftBehind reports whether an exit is surely not that of c, but of the later call of its name.
+func (cs *Calls) isLeftBehind(c, later *Call, at *clock.At) bool {
+	if c.outlived == 0 {
+		return false
+	}
+	if cs.NatureOf(c.Name()) == format.ReturnsAtOnce && cs.sequel.isSerial() && !cs.Mixed {
+		pause := later.Start.Time - c.doubtedAt
+		outlastsPause := pause >= leastPause && pause/pausePerCall >= at.Time-later.Start.Time
+		isOnlyThread := cs.sequel.returns >= enoughReturns && cs.sequel.overtaken == 0
+		if outlastsPause || isOnlyThread {
+			return true
+		}
+	} else if c.Op().Waits() {
+		return false
+	}
+	return c.outlived >= stuckAfter && at.Time-c.Start.Time >= stuckFor
 }
 
 // byDuration returns the candidate whose start the exit's duration leads back to, or nil.

@@ -21,6 +21,8 @@ type Process struct {
 	first model.Time
 	timed bool
 
+	nature func(call string) format.Nature // or nil
+
 	life       life
 	repeats    int        // how many processes had its pid before it
 	namesakes  *namesakes // nil unless some of those may still write
@@ -37,6 +39,17 @@ func (p *Process) Adopt(f *format.Format) {
 	if p.Info.Runtime == "" {
 		p.Info.Runtime, p.Info.Advice = f.Runtime, f.Advice
 	}
+	if p.nature == nil {
+		p.nature = f.Nature
+	}
+}
+
+// NatureOf returns what the process's format knows of the call with a name.
+func (p *Process) NatureOf(call string) format.Nature {
+	if p.nature == nil {
+		return format.MayBlock
+	}
+	return p.nature(call)
 }
 
 // SetRank gives a process its global rank, if that is known.

@@ -10,6 +10,7 @@ import (
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse/format"
 	"github.com/tracemend/tracemend/parse/internal/formats/rocm"
+	"github.com/tracemend/tracemend/parse/internal/formats/symbol"
 )
 
 // Format is the HIP runtime log, from ROCm 3.5 on.
@@ -27,6 +28,7 @@ var Format = format.Format{
 	Decode:  decode,
 	Fold:    func() format.Folder { return new(folder) },
 	Group:   group,
+	Nature:  symbol.NatureOf,
 }
 
 // The forms of a line. In its Match, the message is [Body:End], and Mid

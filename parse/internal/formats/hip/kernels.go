@@ -57,7 +57,8 @@ func readKernelName(r *format.Record, line *format.Line, out *format.Records) {
 	}
 	kernel := symbol.Kernel(name)
 	mayBeSpoiled := line.Suspect || line.Mended
-	if mayBeSpoiled && !isWholeName(kernel) {
+	isClipped := len(r.Text) >= messageLimit
+	if mayBeSpoiled && !isWholeName(kernel) || !isClipped && holdsOtherText(name) {
 		r.Kind = format.Unreadable
 		return
 	}
@@ -73,6 +74,53 @@ func isWholeName(kernel string) bool {
 		return false
 	}
 	return !strings.Contains(kernel, " ") || strings.HasSuffix(kernel, ")") || strings.HasSuffix(kernel, "]")
+}
+
+// holdsOtherText reports whether more than a kernel's name stands in name. That is either a symbol, or a signature:
+//
+//	triton_poi_fused_add_0
+//	void scale<float>(float*, int) [clone .kd]
+func holdsOtherText(name string) bool {
+	end := lex.Name(name, 0)
+	for end < len(name) && (name[end] == '.' || name[end] == '$') {
+		end = lex.Name(name, end+1)
+	}
+	if end == len(name) {
+		return false
+	}
+	if strings.HasPrefix(name, "_Z") {
+		return true
+	}
+	signature, _, _ := strings.Cut(name, " [clone ")
+	return !isSignature(strings.TrimSuffix(signature, " (.kd)"))
+}
+
+// isSignature reports whether s ends with its parameters or template arguments, and has at most a type before its name.
+func isSignature(s string) bool {
+	opener := strings.IndexAny(s, "(<")
+	if opener < 0 {
+		return !strings.ContainsAny(strings.ReplaceAll(s, "::", ""), " :=,/|%[")
+	}
+	isClosed := strings.HasSuffix(s, ")") || strings.HasSuffix(s, ">")
+	name := strings.TrimPrefix(s[:opener], "void ")
+	return isClosed && !strings.Contains(name, " ") && !goesOnAfterParameters(s)
+}
+
+// goesOnAfterParameters reports whether s has more after its outermost parentheses, unless those are a scope's.
+func goesOnAfterParameters(s string) bool {
+	depth := 0
+	for i := range len(s) - 1 {
+		switch s[i] {
+		case '(', '<':
+			depth++
+		case ')', '>':
+			depth--
+		}
+		if s[i] == ')' && depth == 0 && s[i+1] != ':' {
+			return true
+		}
+	}
+	return false
 }
 
 func purposeOf(kernel string) format.Purpose {

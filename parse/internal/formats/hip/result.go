@@ -75,6 +75,11 @@ func isCode(word string) bool {
 	return word == "hipSuccess" || isError || strings.HasPrefix(word, "HIPRTC_")
 }
 
+// isCutAnswer reports whether a word is the start of a code that is no failure, such as "hipErrorNotRea".
+func isCutAnswer(word string) bool {
+	return lex.IsCutFrom(word, "HIPRTC_SUCCESS", "hipErrorNotReady", "hipErrorPeerAccessAlreadyEnabled", "hipErrorHostMemoryAlreadyRegistered")
+}
+
 // returnWholeness judges what follows "Returned ".
 func returnWholeness(s string) format.Wholeness {
 	if s == plainSuccess {
@@ -82,7 +87,7 @@ func returnWholeness(s string) format.Wholeness {
 	}
 	res := parseResult(s)
 	switch {
-	case !isCode(res.code):
+	case !isCode(res.code), !res.delimited && isCutAnswer(res.code):
 		return format.Partial
 	case !res.delimited:
 		return openIf(res.outputs == "")

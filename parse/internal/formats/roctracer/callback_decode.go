@@ -37,8 +37,13 @@ func decodeCallback(kind format.Kind, l *format.Line, out *format.Records) {
 	}
 	// KFD calls have no ids, and no activity records.
 	r.Layer = format.LayerDriver
-	if r.TID != 0 { // without one, a call inside another cannot be told from a second thread's
+	makesNoCalls := lex.HasAny(r.Name, "Get", "Set", "Free", "Unmap", "Deregister", "DestroyEvent") ||
+		strings.HasSuffix(r.Name, "AllocMemory") || strings.HasSuffix(r.Name, "ToGPUNodes")
+	if r.TID != 0 && !makesNoCalls { // without a thread, a call inside another cannot be told from a second thread's
 		r.Pairing = format.Nested
+	}
+	if r.Name == "hsaKmtMapMemoryToGPU" { // on an APU, the call for several nodes makes this one
+		r.Flags |= format.Inner
 	}
 	if r.Name == "hsaKmtWaitOnMultipleEvents" { // the runtime's own event thread always rests there
 		r.Flags |= format.Optional

@@ -27,6 +27,7 @@ var CallLog = format.Format{
 	Find:    findCallLog,
 	IsPiece: isCallLogPiece,
 	Decode:  decodeCallLog,
+	Nature:  symbol.NatureOf,
 }
 
 // The forms of a call log's line. In its Match, the name is [Body:Mid], and End is where an exit's arrow starts.
@@ -147,9 +148,18 @@ func scanCallResult(s string, nameEnd int, fromTracer bool) (is format.Wholeness
 		return format.Partial, int32(at)
 	case hasArrow && strings.HasSuffix(s, " CL_SUCCESS"):
 		return format.Whole, int32(at)
+	case hasArrow && isCutAnswer(s[at+len(" -> "):]), !hasArrow && endsInArrow(s):
+		return format.Partial, int32(at)
 	}
 	return format.Open, int32(at)
 }
+
+// isCutAnswer reports whether a result is the start of one that is no failure, such as "CL_SUCCES".
+func isCutAnswer(result string) bool {
+	return lex.IsCutFrom(result, "CL_SUCCESS", "CL_DEVICE_NOT_FOUND")
+}
+
+func endsInArrow(s string) bool { return strings.HasSuffix(s, " ->") || strings.HasSuffix(s, " -") }
 
 func findCallLog(s string) int {
 	enter, exit := findCallLine(s, enterMark), findCallLine(s, exitMark)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse/format"
+	"github.com/tracemend/tracemend/parse/internal/formats/symbol"
 	"github.com/tracemend/tracemend/parse/internal/lex"
 )
 
@@ -27,6 +28,7 @@ var Loader = format.Format{
 	IsPiece: func(s string) bool { return lex.HasAny(s, "] [trace] ", "SUCCESS) in ze") },
 	Decode:  decodeLoader,
 	Fold:    func() format.Folder { return new(loaderFolder) },
+	Nature:  symbol.NatureOf,
 }
 
 // The forms of a loader line. In its Match, the message starts at Body and a call's name at Mid.

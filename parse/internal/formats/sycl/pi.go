@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/tracemend/tracemend/parse/format"
+	"github.com/tracemend/tracemend/parse/internal/formats/symbol"
 	"github.com/tracemend/tracemend/parse/internal/lex"
 )
 
@@ -28,6 +29,7 @@ var PI = format.Format{
 	IsPiece: isPIPiece,
 	Decode:  decodePI,
 	Fold:    func() format.Folder { return new(piFolder) },
+	Nature:  symbol.NatureOf,
 }
 
 // The forms of a PI line. In its Match, Body is where the name or the value starts.

@@ -208,7 +208,9 @@ func (o *openBlocks) mayHaveEnded() []*block {
 			o.candidates = append(o.candidates, b)
 		}
 	}
-	if len(o.candidates) == 0 {
+	// If results have gone past all the others, the latest block more likely lost an argument.
+	isFresh := func(b *block) bool { return b.outlived == 0 }
+	if !slices.ContainsFunc(o.candidates, isFresh) {
 		return o.blocks
 	}
 	return o.candidates

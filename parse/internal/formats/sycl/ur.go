@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/tracemend/tracemend/parse/format"
+	"github.com/tracemend/tracemend/parse/internal/formats/symbol"
 	"github.com/tracemend/tracemend/parse/internal/lex"
 )
 
@@ -63,6 +64,7 @@ func (g urGrammar) format() *format.Format {
 		IsPiece: isURPiece,
 		Decode:  decodeUR,
 		Fold:    func() format.Folder { return new(urFolder) },
+		Nature:  symbol.NatureOf,
 	}
 }
 

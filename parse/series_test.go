@@ -1,0 +1,80 @@
+package parse_test
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tracemend/tracemend/model"
+)
+
+func seriesLog(ids string, after int64) string {
+	return whoseLines(ids, after, whoseStart, whoseCall("hipMalloc", "0x7ffd5e10a0d0, 4096", "0x7f4e00000000"), whoseLaunch("k"), whoseWait, whoseWaited,
+		whoseCall("hipFree", "0x7f4e00000000", ""), whoseCall("hipMalloc", "0x7ffd5e10a0d0, 4096", "0x7f4f00000000"))
+}
+
+func TestRotatedAndSplitFilesAreOneProcess(t *testing.T) {
+	logs := map[string]string{
+		"pids":     seriesLog(whoseIDs(4242, 0x7f51c2a4e740), 0),
+		"no ids":   seriesLog("", 0),
+		"no times": lostUR("urAdapterGet", "urQueueCreate", "urEnqueueKernelLaunch", "urQueueFinish", "urQueueRelease", "urAdapterRelease"),
+	}
+	namings := [][3]string{ // oldest first
+		{"app.log.2.gz", "app.log.1", "app.log"},
+		{"app.log-20260103", "app.log-20260104", "app.log"},
+		{"app.2.log", "app.1.log", "app.log"},
+		{"xaa", "xab", "xac"},
+		{"app.log.part09", "app.log.part10", "app.log.part11"},
+	}
+	for kind, log := range logs {
+		lines := strings.SplitAfter(log, "\n")
+		offset := func(line int) int { return len(strings.Join(lines[:line], "")) }
+		whole := read(t, []byte(log))
+		for _, cuts := range [][2]int{{offset(3), offset(7)}, {offset(2), offset(8)}, {offset(3) + 20, offset(7) + 25}} {
+			for _, names := range namings {
+				t.Run(kind+" "+names[0], func(t *testing.T) {
+					first := log[:cuts[0]]
+					if strings.HasSuffix(names[0], ".gz") {
+						first = string(gzipped(t, []byte(first)))
+					}
+					inFolder(t, map[string]string{names[0]: first, names[1]: log[cuts[0]:cuts[1]], names[2]: log[cuts[1]:]})
+					for _, paths := range [][]string{{"."}, names[:]} {
+						seriesCheck(t, files(t, paths...), whole)
+					}
+				})
+			}
+		}
+	}
+}
+
+func seriesCheck(t *testing.T, got, whole *model.Trace) {
+	t.Helper()
+	wantTexts(t, "ends", whoseEnds(got), "fine")
+	wantTexts(t, "calls", callsAsText(got), callsAsText(whole)...)
+	wantTexts(t, "damage", damageAsText(got))
+	if peak, want := model.Summarize(got).Processes[0].PeakDeviceMemory, model.Summarize(whole).Processes[0].PeakDeviceMemory; peak != want {
+		t.Errorf("a peak of %d bytes, want %d", peak, want)
+	}
+}
+
+func TestNumberedFilesOfRanksStayApart(t *testing.T) {
+	midRun := func(log string) string { return log[strings.IndexByte(log, '\n')+1:] }
+	one := whoseIDs(1, 0x7f51c2a4e740)
+	for name, logs := range map[string][2]string{
+		"each starts":  {seriesLog("", 0), seriesLog("", 100)},
+		"side by side": {midRun(seriesLog("", 0)), midRun(seriesLog("", 3))},
+		"copies":       {midRun(seriesLog(one, 0)), midRun(seriesLog(one, 0))},
+		"other pids":   {seriesLog(one, 0), midRun(seriesLog(whoseIDs(2, 0x7a00), 100))},
+		"no times":     {lostUR("urAdapterGet", "urQueueFinish"), lostUR("urAdapterGet", "urQueueFinish")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			contents := map[string]string{"app.log.0": logs[0], "app.log.1": logs[1]}
+			inFolder(t, contents)
+			trace := files(t, ".")
+			if got, want := processNames(trace), slices.Sorted(maps.Keys(contents)); !strings.Contains(got, want[0]) || !strings.Contains(got, want[1]) {
+				t.Errorf("got %s, want a process for each file", got)
+			}
+		})
+	}
+}
