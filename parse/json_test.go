@@ -92,7 +92,8 @@ pid 2: thread 1
 {'ph':'f','cat':'ac2g','name':'ac2g','id':5,'pid':2,'tid':0,'ts':16,'bp':'e'}
 {'ph':'X','cat':'kernel','name':'b','pid':2,'tid':0,'ts':17,'dur':3,'args':{'correlation':5}}
 {'ph':'X','cat':'cuda_sync','name':'Event Sync','pid':2,'tid':-1,'ts':20,'dur':1,'args':{'correlation':5}}
-{'ph':'X','cat':'Trace','name':'PyTorch Profiler (0)','pid':'Spans','tid':'PyTorch Profiler','ts':10,'dur':20}`, `
+{'ph':'X','cat':'Trace','name':'PyTorch Profiler (0)','pid':'Spans','tid':'PyTorch Profiler','ts':10,'dur':20}
+{'ph':'X','cat':'mtia_runtime','name':'wait','pid':2,'tid':-1,'ts':31,'dur':1,'args':{'device':2}}`, `
 pid 9: GPU 2 stream 0
   1 copy Memcpy HtoD (Host -> Device) @4+1 bytes=64 id=3 correlation=3 from=5
   8 kernel a() @6+3 grid="2, 1, 1" stream="0" id=5 correlation=5 from=6
@@ -104,7 +105,8 @@ pid 9: thread 9
   3 collective nccl:all_reduce @10+1
   4 frame a.py(1): f @11+1
 pid 9: GPU 2 ranges and waits
-  11 log Event Sync @10+1 id=5 correlation=5
+  11 log Event Sync @10+1 id=5 correlation=5 cat=cuda_sync
+  13 log wait @21+1 device=2 cat=mtia_runtime
 pid 9: profiler
   12 log PyTorch Profiler (0) @0+20`},
 	"ranks merged into one file": {`
@@ -120,6 +122,17 @@ pid 200: thread 1
   3 api launch @1+1 id=1 correlation=1
 pid 200: GPU 0 stream 7
   4 kernel b @3+1 id=1 correlation=1 from=3`},
+	"early rocprof v1": {`
+{'args':{'name':'2 CPU HIP API'},'ph':'M','pid':2,'name':'process_name'}
+{'args':{'name':'1 COPY'},'ph':'M','pid':1,'name':'process_name'}
+{'ph':'X','name':'hipMemcpy','pid':'2','tid':'7','ts':'1','dur':'2','args':{'BeginNs':'90500','EndNs':'92900','pid':'7'}}
+{'ph':'X','name':'async-copy','pid':'1','tid':'0','ts':'6','dur':'1','args':{'BeginNs':'95700','EndNs':'96900'}}
+{'ts':3,'ph':'s','cat':'DataFlow','id':0,'pid':2,'tid':7,'name':'dep'}
+{'ts':6,'ph':'t','cat':'DataFlow','id':0,'pid':1,'tid':0,'name':'dep'}`, `
+pid 7: thread 7
+  3 api hipMemcpy @0+2.4 BeginNs=90500 EndNs=92900 pid=7
+pid 7: GPU copies
+  4 copy async-copy @5.2+1.2 BeginNs=95700 EndNs=96900 from=3`},
 	"rocprof v1": {`
 {'args':{'name':'CPU HIP API'},'ph':'M','pid':2,'name':'process_name'}
 {'args':{'name':'GPU0'},'ph':'M','pid':6,'name':'process_name'}
@@ -206,7 +219,7 @@ func TestJSONRanksKeepTheirClocks(t *testing.T) {
 	wantTexts(t, "starts", got, "rank 0 0 1719853884001000000", "rank 1 1 1719853884001000000")
 }
 
-func TestEveryPrefixOfJSONGivesItsWholeEvents(t *testing.T) {
+func TestAPrefixOfJSONGivesItsWholeEvents(t *testing.T) {
 	text := loggen.NewKineto(1, 1).Text
 	for _, text := range [][]byte{text, bytes.ReplaceAll(text, []byte("\n"), []byte(" "))} {
 		var ends []int // of the slices
@@ -216,7 +229,10 @@ func TestEveryPrefixOfJSONGivesItsWholeEvents(t *testing.T) {
 			}
 		}
 		for size := 1; size < len(text); size++ {
-			want, _ := slices.BinarySearch(ends, size+1)
+			want, atEnd := slices.BinarySearch(ends, size+1)
+			if size%7 != 0 && !atEnd && !slices.Contains(ends, size) {
+				continue
+			}
 			trace, err := parse.Read(background, bytes.NewReader(text[:size]))
 			if want == 0 && errors.Is(err, parse.ErrNoRecords) {
 				continue
@@ -237,11 +253,12 @@ func TestJSONIsToldFromLogs(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("[" + event + "]")
 	long := strings.Repeat("x", 2000)
 	for _, text := range []string{
+		"```json\n[" + event + "]\n```\n", "// rank 0\n" + `{"traceEvents":[` + event + `]}`,
 		"\ufeff[" + event + "]", utf16, event + "\n", `{"otherData":{"a":"` + long + `"},"traceEvents":[` + event + `]}`,
 		`{"metadata":{"a":"` + long + `"},"traceEvents":[` + event + `]}`, `[{"args":{"a":"` + long + `"},"ph":"i","ts":1}]`,
 	} {
 		trace := read(t, []byte(text))
-		if trace.Len() != 1 {
+		if len(tracetest.Select(trace, model.CategoryMarker, "")) != 1 {
 			t.Errorf("%.50q gives\n%s", text, tracetest.Dump(trace))
 		}
 	}

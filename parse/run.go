@@ -80,7 +80,6 @@ func (r *runReader) readFiles(ctx context.Context) error {
 	worth := math.MinInt // of the files that had records
 	for _, f := range r.run.Distinct() {
 		if f.Worth < worth { // it is the same run in another form
-			r.passOver(model.Input{Name: f.Name})
 			continue
 		}
 		file := newFileReader(r, f)

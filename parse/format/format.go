@@ -231,7 +231,7 @@ type Member struct {
 	Copies string
 	Role   Role
 	// Worth ranks the forms in which a profiler has written one run, such as a database and CSV. The
-	// files of the highest are read. The others are passed over, unless those turn out to have no records.
+	// files of the highest are read. The others are left out, unless those turn out to have no records.
 	Worth int
 }
 

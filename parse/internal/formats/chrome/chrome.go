@@ -38,6 +38,7 @@ var Format = format.Format{
 func claims(head []byte) bool {
 	head, _ = io.ReadAll(withoutMark(bytes.NewReader(head))) // memory cannot fail to be read
 	text := strings.TrimLeft(string(head), " \t\r\n")
+	text = strings.TrimLeft(text[split.Preamble(text):], " \t\r\n")
 	list, isList := strings.CutPrefix(text, "[")
 	list = strings.TrimLeft(list, " \t\r\n")
 	if !strings.HasPrefix(list, "{") {

@@ -22,6 +22,7 @@ type document struct {
 	flows   flows
 	clock   clock
 	kineto  kineto
+	rocprof rocprof
 	pending []pending
 }
 
@@ -63,7 +64,11 @@ func (d *document) takeAll(b *batch) *document {
 			d.out.damage(model.DamageKind(piece.Name), piece.Line, piece.Text)
 		case split.Document:
 			d.finish()
-			d = newDocument(d.out, d.number+1, d.isOurs)
+			number := d.number
+			if len(d.layout.processes) > 0 {
+				number++
+			}
+			d = newDocument(d.out, number, d.isOurs)
 		}
 	}
 	return d
@@ -84,7 +89,7 @@ func (d *document) take(e *event, text string) {
 	case "E", "e", "F":
 		d.end(e)
 	case "":
-		if !e.isEmpty { // writers use {} to get their commas right
+		if strings.Trim(text, "{} \t\r\n") != "" { // writers use {} to get their commas right
 			d.out.damage(model.DamageFragment, e.line, "an event with no phase: "+text)
 		}
 	default: // instants, marks, samples, steps of a range, and snapshots of objects
@@ -148,7 +153,7 @@ func (d *document) classify(s *slice, e *event) {
 		s.row = d.layout.rangesRow(s.place, e)
 	case d.kineto.read(s, e):
 	case isRocprof(e):
-		readRocprof(s, e, &d.layout)
+		d.rocprof.read(s, e, &d.layout)
 	default:
 		readGeneral(s, e, &d.layout)
 	}
@@ -237,6 +242,9 @@ func counterName(e *event, key string) string {
 func (d *document) flow(e *event) {
 	if e.time <= unreadable || d.kineto.repeatsCorrelation(e) {
 		return
+	}
+	if isRocprofFlow(e) {
+		e.time += d.rocprof.origin
 	}
 	d.flows.take(e, d.layout.place(e), d.isOurs)
 }

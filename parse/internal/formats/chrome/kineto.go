@@ -48,7 +48,7 @@ func kinetoCategory(name string) (model.Category, site) {
 		return model.CategoryKernel, onStream
 	case "gpu_memcpy", "gpu_memset", "Memcpy", "Memset":
 		return model.CategoryCopy, onStream
-	case "gpu_user_annotation":
+	case "gpu_user_annotation", "cuda_profiler_range", "mtia_ccp_events":
 		return model.CategoryMarker, besideStream
 	case "cuda_sync":
 		return model.CategoryLog, besideStream
@@ -68,6 +68,9 @@ func (k *kineto) read(s *slice, e *event) bool {
 	if site == unknownSite || site == onProfiler && k.host == nil {
 		return false
 	}
+	if site == onThread && k.isDevice(e) {
+		category, site = model.CategoryLog, besideStream
+	}
 	s.Category = category
 	switch site {
 	case onThread:
@@ -82,8 +85,16 @@ func (k *kineto) read(s *slice, e *event) bool {
 		return true
 	}
 	readKinetoArgs(s)
+	if site == besideStream {
+		s.Extra = append(s.Extra, model.TextArg("cat", e.category))
+	}
 	k.relate(s, site)
 	return true
+}
+
+// isDevice reports whether the pid of an event is the number of its device. A runtime may show its waits there.
+func (k *kineto) isDevice(e *event) bool {
+	return k.host != nil && k.host.pid != e.pid && e.pid != "" && e.arg("device").Value() == e.pid
 }
 
 func (k *kineto) hostOf(at *place) *process {
@@ -202,6 +213,8 @@ func (k *kineto) relate(s *slice, site site) {
 	case s.Category == model.CategoryCopy:
 		s.causedBy, s.Direction = id, directionOf(s.Name)
 		k.giveSize(s)
+	case site == besideStream && s.Category == model.CategoryMarker:
+		s.causedBy = id
 	case site != onThread:
 	case isCollective(s.Name):
 		s.Category = model.CategoryCollective

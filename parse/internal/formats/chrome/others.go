@@ -70,13 +70,24 @@ const rocprofRounding = 999
 
 func isRocprofFlow(e *event) bool { return e.category == "DataFlow" }
 
-func readRocprof(s *slice, e *event, l *layout) {
+// rocprof reads the events of rocprof v1.
+type rocprof struct {
+	pid string // the latest that an event has given
+	// origin is where ts counts from. Early releases start it at 0, though not the exact times.
+	origin model.Time
+}
+
+func (r *rocprof) read(s *slice, e *event, l *layout) {
 	begin, end := model.Time(wholeNumber(e.arg("BeginNs"))), model.Time(wholeNumber(e.arg("EndNs")))
 	if 0 < begin && begin <= end && end <= maxTime {
 		s.Start, s.End, s.Timing, s.Status = begin, end, model.TimingMeasured, model.StatusOK
+		if e.time > unreadable {
+			r.origin = begin - begin%1000 - e.time
+		}
 	}
-	p := l.process(e.arg("pid").Value())
-	section := nameIn(l.labels[e.pid])
+	r.pid = cmp.Or(e.arg("pid").Value(), r.pid)
+	p := l.process(r.pid)
+	section := strings.TrimLeft(nameIn(l.labels[e.pid]), "0123456789 ") // early releases number them: "2 CPU HIP API"
 	device, onDevice := strings.CutPrefix(section, "GPU")
 	switch {
 	case onDevice:

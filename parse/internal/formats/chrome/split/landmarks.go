@@ -67,6 +67,14 @@ func startsDocument(text string) bool { return isDocumentKey(firstKey(text)) }
 // StartsEvent reports whether text starts as an event does.
 func StartsEvent(text string) bool { return isEventKey(firstKey(text)) }
 
+// Preamble returns the length of the fence of Markdown, or the comment, that a pasted trace may start with.
+func Preamble(text string) int {
+	if !strings.HasPrefix(text, "```") && !strings.HasPrefix(text, "//") {
+		return 0
+	}
+	return strings.IndexByte(text, '\n') + 1
+}
+
 // HasDocumentKey reports whether text names a member that only a trace has.
 func HasDocumentKey(text string) bool {
 	for i := range len(text) {

@@ -111,7 +111,11 @@ func (s *Splitter) cutShort(n int) {
 //	[{"ph": "X", ...
 func (s *Splitter) document() state {
 	s.isBare, s.isOpen = s.text[0] == '[', StartsEvent(s.text) && !startsDocument(s.text)
-	switch {
+	switch preamble := Preamble(s.text); {
+	case preamble > 0:
+		s.report(model.DamageFragment, "text that is no event", preamble)
+		s.advance(preamble)
+		return (*Splitter).document
 	case s.isOpen:
 		return (*Splitter).list
 	case s.isBare:

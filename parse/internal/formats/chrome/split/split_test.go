@@ -72,6 +72,7 @@ func TestHalvesOfTwoEventsAreNotJoined(t *testing.T) {
 		"a hole":            `{"ph":"X","name":"fir` + strings.Repeat("\x00", 600) + `ond","ts":5,"dur":1}`,
 		"repeated keys":     `{"ph":"X","name":"first","ts":1,"du"name":"second","ts":5,"dur":1}`,
 		"a lost end":        `{"ph":"X","name":"first","ts":1,"args":{"a":1`,
+		"many lost ends":    strings.Repeat(`{"ph":"X","args":`, 20_000) + "1",
 		"longer than a gap": strings.Repeat("junk ", 600_000),
 	} {
 		events, damage := pieces(t, strings.NewReader(`[`+sound+`,`+torn+`,`+sound+`]`))

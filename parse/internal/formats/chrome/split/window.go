@@ -31,6 +31,8 @@ type window struct {
 	ended  bool
 	err    error
 	probe  probe
+	// refusedUpTo is how far the library had come when it last refused a value.
+	refusedUpTo int64
 }
 
 // need reads until the window holds n bytes, or the stream ends.
@@ -71,10 +73,20 @@ func (w *window) skipSpace() bool {
 // valueSize returns the size of the value that the window starts with, or 0 if the library refuses it.
 // Some of what follows the value is then in the window too.
 func (w *window) valueSize() int {
+	// Events that each lack their end seem to nest, and the library would go through all of them for each.
+	if w.offset+keyRoom < w.refusedUpTo {
+		w.need(lookahead)
+		end, _ := w.resumption()
+		size, _, _ := w.probe.size(w.data[:end])
+		return size
+	}
 	for {
-		size, isCut := w.probe.size(w.data)
+		size, reached, isCut := w.probe.size(w.data)
 		needsMore := isCut || size == len(w.data)
 		if !needsMore || w.ended || len(w.data) >= maxValue {
+			if size == 0 {
+				w.refusedUpTo = w.offset + reached
+			}
 			return size
 		}
 		w.need(len(w.data) + 1)
@@ -89,13 +101,18 @@ type probe struct {
 
 var allowRepeats = []jsontext.Options{jsontext.AllowDuplicateNames(true)}
 
-// size returns the length of the value at the start of data, or 0. isCut says that only its end is missing.
-func (p *probe) size(data []byte) (size int, isCut bool) {
+// size returns the length of the value at the start of data, or else 0 and how
+// far the library came. isCut says that only the end of the value is missing.
+func (p *probe) size(data []byte) (size int, reached int64, isCut bool) {
 	p.buffer = *bytes.NewBuffer(data)
 	p.decoder.Reset(&p.buffer, allowRepeats...)
 	_, err := p.decoder.ReadValue()
-	if err != nil {
-		return 0, errors.Is(err, io.ErrUnexpectedEOF)
+	if err == nil {
+		return int(p.decoder.InputOffset()), 0, false
 	}
-	return int(p.decoder.InputOffset()), false
+	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
+	if ok {
+		reached = syntax.ByteOffset
+	}
+	return 0, reached, errors.Is(err, io.ErrUnexpectedEOF)
 }
