@@ -112,7 +112,7 @@ func (en *ending) read(output string) (outlived []sighting) {
 	}
 	for line := range strings.Lines(output) {
 		en.signs.add(line)
-		if en.signs.weight < needed && (!isLoneWord || en.signs.lines < shownLines) {
+		if en.signs.weight() < needed && (!isLoneWord || en.signs.lines < shownLines) {
 			continue
 		}
 		outlived, en.reports = en.reports, nil

@@ -17,7 +17,7 @@ const (
 	ErrorSignal     = "Fatal signal"
 	ErrorInterrupt  = "Interrupt" // the user's Ctrl-C, which is no failure
 	ErrorTimeLimit  = "Time limit"
-	ErrorStopped    = "Stopped by the scheduler" // for a failed node, or for another job
+	ErrorStopped    = "Stopped by the scheduler" // for a failed node or launch, or for another job
 	ErrorExit       = "Failed exit"              // an exit status or a cancellation, with no reason
 )
 

@@ -75,7 +75,11 @@ func (e *evidence) followsFault(report sighting) bool {
 
 // depthOf ranks the kinds of fault. Within one incident, the deeper causes the shallower, whichever is printed first.
 func depthOf(kind string) int {
-	return slices.Index([]string{FaultReset, FaultHang, FaultMemory, FaultAssertion, FaultHardware}, kind)
+	order := []string{FaultReset, FaultHang, FaultMemory, FaultAssertion, FaultHardware}
+	if !slices.Contains(order, kind) { // any other is something that a kernel did
+		kind = FaultMemory
+	}
+	return slices.Index(order, kind)
 }
 
 func (e *evidence) retell(echo sighting) { e.retold = appendReport(e.retold, echo) }

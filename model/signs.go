@@ -1,70 +1,119 @@
 package model
 
 import (
-	"regexp"
+	"slices"
 	"strings"
-	"sync"
 )
 
 // A traceback that was caught and printed looks exactly like one that ended the program. Only the output after it tells them apart.
 
-// signsOfLife weighs the lines that follow an error.
-type signsOfLife struct{ lines, weight int }
+// signsOfLife counts the lines that follow an error, by what they show.
+type signsOfLife struct {
+	lines  int
+	bySign [signCount]int
+}
 
-// The weight of a line, and how much of it shows that a program went on.
+// A sign is what one line shows.
+type sign uint8
+
 const (
-	weightOfText       = 1  // it may be more of the message, or the job script's
-	weightOfBar        = 3  // a progress bar is drawn once more as the program exits
-	weightOfProgress   = 10 // another rank may get a step further before it notices
-	weightOfConclusion = 30
+	windsDown sign = iota
+	isText
+	drawsBar
+	progresses
+	concludes
+	carriesOn
+	signCount
+)
 
+// How much weight shows that a program went on.
+const (
 	enoughAfterCaught   = 10
 	enoughAfterUncaught = 30
 )
 
-// lineWeights is tried in order on a line in lower case, and the first that fits holds.
-var lineWeights = sync.OnceValue(func() []lineWeight {
-	return []lineWeight{
-		// Process finished with exit code 0
-		{regexp.MustCompile(`exit(?:ed with)? (?:code|status):? 0\b|\bexits successfully`), weightOfConclusion},
-		// Frames, the source lines under them, and the tables of a launcher.
-		{regexp.MustCompile(`^(?:\s\s|\t| ?#\d| ?frame #|wandb:|[-=*+|^~│╭╰])|[\]:)] {3,}\S|0x[0-9a-f]{6}|\.so\b`), 0},
-		// The advice under an error: "Please retry with a smaller batch."
-		{regexp.MustCompile(`\b(?:please|consider|you|your|see|if)\b`), 0},
-		// Download failed, retrying in 5 s
-		{regexp.MustCompile(`\b(?:retrying|falling back|fall(?:s|ing)? ?back to|continuing|skipping|recovered)\b`), weightOfConclusion},
-		// What is printed as a program winds down.
-		{regexp.MustCompile(`error|exception|traceback|fail|fatal|warn|kill|terminat|abort|signal|exit|shut|stop|clos|clean|destroy|cancel|\bdied|\bjob\b|srun|slurm`), 0},
-		// 40%|####      | 4/10 [00:04<00:06, 1.0it/s]
-		{regexp.MustCompile(`\d%\|`), weightOfBar},
-		// Training complete.
-		{regexp.MustCompile(`^ ?(?:all )?(?:done|finished|success|ok)\W*$|\b(?:training|run|evaluation|startup|tests?) (?:is |has )?(?:complete|finished|done|passed)|(?:completed|finished) successfully`), weightOfConclusion},
-		// step 120 loss 0.31
-		{regexp.MustCompile(`\b(?:step|iter|iteration|epoch|batch|loss|accuracy)\b\W{0,4}\d|\b200 ok\b|tokens?/s|\bit/s|running on|listening on|\bsav(?:ed|ing)\b`), weightOfProgress},
+// weight returns how strongly the lines so far show that the program went on.
+func (s *signsOfLife) weight() int {
+	const (
+		longestEpilog   = 200     // lines; a job script or a scheduler may print as many after a crash
+		longestWindDown = 1 << 14 // lines of any kind
+	)
+	n := &s.bySign
+	if n[carriesOn] > 0 || n[isText] > longestEpilog || s.lines > longestWindDown {
+		return enoughAfterUncaught
 	}
-})
-
-type lineWeight struct {
-	pattern *regexp.Regexp
-	weight  int
+	// A job script says "Done" whatever became of its program, so that and other text are never enough after an uncaught one.
+	closing := max(min(n[isText], 20), 20*min(n[concludes], 1))
+	// A bar is drawn once more as the program exits, and another rank may get a step further before it notices.
+	return closing + 3*n[drawsBar] + 10*n[progresses]
 }
 
 func (s *signsOfLife) add(line string) {
-	const (
-		enough   = 256     // bytes; a line shows its kind by then
-		maxLines = 1 << 14 // no wind-down is longer
-	)
 	s.lines++
-	if s.lines > maxLines {
-		s.weight += weightOfConclusion
-		return
-	}
-	line = strings.ToLower(strings.TrimRight(line[:min(len(line), enough)], "\n"))
-	for _, kind := range lineWeights() {
-		if kind.pattern.MatchString(line) {
-			s.weight += kind.weight
-			return
+	s.bySign[signOf(line)]++
+}
+
+// phrases is tried in order on a line in lower case, and the first row with a phrase in it holds.
+// A line starts with "^" and ends with "$". Each number, with the marks and spaces before it, is "#".
+var phrases = []struct {
+	sign  sign
+	texts []string
+}{
+	// Process finished with exit code 0
+	{carriesOn, []string{"exit code zero", "exit status zero", "exited with code zero", "exits successfully"}},
+	// Frames, the source lines under them, and the summary that Weights & Biases prints at any end.
+	{windsDown, []string{"^  ", "^\t", "]   ", ")   ", "]:   ", "^# in ", "^frame#", "#x#", ".so", "^│", "wandb:"}},
+	// The advice under an error: "Please retry with a smaller batch."
+	{windsDown, []string{"please ", "consider ", " you ", " your ", "see ", "^if ", " if "}},
+	// Download failed, retrying in 5 s
+	{carriesOn, []string{"retrying", "will retry", "trying again", "falling back", "fall back to", "fallback to", "resuming", "continuing", "skipping", "recovered"}},
+	// step 120 loss 0.31 error rate 0.02
+	{drawsBar, []string{"#%|"}},
+	{progresses, []string{"loss#", "# ok$"}},
+	// What is printed as a program winds down.
+	{windsDown, []string{
+		"error", "exception", "traceback", "fail", "fatal", "warn", "kill", "terminat", "abort", "signal", "exit", "shut",
+		"stop", "clos", "clean", "destroy", "cancel", " died", "job", "srun", "slurm",
+	}},
+	// Training complete.
+	{concludes, []string{"^done", "^all done", "finished", "complete", "success", " passed", "^ok$"}},
+	// Epoch 3/10
+	{progresses, []string{"step#", "iter#", "iteration#", "epoch#", "batch#", "accuracy#", "tokens/s", "it/s", "s/it", "running on", "listening on", "saved", "saving"}},
+}
+
+func signOf(line string) sign {
+	text := outline(line)
+	for _, row := range phrases {
+		if slices.ContainsFunc(row.texts, func(phrase string) bool { return strings.Contains(text, phrase) }) {
+			return row.sign
 		}
 	}
-	s.weight += weightOfText
+	if !strings.ContainsFunc(text, func(r rune) bool { return r >= 'a' }) { // it is a rule, or the edge of a table
+		return windsDown
+	}
+	return isText
+}
+
+// outline returns the start of a line as phrases has it.
+func outline(line string) string {
+	const enough = 256 // bytes; a line shows its kind by then
+	line = strings.ToLower(strings.TrimSuffix(line[:min(len(line), enough)], "\n"))
+	if rest, isZero := strings.CutSuffix(line, " 0"); isZero && strings.Contains(rest, "exit") {
+		line = strings.TrimSuffix(rest, ":") + " zero"
+	}
+	if !strings.HasPrefix(line, "  ") { // one space is what is left of a launcher's label
+		line = strings.TrimPrefix(line, " ")
+	}
+	text := append(make([]byte, 0, enough+len("^$")), '^')
+	for _, c := range []byte(line) {
+		if c < '0' || c > '9' {
+			text = append(text, c)
+			continue
+		}
+		for strings.IndexByte(" .:=#'\"[", text[len(text)-1]) >= 0 {
+			text = text[:len(text)-1]
+		}
+		text = append(text, '#')
+	}
+	return string(append(text, '$'))
 }

@@ -86,8 +86,12 @@ var programShapes = []shape{
 		cues:   "Exception ignored |--- Logging error ---|Error in atexit._run_exitfuncs|Warning: Traceback |Traceback of forward call",
 	}, {
 		sample: "Exception in thread Thread-3 (watch):",
-		role:   excuses, fatal: model.FatalPerhaps,
-		cues: "Exception in thread ",
+		role:   endsThread,
+		cues:   "Exception in thread ",
+	}, {
+		sample: "During handling of the above exception, another exception occurred:",
+		role:   chains,
+		cues:   "During handling of the above exception|The above exception was the direct cause",
 	}, {
 		sample: "Traceback (most recent call last):",
 		role:   opensTraceback, reach: leads,
@@ -97,9 +101,14 @@ var programShapes = []shape{
 		role:   throws, reach: leads,
 		cues: "terminate called after throwing an instance of ", pattern: `instance of '(?P<type>[^']*::[^']*|[A-Z][^']*)'$`,
 	}, {
-		sample: "Compile with `TORCH_USE_CUDA_DSA` to enable device-side assertions.",
+		sample: "CUDA error: no error",
 		role:   isForeign,
-		cues:   "Search for `|^Compile with `",
+		cues:   "Search for `|: no error|: hipSuccess|: cudaSuccess", pattern: `Search for .\w+' in|(?i:error): (?:no error|\w+Success)\W*$`,
+	}, {
+		// These go on with less memory, or with another kind.
+		sample: "ggml_cuda_host_malloc: failed to allocate 4096.00 MiB of pinned memory: out of memory",
+		role:   isForeign,
+		cues:   " of pinned memory: |from device: CUDA_ERROR_OUT_OF_MEMORY",
 	},
 
 	// Faults, which the program notices at some later call.
@@ -153,7 +162,7 @@ var programShapes = []shape{
 	}, {
 		sample: "ggml_backend_cuda_buffer_type_alloc_buffer: allocating 9216.00 MiB on device 0: cudaMalloc failed: out of memory",
 		kind:   model.ErrorGPUMemory,
-		cues:   "out of memory", pattern: `(?:allocating (?P<asked>[\d.]+ \w+) on device (?P<device>\d+).*|(?i:cuda|\bhip|rocm|\bgpu|\bcu[A-Z]).*(?i:error|fail).*|(?i:error).*(?i:cuda|\bhip).*)[:'"(] ?out of memory`,
+		cues:   "out of memory", pattern: `(?:allocating (?P<asked>[\d.]+ \w+) on device (?P<device>\d+).*|(?i:cuda|\bhip|rocm|\bgpu|\bcu[A-Z]).*(?i:error|fail).*|(?i:error).*(?i:cuda|\bhip).*|what\(\):.*(?:cuda|hip)[A-Z].*)[:'"()] ?out of memory`,
 	}, {
 		sample: "Warning: Ran out of memory when regular VAE decoding, retrying with tiled VAE decoding.",
 		kind:   model.ErrorGPUMemory,
@@ -162,7 +171,15 @@ var programShapes = []shape{
 		sample: "XlaRuntimeError: RESOURCE_EXHAUSTED: Out of memory while trying to allocate 8589934592 bytes.",
 		kind:   model.ErrorGPUMemory,
 		cues: "RESOURCE_EXHAUSTED: Out of memory|OOM when allocating tensor|Out of memory allocating |OutOfMemoryError: Allocation on device|" +
-			"_OUT_OF_DEVICE_MEMORY)|: ErrorOutOfDeviceMemory|_STATUS_ALLOC_FAILED",
+			"_OUT_OF_DEVICE_MEMORY)|: ErrorOutOfDeviceMemory|_STATUS_ALLOC_FAILED|MPS backend out of memory",
+	}, {
+		sample: "CUDA error at main.cu:31 code=2(cudaErrorMemoryAllocation) \"cudaMalloc(&a, n)\"",
+		kind:   model.ErrorGPUMemory,
+		cues:   "hipErrorOutOfMemory|hipErrorMemoryAllocation|cudaErrorMemoryAllocation|CUDA_ERROR_OUT_OF_MEMORY", pattern: `(?:\b(?i:error|failed|failure)\b|\wError: ).*(?:Error|_ERROR)\w*(?i:memory)`,
+	}, {
+		sample: "llama_model_load: error loading model: unable to allocate ROCm0 buffer",
+		kind:   model.ErrorGPUMemory,
+		cues:   "d to allocate|e to allocate", pattern: `(?:unable|failed) to allocate (?:(?:CUDA|ROCm|SYCL|Vulkan)\d+|Metal|backend) buffer|(?:Cuda|HIP|SYCL\w*) memory space failed to allocate|Kokkos failed to allocate`,
 	}, {
 		sample: "RuntimeError: [enforce fail at alloc_cpu.cpp:117] err == 0. DefaultCPUAllocator: can't allocate memory: you tried to allocate 68719476736 bytes.",
 		kind:   model.ErrorHostMemory,
@@ -174,7 +191,8 @@ var programShapes = []shape{
 	{
 		sample: "ROCm error: invalid device function",
 		kind:   model.ErrorRuntime, reach: leads,
-		cues: "CUDA error|HIP error|ROCm error|SYCL error|cuBLAS error|cuDNN error", pattern: `(?:^|[\]:="] ?)\w+ error(?: \d+ at \S+| in \S+)?: +\S`,
+		cues:    "CUDA error|CUDA Error|Cuda error|HIP error|HIP Error|ROCm error|SYCL error|cuBLAS error|cuDNN error|CUDA failure |HIP failure",
+		pattern: `(?:^|[\]:="] ?)\w+ (?:[Ee]rror|failure)(?:(?: \d+)?: +\S|(?: \d+)? (?:at|in|in file) \S+(?::\d| line \d|: ))`,
 	}, {
 		sample: "Native API failed. Native API returns: -6 (PI_ERROR_OUT_OF_HOST_MEMORY) -6 (PI_ERROR_OUT_OF_HOST_MEMORY)",
 		kind:   model.ErrorRuntime,
@@ -201,6 +219,15 @@ var programShapes = []shape{
 		kind:   model.ErrorAbort, fatal: model.FatalSurely,
 		cues: "GGML_ASSERT|: fatal error", pattern: `(?P<words>GGML_ASSERT: \S+:\d+: .*|\S+:\d+: (?:GGML_ASSERT\(.*\) failed|fatal error$))`,
 	}, {
+		sample: "2025-12-03 08:05:18.241212: F external/xla/xla/service/gpu/autotuner.cc:1136] Check failed: status.ok()",
+		kind:   model.ErrorAbort, fatal: model.FatalSurely,
+		cues: "] Check failed: |] Non-OK-status: ", pattern: `(?:: F|\bF\d{4} .*) (?P<words>\S+:\d+\] .*)`,
+	}, {
+		// Intel's compute runtime, AMReX and Kokkos.
+		sample: "Abort was called at 39 line in file:",
+		kind:   model.ErrorAbort, fatal: model.FatalSurely,
+		cues: "Abort was called at |amrex::Abort::|^Kokkos::abort", pattern: `(?P<words>(?:Abort was called at \d+ line|amrex::Abort::\d|Kokkos::abort: ).*)`,
+	}, {
 		sample: "app: solver.cpp:12: int main(): Assertion `n > 0' failed.",
 		kind:   model.ErrorAbort, fatal: model.FatalSurely,
 		cues: ": Assertion `", pattern: `(?P<words>\S+:\d+: .*: Assertion .*' failed\.)$`,
@@ -220,6 +247,11 @@ var exceptionShapes = []shape{
 		cues: "gloo/transport|ChildFailedError|SignalException|DistBackendError|DistNetworkError|DistStoreError|NCCL error|NCCL Error|NCCL communicator|" +
 			"Watchdog caught|watchdog thread|ProcessGroupNCCL|ncclInternalError|ncclSystemError|ncclRemoteError|ncclUnhandledCudaError|" +
 			"mismatch between collectives|monitoredBarrier|^SystemExit",
+	}, {
+		// These only pass on another process's failure, whose own report comes before or after.
+		sample: "subprocess.CalledProcessError: Command '['python', 'train.py']' returned non-zero exit status 1.",
+		kind:   model.ErrorExit, role: endsTraceback,
+		cues: "CalledProcessError: |ProcessRaisedException:|Error: Caught ", pattern: `returned non-zero exit status|ProcessRaisedException:$|Caught \w+ in (?:DataLoader worker|replica|pin memory)`,
 	}, {
 		sample: "KeyboardInterrupt",
 		kind:   model.ErrorInterrupt, fatal: model.FatalLikely,

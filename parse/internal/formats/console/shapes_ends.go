@@ -21,7 +21,7 @@ var signalShapes = []shape{
 		// Newer shells pad the word and add the command. A program may print the same.
 		sample: "Killed",
 		kind:   model.ErrorSignal, fatal: model.FatalPerhaps,
-		cues: signalCues(atStart), pattern: `^\s*NAME(?:$| {3,}\S)`,
+		cues: signalCues(atStart) + "|^SIG", pattern: `^(?:NAME(?:$| {3,}\S)|SIGNAL$)`,
 	}, {
 		sample: "fish: Job 1, './solver' terminated by signal SIGSEGV (Address boundary error)",
 		kind:   model.ErrorSignal,
@@ -68,6 +68,14 @@ var signalShapes = []shape{
 		kind:   model.ErrorSignal,
 		cues:   "SIGSEGV: |SIGABRT: |SIGBUS: |SIGILL: |SIGFPE: ", pattern: `(?P<words>SIGNAL: (?:segmentation violation|abort|bus error|illegal instruction|floating-point exception))$`,
 	}, {
+		sample: "[ERROR] [launch.py:434:sigkill_handler] ['python', 'train.py'] exits with return code = -9",
+		kind:   model.ErrorSignal,
+		cues:   "exits with return code = -", pattern: `(?P<words>exits with return code = -NUMBER)$`,
+	}, {
+		sample: `level=ERROR source=sched.go:456 error="llama runner process has terminated: signal: segmentation fault (core dumped)"`,
+		kind:   model.ErrorSignal,
+		cues:   "has terminated: signal: ", pattern: `(?P<words>llama runner process has terminated: signal: (?P<signal>` + zshNames + `|illegal instruction)\w*)`,
+	}, {
 		sample: "ollama.service: Main process exited, code=dumped, status=11/SEGV",
 		kind:   model.ErrorSignal,
 		cues:   "code=dumped, |code=killed, ", pattern: `code=(?:dumped|killed), status=NUMBER/`,
@@ -104,6 +112,18 @@ var exitShapes = []shape{
 		sample: "srun: error: node1: tasks 0-7: Exited with exit code 1",
 		kind:   model.ErrorExit, fatal: model.FatalSurely,
 		cues: "Exited with exit code ", pattern: `srun: error: (?P<host>.*): tasks? (?P<task>[\d,-]+): Exited with exit code (?P<status>[1-9]\d*)`,
+	}, {
+		sample: "srun: error: Task launch for 36.0 failed on node node1: Job credential expired",
+		kind:   model.ErrorStopped, fatal: model.FatalSurely,
+		cues: "srun: error: Task launch for |srun: error: Node failure on |srun: error: Unable to create step",
+	}, {
+		sample: "MPI_ABORT was invoked on rank 3 in communicator MPI_COMM_WORLD",
+		kind:   model.ErrorExit, fatal: model.FatalSurely,
+		cues: "MPI_ABORT was invoked on rank |application called MPI_Abort(",
+	}, {
+		sample: "[ERROR] [launch.py:434:sigkill_handler] ['python', 'train.py'] exits with return code = 1",
+		kind:   model.ErrorExit, fatal: model.FatalSurely,
+		cues: "exits with return code = |llama runner process has terminated: ", pattern: `(?P<words>exits with return code = -?[1-9]\d*|llama runner process has terminated: [^"]*)`,
 	}, {
 		sample: "Process finished with exit code 139",
 		kind:   model.ErrorExit, fatal: model.FatalSurely,

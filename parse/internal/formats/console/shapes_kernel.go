@@ -105,8 +105,13 @@ var kernelShapes = []shape{
 		cues: "NVRM: Xid (", pattern: xid("48|64|74|79|94|95|140", false),
 	}, {
 		sample: "NVRM: Xid (PCI:0000:3b:00): 45, pid=4242, name=python, Ch 00000010 caused by previous Xid 79",
+		kind:   model.FaultReset, role: kernelReports,
+		cues: " caused by previous Xid ", pattern: xid("45", false),
+	}, {
+		// These also come when a process is killed, or as notices of a memory's health.
+		sample: "NVRM: Xid (PCI:0000:3b:00): 154, GPU recovery action changed from 0x0 (None) to 0x1 (GPU Reset Required)",
 		kind:   model.FaultReset, role: kernelFollows,
-		cues: "NVRM: Xid (", pattern: xid("45|63|92|154", false),
+		cues: "NVRM: Xid (", pattern: xid("45|63|92|121|154", false),
 	}, {
 		sample: "NVRM: Xid (PCI:0000:3b:00): 62, pid=4242, name=python, 0000(0000) 00000000 00000000",
 		kind:   "GPU fault", role: kernelReports,
@@ -117,11 +122,18 @@ var kernelShapes = []shape{
 		cues: "fallen off the bus", pattern: `NVRM: `,
 	},
 
+	// Any of the drivers.
+	{
+		sample: "NVRM: GPU 0000:09:00.0: RmInitAdapter failed! (0x22:0x56:894)",
+		kind:   "GPU did not start", role: kernelReports,
+		cues: "RmInitAdapter failed!|Fatal error during GPU init",
+	},
+
 	// The host.
 	{
 		sample: "Out of memory: Killed process 4242 (python) total-vm:11548116kB, anon-rss:976kB, file-rss:24704kB, shmem-rss:0kB",
 		kind:   model.ErrorHostMemory, role: kernelReports,
-		cues: "ut of memory: Kill", pattern: `(?P<words>(?:Memory cgroup o|O)ut of memory: Kill(?:ed)? process (?P<pid>\d+) \((?P<process>.*?)\))(?: total-vm:(?P<virtual>\w+), anon-rss:(?P<resident>\w+))?`,
+		cues: "ut of memory: Kill", pattern: `(?P<words>(?:Memory cgroup o|O)ut of memory: Kill(?:ed)? process (?P<pid>\d+)(?:, UID \d+,)? \((?P<process>.*?)\))(?: total-vm:(?P<virtual>\w+), anon-rss:(?P<resident>\w+))?`,
 	}, {
 		sample: "a.out[4242]: segfault at 18 ip 00007782ccbca89d sp 00007fff7f99ef40 error 4 in libamdhip64.so.6[3ca89d,7782cc824000+430000]",
 		kind:   model.ErrorSignal, role: kernelReports,

@@ -39,6 +39,8 @@ const (
 	opensTraceback // it is the header of a traceback
 	isFrame        // it is a frame of one
 	excuses        // it says that the traceback after it ends nothing
+	endsThread     // it says that the traceback after it ends only a thread
+	chains         // it says that the traceback after it goes on from the one before
 	endsTraceback  // it is a report only after a traceback
 	throws         // it names the type of the C++ exception that follows
 	isForeign      // it looks like a report, but is of the ranks' collectives or no failure at all
@@ -151,7 +153,7 @@ func (sh *shape) endIn(s string) int {
 //	raise RuntimeError("CUDA error: out of memory")
 //	+ grep -c 'GPU reset begin' kern.log
 var quoting = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|\s)(?:[ez]?grep|rg|awk|echo)\s|(?:^|\s\s)(?:raise|if|elif|except|assert|return|with|print|#|//)[ (]|(?:\(|, |match=| in | = )[fr]?["'][^"']*$`)
+	return regexp.MustCompile(`(?:^|\s)(?:[ez]?grep|rg|awk|echo)\s|(?:^|\s\s)(?:raise|if|elif|except|assert|return|with|print|//)[ (]|^# [^|]|(?:\(|, |match=| in | = )[fr]?["'][^"']*$`)
 })
 
 // isQuoted reports whether what follows the start of a line is only mentioned.

@@ -11,24 +11,26 @@ import (
 
 // A traceback is what the lines before an exception say of it. The zero value knows of none.
 type traceback struct {
-	open    bool // it has had no last line yet
-	reach   int  // for how many more lines of output it counts
-	excused bool // Python, or the logger that prints it, says that the program goes on
-	fatal   string
-	place   string // of its innermost frame
-	thrown  string // the type of a C++ exception
+	seen   bool
+	open   bool // it has had no last line yet
+	age    int  // lines of other output since its latest
+	excuse role // excuses or endsThread, if such a line led to it
+	fatal  string
+	place  string // of its innermost frame
+	thrown string // the type of a C++ exception
 
-	next excuse // for the traceback that is about to start
+	next      role // the excuse of a traceback that is about to start
+	nextReach int
 }
 
-type excuse struct {
-	reach int
-	fatal string // "" if it ends nothing at all
-}
-
+// These count lines of other output.
 const (
-	// Where ranks share a console, others' lines come between those of one traceback.
-	tracebackReach = 50
+	// IPython and Rich draw frames of their own, with much code.
+	openReach = 1000
+	// Where ranks share a console, the last line of one traceback may come after that of another.
+	closedReach = 50
+	// Under a frame there is only its source, which may take a few lines.
+	frameReach = 8
 	// Only the text of a warning comes between an excuse and its traceback.
 	excuseReach = 2
 )
@@ -38,47 +40,58 @@ var outermost = []string{"<module>", "_run_module_as_main", "_bootstrap", "_wrap
 
 // pass takes a line of other output.
 func (t *traceback) pass() {
-	t.next.reach = max(t.next.reach-1, 0)
-	t.reach = max(t.reach-1, 0)
-	t.open = t.open && t.reach > 0
+	t.nextReach = max(t.nextReach-1, 0)
+	t.age++
+	t.open = t.open && t.age < openReach
 }
 
-func (t *traceback) begin(r *format.Record) {
-	next := t.next
-	start, _, _ := strings.Cut(r.Text, "Traceback (")
-	*t = traceback{open: true, reach: tracebackReach, excused: warningPrefix().MatchString(around(start, 0))}
-	if next.reach > 0 {
-		t.excused, t.fatal = next.fatal == "", next.fatal
+// begin starts a traceback. start is what stands before its header.
+func (t *traceback) begin(start string) {
+	excuse := reports
+	switch {
+	case warningPrefix().MatchString(around(start, 0)):
+		excuse = excuses
+	case t.nextReach > 0:
+		excuse = t.next
 	}
+	*t = traceback{seen: true, open: true, excuse: excuse}
 }
 
-// take takes a line that is no report, and tells of one to come.
+// take takes a line that is no report, and may tell of one to come.
 func (t *traceback) take(r *format.Record, sh *shape) {
 	switch sh.role {
-	case excuses:
-		t.next = excuse{excuseReach, sh.fatal}
+	case excuses, endsThread:
+		t.next, t.nextReach = sh.role, excuseReach
+	case chains:
+		t.next, t.nextReach = t.excuse, excuseReach
 	case opensTraceback:
-		t.begin(r)
+		start, _, _ := strings.Cut(r.Text, "Traceback (")
+		t.begin(start)
+		if strings.HasPrefix(start, "Original") { // it goes on from the exception of a worker's parent
+			t.fatal = model.FatalLikely
+		}
 	case isFrame:
 		t.takeFrame(r)
 	case throws:
-		*t = traceback{reach: tracebackReach, fatal: model.FatalSurely, thrown: strings.Clone(valueOf(r, "type"))}
-	default: // another format's exception has ended it
+		*t = traceback{seen: true, fatal: model.FatalSurely, thrown: strings.Clone(valueOf(r, "type"))}
+	case isForeign: // which may be its last line
 		t.open = false
+	default:
+		t.pass()
 	}
 }
 
 func (t *traceback) takeFrame(r *format.Record) {
 	function := valueOf(r, "function")
 	if !t.open { // the header is cut off, or another rank's exception came between
-		t.begin(&format.Record{})
-		t.fatal = cmp.Or(t.fatal, model.FatalLikely)
+		t.begin("")
+		t.fatal = model.FatalLikely
 	}
 	if slices.Contains(outermost, function) {
 		t.fatal = cmp.Or(t.fatal, model.FatalLikely)
 	}
 	t.fatal = cmp.Or(t.fatal, model.FatalPerhaps)
-	t.reach, t.place = tracebackReach, valueOf(r, "file")+":"+valueOf(r, "line")
+	t.age, t.place = 0, valueOf(r, "file")+":"+valueOf(r, "line")
 	if function != "" {
 		t.place += " in " + function
 	}
@@ -87,30 +100,35 @@ func (t *traceback) takeFrame(r *format.Record) {
 // admits reports whether a line that looks like an exception is one.
 func (t *traceback) admits(sh *shape) bool {
 	if sh.cues == anyType {
-		return t.open && t.place != ""
+		return t.open && t.place != "" && t.age < frameReach
 	}
-	return t.reach > 0
+	return t.open || t.seen && t.age < closedReach
 }
 
 // end gives a report what the lines before it have said.
 func (t *traceback) end(r *format.Record) {
+	// A program that catches the failure of a GPU, or loses a thread to it, has still lost that work.
+	isOfGPU := r.Name == model.ErrorGPUMemory || r.Name == model.ErrorRuntime
+	fatal, excused := model.FatalLikely, false
 	switch {
 	case t.open:
 		addArg(r, "raised at", t.place)
-		if t.excused && r.Category == model.CategoryError {
-			r.Status = model.StatusNegative
+		excused = t.excuse == excuses || t.excuse == endsThread && !isOfGPU
+		if !isOfGPU {
+			fatal = cmp.Or(t.fatal, fatal)
 		}
-	case t.thrown != "" && t.reach > 0:
+	case t.thrown != "" && t.age < closedReach:
 		addArg(r, "type", t.thrown)
-	default:
-		t.fatal = ""
-	}
-	// A server that catches the failure of a GPU has still lost that work, so it takes as much to clear it.
-	if r.Name != model.ErrorException && t.fatal == model.FatalPerhaps {
-		t.fatal = ""
+		fatal = t.fatal
 	}
 	if r.Category == model.CategoryError {
-		addArg(r, model.ArgFatal, cmp.Or(t.fatal, model.FatalLikely))
+		addArg(r, model.ArgFatal, fatal)
+		if excused {
+			r.Status = model.StatusNegative
+		}
 	}
-	*t = traceback{reach: t.reach}
+	if t.open {
+		t.age = 0
+	}
+	*t = traceback{seen: t.seen, age: t.age, excuse: t.excuse}
 }
