@@ -180,7 +180,7 @@ func (p *page) lastWords(s *model.ProcessSummary, of string) {
 		errors = slices.Concat(errors[:errorsShown/2], errors[len(errors)-errorsShown/2:])
 	}
 	const echoesShown = 6
-	messages("Echoes of that", s.Aftermath[:min(len(s.Aftermath), echoesShown)], echoesShown)
+	messages("Echoes", s.Aftermath[:min(len(s.Aftermath), echoesShown)], echoesShown)
 	p.more(2, int64(len(s.Aftermath)), echoesShown)
 	messages("Runtime errors", errors, errorsShown)
 	p.more(2, int64(len(s.Errors)), errorsShown)

@@ -18,7 +18,7 @@ const (
 	ErrorInterrupt  = "Interrupt" // the user's Ctrl-C, which is no failure
 	ErrorTimeLimit  = "Time limit"
 	ErrorStopped    = "Stopped by the scheduler" // for a failed node or launch, or for another job
-	ErrorExit       = "Failed exit"              // an exit status or a cancellation, with no reason
+	ErrorExit       = "Failed exit"              // an exit status, a cancellation or another process's failure, with no reason
 )
 
 var errorKinds = []string{

@@ -53,6 +53,7 @@ func TestConsoleNamesTheFirstCause(t *testing.T) {
 		echoes      []string
 	}{
 		"exception":           {[]string{uncaught, consoleExit}, model.ErrorException, bad, []string{consoleExit}},
+		"says skipping":       {[]string{consoleTraceback("<module>", "ValueError: skipping is not allowed")}, model.ErrorException, "ValueError: skipping is not allowed", nil},
 		"header cut off":      {[]string{`  File "a.py", line 1, in f`, "    g()", bad}, model.ErrorException, bad, nil},
 		"type of any name":    {[]string{consoleTraceback("<module>", "_queue.Empty")}, model.ErrorException, "_queue.Empty", nil},
 		"behind a logger":     {[]string{consoleWithPrefix("ERROR 09-23 12:00:01 [core.py:586] ", uncaught)}, model.ErrorException, bad, nil},
@@ -90,7 +91,7 @@ func TestConsoleNamesTheFirstCause(t *testing.T) {
 		if diff := cmp.Diff(test.echoes, consoleTexts(p.Aftermath)); diff != "" {
 			t.Errorf("%s: echoes\n%s", name, diff)
 		}
-		if len(test.echoes) > 0 && !strings.Contains(textOfSummary(t, s), "Echoes of that\n  "+test.echoes[0]) {
+		if len(test.echoes) > 0 && !strings.Contains(textOfSummary(t, s), "Echoes\n  "+test.echoes[0]) {
 			t.Errorf("%s:\n%s", name, textOfSummary(t, s))
 		}
 	}

@@ -94,11 +94,12 @@ func TestKernelLogJoinsAProcess(t *testing.T) {
 		processes       int
 		finding         string
 	}{
-		"by any of its pages": {rocrFault, faults, 1, "faulted: Memory access fault; reason: Page not present or supervisor privilege"},
-		"at another address":  {rocrFault, kernelPageFault("0x00007f30c4b00000"), 2, ""},
-		"by pid and time":     {hip, kernelLinesAt(5001, killed), 1, "ends with an error: " + killed + "; then: Killed"},
-		"at another time":     {hip, kernelLinesAt(90000, killed), 2, ""},
-		"by the shell's pid":  {"run.sh: line 3: 700 Killed  ./app", killed, 1, "ends with an error: " + killed + "; then: run.sh: line 3: 700 Killed  ./app"},
+		"by any of its pages":     {rocrFault, faults, 1, "faulted: Memory access fault; reason: Page not present or supervisor privilege"},
+		"at another address":      {rocrFault, kernelPageFault("0x00007f30c4b00000"), 2, ""},
+		"an exception is its own": {consoleTraceback("<module>", "ValueError: x"), faults, 2, ""},
+		"by pid and time":         {hip, kernelLinesAt(5001, killed), 1, "ends with an error: " + killed + "; then: Killed"},
+		"at another time":         {hip, kernelLinesAt(90000, killed), 2, ""},
+		"by the shell's pid":      {"run.sh: line 3: 700 Killed  ./app", killed, 1, "ends with an error: " + killed + "; then: run.sh: line 3: 700 Killed  ./app"},
 	} {
 		dir := t.TempDir()
 		for file, text := range map[string]string{"console.log": test.console, "dmesg.log": test.kernel} {

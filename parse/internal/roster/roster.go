@@ -24,6 +24,7 @@ type Roster struct {
 	byLabel   map[label]*Writer
 	byName    map[string]int // how many writers have each
 	guide     *Writer        // the labelled writer whose clock places output with no label
+	told      int            // how many writers stand for a process that others tell of
 	nextStore int
 }
 
@@ -102,7 +103,7 @@ func (r *Roster) takeStore() int {
 // another one if the record names a session, or a rank or host where the line has no label.
 func (r *Roster) WriterOf(record *format.Record, w *Writer) *Writer {
 	if record.About != "" {
-		return r.Writer(record.About, record.PID)
+		return r.toldOf(record)
 	}
 	if record.Flags.Has(format.Aside) {
 		return r.aside(record, w)
@@ -118,6 +119,14 @@ func (r *Roster) WriterOf(record *format.Record, w *Writer) *Writer {
 		w = r.session(w, record.Session)
 	}
 	return w.Current()
+}
+
+// toldOf returns the writer that stands for the process that a record is About. It has no lines of its own.
+func (r *Roster) toldOf(record *format.Record) *Writer {
+	before := len(r.Writers)
+	w := r.Writer(record.About, record.PID)
+	r.told += len(r.Writers) - before
+	return w
 }
 
 // nameOf returns a name such as "rank 3 on node7".
@@ -195,7 +204,7 @@ func (r *Roster) addProcess(w *Writer, pid int64) *Process {
 
 // NamesNoProcess reports whether a line of w that has no pid could be from any of several processes.
 func (r *Roster) NamesNoProcess(w *Writer) bool {
-	unlabelledAmongLabels := len(w.Processes) == 0 && w.name == "" && len(r.Writers) > 1
+	unlabelledAmongLabels := len(w.Processes) == 0 && w.name == "" && len(r.Writers) > 1+r.told
 	return len(w.Processes) > 1 || unlabelledAmongLabels
 }
 

@@ -24,8 +24,8 @@ const (
 
 // starts finds the cues that a line starts with, by its first two bytes.
 type starts struct {
-	filter [1 << 16 / 64]uint64
-	cues   []cue
+	filter  [1 << 16 / 64]uint64
+	byFirst [1 << 8][]cue
 }
 
 func pairAt(s string) uint16 { return uint16(s[0]) | uint16(s[1])<<8 }
@@ -33,7 +33,7 @@ func pairAt(s string) uint16 { return uint16(s[0]) | uint16(s[1])<<8 }
 func (st *starts) add(c cue) {
 	pair := pairAt(c.text)
 	st.filter[pair/64] |= 1 << (pair % 64)
-	st.cues = append(st.cues, c)
+	st.byFirst[c.text[0]] = append(st.byFirst[c.text[0]], c)
 }
 
 // mayStart reports whether some cue begins like s.
@@ -45,10 +45,10 @@ func (st *starts) mayStart(s string) bool {
 	return st.filter[pair/64]>>(pair%64)&1 != 0
 }
 
-// appendHits appends the cues that s starts with.
+// appendHits appends the cues that s starts with. mayStart holds for s.
 func (st *starts) appendHits(hits []hit, s string) []hit {
-	for _, c := range st.cues {
-		if c.text[0] == s[0] && strings.HasPrefix(s, c.text) {
+	for _, c := range st.byFirst[s[0]] {
+		if c.text[1] == s[1] && strings.HasPrefix(s, c.text) {
 			hits = append(hits, hit{shape: c.shape})
 		}
 	}

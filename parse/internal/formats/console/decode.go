@@ -35,7 +35,7 @@ func decode(line *format.Line, out *format.Records) {
 	case sh.isKernels():
 		describeKernelLine(r)
 	case sh.reach != interrupts:
-		describeProgramLine(r, sh, around(line.Text[:line.Body], int(line.Body)))
+		describeProgramLine(r, sh, int(line.Body))
 	}
 }
 
@@ -98,6 +98,9 @@ func lazily(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
+// exceptionType matches "torch.OutOfMemoryError: ".
+const exceptionType = `(?:\w+\.)*[A-Z]\w*(?:Error|Exception)(?:\(\w+\))?(?:: |$)`
+
 var (
 	// ^C[rank3]: Traceback (most recent call last):
 	rankPrefix = lazily(`\[rank(\d{1,7})\]:`)
@@ -106,7 +109,8 @@ var (
 	// CUDA out of memory, retrying with a batch of 8
 	goesOn = lazily(`(?i)\b(?:retrying|will retry|trying again|falling back|skipping|ignoring|ignored|reducing batch)\b`)
 	// The start of the message itself, behind a logger's prefix.
-	messageStart = lazily(`(?:\w+\.)*[A-Z]\w*(?:Error|Exception)(?:\(\w+\))?(?:: |$)|\b(?:CUDA|HIP|ROCm|SYCL) (?:error|out of)|slurmstepd\S*: `)
+	messageStart   = lazily(exceptionType + `|\b(?:CUDA|HIP|ROCm|SYCL) (?:error|out of)|slurmstepd\S*: `)
+	exceptionStart = lazily(exceptionType)
 	// Stamps and labels in brackets, a journal's tag, and the "what():" of C++.
 	prefixes = lazily(`^(?:\s+|\[[^\]]*[ \d][^\]]*\]:?\s|\([^)]*pid=[^)]*\)|[\w :.+-]*\w\[\d+\]: |what\(\):)*`)
 	// The command of a child, which would push the way that it died out of sight.
@@ -115,8 +119,9 @@ var (
 	advice = lazily(` (?:Process \d+ has |Including non-PyTorch|Of the allocated memory|If reserved |See documentation)`)
 )
 
-// describeProgramLine completes the record of a line that is neither the kernel's nor a GPU runtime's. start is the text before its cue.
-func describeProgramLine(r *format.Record, sh *shape, start string) {
+// describeProgramLine completes the record of a line that is neither the kernel's nor a GPU runtime's. Its cue is at an index.
+func describeProgramLine(r *format.Record, sh *shape, at int) {
+	start, text := around(r.Text[:at], at), around(r.Text, at)
 	if rank := rankPrefix().FindStringSubmatch(start); rank != nil {
 		r.Rank = format.RankOf(int(lex.Int(rank[1])))
 	}
@@ -124,7 +129,7 @@ func describeProgramLine(r *format.Record, sh *shape, start string) {
 		return
 	}
 	if r.Result == "" {
-		r.Result = heartOf(r.Text, sh)
+		r.Result = heartOf(text, sh)
 	}
 	r.Result = shortened(r.Result)
 	if r.Category == model.CategoryFault {
@@ -136,14 +141,21 @@ func describeProgramLine(r *format.Record, sh *shape, start string) {
 	if sh.kind == model.ErrorSignal {
 		addArg(r, model.ArgFatal, model.FatalSurely)
 	}
-	if sh.fatal != model.FatalSurely && (warningPrefix().MatchString(start) || goesOn().MatchString(around(r.Text, len(start)))) {
+	canGoOn := valueOf(r, model.ArgFatal) != model.FatalSurely
+	if canGoOn && (warningPrefix().MatchString(start) || saysItGoesOn(text)) {
 		r.Status = model.StatusNegative
 	}
 }
 
+// saysItGoesOn reports whether a line says so of its program. The text of an exception may say so of anything.
+func saysItGoesOn(line string) bool {
+	found := exceptionStart().FindStringIndex(line)
+	isException := found != nil && !goesOn().MatchString(line[:found[0]])
+	return !isException && goesOn().MatchString(line)
+}
+
 // heartOf returns the message in a line, without what loggers and launchers put before it.
 func heartOf(line string, sh *shape) string {
-	line = around(line, 0)
 	if sh.kind == model.ErrorSignal { // whose prefixes say who died
 		return lex.Trim(line)
 	}

@@ -242,11 +242,16 @@ var programShapes = []shape{
 // exceptionShapes is the last lines of all other exceptions.
 var exceptionShapes = []shape{
 	{
-		sample: "RuntimeError: [../third_party/gloo/gloo/transport/tcp/pair.cc:534] Connection closed by peer [10.0.0.2]:4711",
+		// Such an exception may be only the echo of another rank's failure. Those that tell more are another format's.
+		sample: "torch.distributed.DistNetworkError: failed to recv, got 0 bytes",
+		kind:   model.ErrorExit, role: endsTraceback,
+		cues: "gloo/transport|ChildFailedError|SignalException|DistBackendError|DistNetworkError|DistStoreError|: NCCL error|: NCCL Error|" +
+			"NCCL communicator|Watchdog caught|watchdog thread|mismatch between collectives|monitoredBarrier",
+		pattern: `\w(?:Error|Exception):|what\(\):`,
+	}, {
+		sample: "ncclSystemError: System call (e.g. socket, malloc) or external library call failed or device error.",
 		role:   isForeign,
-		cues: "gloo/transport|ChildFailedError|SignalException|DistBackendError|DistNetworkError|DistStoreError|NCCL error|NCCL Error|NCCL communicator|" +
-			"Watchdog caught|watchdog thread|ProcessGroupNCCL|ncclInternalError|ncclSystemError|ncclRemoteError|ncclUnhandledCudaError|" +
-			"mismatch between collectives|monitoredBarrier|^SystemExit",
+		cues:   "^nccl|^SystemExit", pattern: `^(?:nccl\w+Error|SystemExit)`,
 	}, {
 		// These only pass on another process's failure, whose own report comes before or after.
 		sample: "subprocess.CalledProcessError: Command '['python', 'train.py']' returned non-zero exit status 1.",

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/tracemend/tracemend/parse/internal/lex"
 )
 
 // A shape is one kind of line.
@@ -43,7 +45,7 @@ const (
 	chains         // it says that the traceback after it goes on from the one before
 	endsTraceback  // it is a report only after a traceback
 	throws         // it names the type of the C++ exception that follows
-	isForeign      // it looks like a report, but is of the ranks' collectives or no failure at all
+	isForeign      // it looks like a report, but is none
 
 	// The rest are lines of the kernel's log.
 	kernelReports // it begins an incident, unless it follows from the one in hand
@@ -128,15 +130,16 @@ func (sh *shape) regexp() *regexp.Regexp { return table.patterns[sh]() }
 // around returns the part of a line that a report with its cue at an index can take, without its indent. A line can be very long.
 func around(line string, at int) string {
 	const before, after = 1 << 10, 2 << 10
-	return strings.TrimLeft(line[max(at-before, 0):min(at+after, len(line))], " \t")
+	from := len(lex.Clip(line, max(at-before, 0)))
+	return strings.TrimLeft(lex.Clip(line, at+after)[from:], " \t")
 }
 
 // fits reports whether a line with one of the shape's cues at an index is of that shape.
 func (sh *shape) fits(line string, at int) bool {
-	if sh.reach != interrupts && sh.kind != "" && isQuoted(line[:at]) {
+	if sh.pattern != "" && !sh.regexp().MatchString(around(line, at)) {
 		return false
 	}
-	return sh.pattern == "" || sh.regexp().MatchString(around(line, at))
+	return sh.reach == interrupts || sh.kind == "" || !isQuoted(line[:at])
 }
 
 // endIn returns where the shape's pattern ends in s, which starts with its cue, or 0 if it does not match.
@@ -152,9 +155,7 @@ func (sh *shape) endIn(s string) int {
 //
 //	raise RuntimeError("CUDA error: out of memory")
 //	+ grep -c 'GPU reset begin' kern.log
-var quoting = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|\s)(?:[ez]?grep|rg|awk|echo)\s|(?:^|\s\s)(?:raise|if|elif|except|assert|return|with|print|//)[ (]|^# [^|]|(?:\(|, |match=| in | = )[fr]?["'][^"']*$`)
-})
+var quoting = lazily(`(?:^|\s)(?:[ez]?grep|rg|awk|echo)\s|(?:^|\s\s)(?:raise|if|elif|except|assert|return|with|print|//)[ (]|^# [^|]|(?:\(|, |match=| in | = )[fr]?["'][^"']*$`)
 
 // isQuoted reports whether what follows the start of a line is only mentioned.
 func isQuoted(start string) bool {
