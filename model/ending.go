@@ -187,6 +187,11 @@ func (e *evidence) describeEnd(s *ProcessSummary, end Time) {
 	s.InKernelLog = e.isOnlyInKernelLog()
 }
 
+// wasStopped reports whether its error tells only how the process ended. A hang or another's failure may be why.
+func (s *ProcessSummary) wasStopped() bool {
+	return s.ErrorKind == ErrorTimeLimit || s.ErrorKind == ErrorStopped || s.ErrorKind == ErrorExit
+}
+
 func (s *ProcessSummary) takeCause(cause *sighting, echoes []sighting) {
 	if cause.Name == ErrorInterrupt {
 		return

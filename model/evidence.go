@@ -209,13 +209,12 @@ func (e *evidence) summary(p Process) ProcessSummary {
 		s.FirstFailure, s.LastFailure = new(e.first.Event), new(e.last.Event)
 	}
 	e.describeEnd(&s, p.End)
-	stoppedFromOutside := s.ErrorKind == ErrorTimeLimit || s.ErrorKind == ErrorStopped || s.ErrorKind == ErrorExit
 	switch {
 	case len(s.Faults) > 0:
 		s.Verdict = VerdictFaulted
 	case e.endsAfter(&e.last, p.End) && s.ErrorKind != ErrorGPUMemory: // whose report says more than the call does
 		s.Verdict = VerdictFailed
-	case len(s.OpenCalls) > 0 && (s.FatalError == nil || stoppedFromOutside):
+	case len(s.OpenCalls) > 0 && (s.FatalError == nil || s.wasStopped()):
 		s.Verdict = VerdictOpen
 	case s.FatalError != nil:
 		s.Verdict = VerdictError

@@ -33,7 +33,7 @@ func findings(processes []ProcessSummary) []Finding {
 	// A launcher's word that some process died says less than what the processes' own lines show.
 	hearsay := func(f Finding) int {
 		p := &processes[f.First]
-		if p.ErrorKind == ErrorExit || f.Verdict == VerdictKilled && (p.Unowned || p.InKernelLog) {
+		if f.Verdict == VerdictError && p.wasStopped() || f.Verdict == VerdictKilled && (p.Unowned || p.InKernelLog) {
 			return 1
 		}
 		return 0
@@ -44,6 +44,21 @@ func findings(processes []ProcessSummary) []Finding {
 	inOrderOfLog(all, func(f Finding) bool { return f.Verdict == VerdictFaulted })
 	inOrderOfLog(all, func(f Finding) bool { return f.Verdict == VerdictError && hearsay(f) == 0 })
 	return all
+}
+
+// putCausesFirst keeps a time limit or an exit status from being more urgent than a wait that explains it.
+func (s *Summary) putCausesFirst() {
+	most := 0
+	for i := range s.Findings {
+		f := &s.Findings[i]
+		isOfJob := i == 0 && s.Job.Alarms()
+		switch {
+		case isOfJob || f.Verdict != VerdictError || !s.Processes[f.First].wasStopped():
+			most = max(most, f.Urgency)
+		case most >= alarming:
+			f.Urgency = min(f.Urgency, most)
+		}
+	}
 }
 
 // inOrderOfLog reorders some findings among themselves, if they are of one file. The earliest is the likeliest cause of the others.

@@ -93,6 +93,7 @@ func (s *Summarizer) Summary() *Summary {
 	sum.Inputs, sum.ClockGroups = list(s.last.Inputs()), len(clock.Groups(clocks))
 	ofJob := s.job.judge(sum, ids)
 	sum.Findings = append(ofJob, findings(sum.Processes)...)
+	sum.putCausesFirst()
 	if s.invalid != nil {
 		sum.reportInvalid(s.invalid)
 	}

@@ -172,6 +172,11 @@ func TestConsoleTimeLimitDoesNotHideAHang(t *testing.T) {
 	if f.Text != "ends inside a call: hipDeviceSynchronize; then: "+consoleLimit {
 		t.Errorf("got %+v", f)
 	}
+	wait := strings.TrimSuffix(string(hipLog("5 0  hipDeviceSynchronize (  ) ")), "\n")
+	f = summaryOfLines(t, wait, strings.Replace(wait, "pid:700", "pid:701", 1), consoleLimit).MostUrgent()
+	if f.Verdict != model.VerdictOpen {
+		t.Errorf("among processes, got %+v", f)
+	}
 }
 
 func TestConsoleUnownedFaultGetsItsProcess(t *testing.T) {

@@ -152,7 +152,7 @@ func TestRealConsoles(t *testing.T) {
 		"27_*":  {1, nil},
 	} {
 		s := realSummary(t, "../samples/console/"+pattern)
-		got := kernelFindings(s)[0]
+		got := strings.Join(kernelFindings(s), "\n")
 		lacks := func(word string) bool { return !strings.Contains(got, word) }
 		if s.MostUrgent().Urgency != want.urgency || slices.ContainsFunc(want.words, lacks) {
 			t.Errorf("%s: got %q of urgency %d", pattern, got, s.MostUrgent().Urgency)

@@ -245,13 +245,13 @@ var exceptionShapes = []shape{
 		// Such an exception may be only the echo of another rank's failure. Those that tell more are another format's.
 		sample: "torch.distributed.DistNetworkError: failed to recv, got 0 bytes",
 		kind:   model.ErrorExit, role: endsTraceback,
-		cues: "gloo/transport|ChildFailedError|SignalException|DistBackendError|DistNetworkError|DistStoreError|: NCCL error|: NCCL Error|" +
+		cues: "gloo/transport|DistBackendError|DistNetworkError|DistStoreError|: NCCL error|: NCCL Error|" +
 			"NCCL communicator|Watchdog caught|watchdog thread|mismatch between collectives|monitoredBarrier",
 		pattern: `\w(?:Error|Exception):|what\(\):`,
 	}, {
 		sample: "ncclSystemError: System call (e.g. socket, malloc) or external library call failed or device error.",
 		role:   isForeign,
-		cues:   "^nccl|^SystemExit", pattern: `^(?:nccl\w+Error|SystemExit)`,
+		cues:   "^nccl|^SystemExit|ChildFailedError:|SignalException:", pattern: `^(?:nccl\w+Error|SystemExit)|ChildFailedError:|SignalException:`,
 	}, {
 		// These only pass on another process's failure, whose own report comes before or after.
 		sample: "subprocess.CalledProcessError: Command '['python', 'train.py']' returned non-zero exit status 1.",
