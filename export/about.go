@@ -21,6 +21,9 @@ func (e *chromeEncoder) aboutProcess(p *process) (b []byte) {
 	b = e.appendText(b, "runtime_name", p.Runtime)
 	b = e.appendText(b, "for_times", p.Advice.Times)
 	b = e.appendText(b, "for_cause", p.Advice.Cause)
+	if p.Unproved != 0 {
+		b = fmt.Appendf(b, `,"unproved_ns":%d`, p.Unproved)
+	}
 	b = appendFlag(b, "unowned", p.Unowned)
 	b = appendFlag(b, "untimed", p.Untimed)
 	return appendFlag(b, "accounted", p.Accounted)

@@ -266,7 +266,7 @@ func (e *evidence) endsAfter(last *sighting, end Time) bool {
 }
 
 func (e *evidence) openCall(c *sighting, p Process) OpenCall {
-	call := OpenCall{Event: c.Event, OpenFor: p.End - c.start, Behind: []Event{}}
+	call := OpenCall{Event: c.Event, OpenFor: p.provedSince(c.start), Behind: []Event{}}
 	if c.timing == TimingOrder {
 		call.OpenFor = -1
 	}

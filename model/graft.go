@@ -50,6 +50,9 @@ func (b *Builder) replant(st *store, r *row, plan *graft.Plan) {
 
 	track := &plan.Tracks[r.track]
 	r.track = TrackID(track.To)
+	if track.Moved && r.timing() == TimingMeasured {
+		r.loseMeasuredPlace()
+	}
 	if track.Place != nil {
 		st.place(r, track.Place)
 	}

@@ -108,6 +108,8 @@ func (r *row) has() uint16          { return uint16(r.bits >> 11 & (hasLists<<1 
 func (r *row) offset() int          { return int(r.bits >> 25 & (1<<offsetBits - 1)) }
 func (r *row) block() int           { return int(r.bits >> (25 + offsetBits)) }
 
+func (r *row) loseMeasuredPlace() { r.bits |= uint64(TimingDuration) << 4 }
+
 func (r *row) raiseBlock(by int) { r.bits += uint64(by) << (25 + offsetBits) }
 
 func (r *row) pack(s *Span, has uint16, block, offset int) {

@@ -55,6 +55,8 @@ type Process struct {
 	Clock int
 	// Start and End are the times of the process's first and last line or event.
 	Start, End Time
+	// Unproved is how much sooner than End its log may have ended, because its last events were moved from another clock.
+	Unproved Time
 	// Untimed is true when the log has no clock reading for the process.
 	Untimed bool
 	// Unowned marks a group that is no process: it holds the output and faults

@@ -79,7 +79,7 @@ func (f *fileReader) routeAll(ctx context.Context, reader *lines.Reader) (err er
 
 func (f *fileReader) decode(b *batch) {
 	decode.Sift(b.Lines, f.run.formats)
-	b.decoded = decode.Lines(b.Lines)
+	b.decoded = decode.Lines(decode.SiftClaimed(b.Lines, f.run.formats))
 }
 
 // chunks yields first and the chunks after it.

@@ -17,6 +17,8 @@ type Track struct {
 	// Place turns a tick into a time, and must keep times in order. It is nil for a
 	// track that holds times already. Spans of model.TimingDuration keep their length.
 	Place func(tick int64) int64
+	// Moved says that Place takes the times of another clock. Measured spans become model.TimingDuration.
+	Moved bool
 }
 
 // A Plan says how events change as they move.

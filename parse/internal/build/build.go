@@ -23,6 +23,7 @@ type Run struct {
 
 	byStore     [store.Count]*Shard
 	processes   []*process // by id; nil for one that has had no event
+	guests      []*process // by number, likewise
 	notes       []*notes   // by writer, likewise
 	correlation int64
 }
@@ -63,6 +64,7 @@ func (r *Run) Assign(queues *route.Queues) (busy []*Shard) {
 // grow makes room for all that the roster lists, so that shards need only fill in their own.
 func (r *Run) grow() {
 	r.processes = append(r.processes, make([]*process, len(r.Roster.Processes)-len(r.processes))...)
+	r.guests = append(r.guests, make([]*process, len(r.Roster.Guests)-len(r.guests))...)
 	r.notes = append(r.notes, make([]*notes, len(r.Roster.Writers)-len(r.notes))...)
 }
 
@@ -94,6 +96,9 @@ func (s *Shard) Finish() {
 }
 
 func (s *Shard) process(who *roster.Process) *process {
+	if who.Guest != nil {
+		return s.guest(who.Guest)
+	}
 	p := &s.run.processes[who.Info.ID]
 	if *p == nil {
 		*p = newProcess(who, s.Store, &s.run.Exits)

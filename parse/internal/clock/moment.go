@@ -2,7 +2,8 @@
 //
 // Every record has a tick, which is its place in the stream. Events with no time
 // are stored with their ticks. A [Placer] takes the records whose tick and time are
-// both known, owns them as anchors, and gives a time for any tick.
+// both known, owns them as anchors, and gives a time for any tick. Where a stream
+// holds several clocks, it also bounds their offsets by the order of the lines, and gives a [Shift] for each.
 package clock
 
 import "github.com/tracemend/tracemend/model"
@@ -14,6 +15,7 @@ const Step = 1000
 type Moment struct {
 	Tick, Time model.Time
 	Timed      bool // Time is the record's own
+	Clock      ID   // of Time; 0 stands for the main clock of its writer
 }
 
 // On returns the moment as it goes on a track of ticks, or on one of times.

@@ -22,6 +22,11 @@ type Placer struct {
 
 	cursor  int // the anchor before the tick that was placed last
 	settled int // how many anchors earlier parts have used
+
+	main, drawnOn ID
+	last          model.Time // of the main clock, if hasLast
+	hasLast       bool
+	others        *others
 }
 
 type anchor struct{ tick, time model.Time }
@@ -30,14 +35,25 @@ type anchor struct{ tick, time model.Time }
 // to spans that are still open, so they are thinned out.
 const maxAnchors = 1 << 16
 
-// IsEmpty reports whether it has seen no time.
-func (p *Placer) IsEmpty() bool { return len(p.anchors) == 0 && p.latest.tick == 0 && !p.hasBase }
+// IsEmpty reports whether it has seen no time of a main clock.
+func (p *Placer) IsEmpty() bool {
+	hasAnchors := len(p.anchors) > 0 && p.others == nil
+	return p.main == 0 && !hasAnchors && p.latest.tick == 0 && !p.hasBase
+}
 
 // Pin makes a moment an anchor.
-func (p *Placer) Pin(m Moment) { p.anchors = append(p.anchors, anchor{m.Tick, m.Time}) }
+func (p *Placer) Pin(m Moment) {
+	if m.Clock != 0 && m.Clock != p.main {
+		o := p.withOthers()
+		o.anchors = append(o.anchors, m)
+		return
+	}
+	p.anchors = append(p.anchors, anchor{m.Tick, m.Time})
+}
 
 // SawTimed takes a record that was written at its time.
 func (p *Placer) SawTimed(m Moment) {
+	p.sawMain(m)
 	if p.wanted {
 		p.Pin(m)
 		p.wanted = false
@@ -49,6 +65,10 @@ func (p *Placer) SawTimed(m Moment) {
 // SawUntimed takes an event that will have to be placed.
 func (p *Placer) SawUntimed() {
 	p.wanted = true
+	if p.others != nil {
+		p.others.keepLatest()
+		p.others.wanted = true
+	}
 	if p.latest.tick != 0 {
 		p.anchors = append(p.anchors, p.latest)
 		p.latest = anchor{}
@@ -64,6 +84,7 @@ func (p *Placer) SawLate(time model.Time) {
 
 // Settle readies the anchors for Place. It pins the tick now, so that later parts go on where this one ends.
 func (p *Placer) Settle(now model.Time) {
+	p.settleClocks()
 	p.order()
 	if len(p.anchors) > maxAnchors && p.settled > maxAnchors/2 {
 		p.thin()
@@ -83,9 +104,13 @@ func (p *Placer) order() {
 		slices.SortStableFunc(p.anchors, byTick)
 	}
 	p.anchors = slices.CompactFunc(p.anchors, func(a, b anchor) bool { return a.tick == b.tick })
+	ticksPerNanosecond := model.Time(Step)
+	if p.main == 0 && p.others != nil { // stamps may be whole seconds, and calls of a stated length need their room
+		ticksPerNanosecond = 1
+	}
 	for i := 1; i < len(p.anchors); i++ {
 		a, before := &p.anchors[i], p.anchors[i-1]
-		a.time = max(a.time, before.time+(a.tick-before.tick)/Step)
+		a.time = max(a.time, before.time+(a.tick-before.tick)/ticksPerNanosecond)
 	}
 }
 

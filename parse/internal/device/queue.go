@@ -77,7 +77,7 @@ var rowSuffixes = [rowCount]string{
 	rowKernels:   " kernels" + label.NotMeasured,
 	rowCopies:    " copies" + label.NotMeasured,
 	rowBarriers:  " barriers" + label.NotMeasured,
-	rowDurations: " (lengths measured, places not)",
+	rowDurations: label.NotPlaced,
 }
 
 // unmeasuredRow returns the row for work of a category that the log does not time.

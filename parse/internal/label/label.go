@@ -14,6 +14,9 @@ import (
 // NotMeasured ends the name of a track whose times are there only to draw it.
 const NotMeasured = " (not measured)"
 
+// NotPlaced ends the name of a track whose lengths were measured on another clock than the one it is drawn on.
+const NotPlaced = " (lengths measured, places not)"
+
 // The names of device work that no record names.
 const (
 	Kernel  = "KernelExecution"

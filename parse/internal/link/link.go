@@ -34,6 +34,7 @@ type process struct {
 	run           int
 	runName       string
 	identity      roster.Identity
+	proved        model.Time    // how far its own lines show the log to reach
 	shown         model.Process // as the last part had it
 }
 
@@ -58,6 +59,7 @@ func (l *Linker) Add(run *build.Run, ended bool) {
 	for _, w := range run.Roster.Writers {
 		w.Placer.Settle(run.Roster.Tick)
 	}
+	run.Roster.SettleGuests()
 	for _, shard := range run.Shards {
 		l.take(shard.Store)
 	}
@@ -79,6 +81,7 @@ func (l *Linker) take(s *store.Store) {
 	ids := run.tracks[s]
 	for i, track := range s.Tracks {
 		w := run.Roster.Writers[track.Writer]
+		shift := settle(&track, run.Roster)
 		if track.Process == store.WritersOwner {
 			track.Process = run.Roster.Owner(w).Info.ID
 		}
@@ -97,6 +100,7 @@ func (l *Linker) take(s *store.Store) {
 		case w.Epoch != 0:
 			moved.Place = func(time int64) int64 { return time + int64(w.Epoch) }
 		}
+		move(&moved, shift)
 		plan.Tracks = append(plan.Tracks, moved)
 	}
 	run.tracks[s] = ids
@@ -108,8 +112,9 @@ func (l *Linker) take(s *store.Store) {
 func (l *Linker) describe(run *roster.Roster) {
 	identities := run.Identities()
 	for i, who := range run.Processes {
-		p := process{Process: run.Describe(who), nameAmongRuns: run.NameOf(who, true), run: l.runs}
+		p := process{Process: run.WithGuests(who, run.Describe(who)), nameAmongRuns: run.NameOf(who, true), run: l.runs}
 		p.Name, p.runName, p.identity = run.NameOf(who, false), run.Name, identities[i]
+		p.proved = p.End - p.Unproved
 		p.ID += l.current.firstProcess
 		p.Clock += l.current.firstClock
 		if int(p.ID) == len(l.processes) {

@@ -86,6 +86,7 @@ func joinAll(ranks []*rank, withinRun bool) bool {
 		if !one.mayBe(r, withinRun) {
 			return false
 		}
+		one.Timebase = cmp.Or(one.Timebase, r.Timebase)
 		one.Rank, one.pid = cmp.Or(one.Rank, r.Rank), cmp.Or(one.pid, r.pid)
 		if one.Host == "" || r.Sources&roster.FromLibrary != 0 {
 			one.Host = r.Host
@@ -106,6 +107,9 @@ func (r *rank) mayBe(other *rank, withinRun bool) bool {
 	repeated := r.Sources & other.Sources
 	if withinRun {
 		repeated &^= roster.FromLabel | roster.FromNobody
+	}
+	if r.Timebase.Excludes(other.Timebase) {
+		return false
 	}
 	otherProcess := differ(r.pid, other.pid) || differ(r.Rank, other.Rank)
 	return repeated == 0 && !otherProcess && !differ(shortHost(r.Host), shortHost(other.Host))
@@ -133,7 +137,7 @@ func (r *rank) describe(severalRuns bool, holders int) model.Process {
 	if severalRuns {
 		p.Name = lead.nameAmongRuns
 	}
-	p.PID, p.Host = r.pid, r.Host
+	p.PID, p.Host, p.Unproved = r.pid, r.Host, r.unproved()
 	for _, part := range r.parts {
 		p.Unowned = p.Unowned && part.Unowned
 		p.Untimed = p.Untimed && part.Untimed

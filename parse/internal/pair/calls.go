@@ -39,7 +39,7 @@ type Calls struct {
 func NewCalls(canvas *store.Canvas, threads *Threads, waits *Waits) *Calls {
 	cs := &Calls{canvas: canvas, threads: threads, waits: waits}
 	cs.pool.canvas, cs.probes.canvas = canvas, canvas
-	cs.ranges.canvas, cs.ranges.pool = canvas, &cs.pool
+	cs.ranges.canvas, cs.ranges.pool, cs.ranges.threads = canvas, &cs.pool, threads
 	return cs
 }
 

@@ -15,10 +15,11 @@ import (
 // ranges pairs by key alone. Such a range may stop on another thread, after the
 // ranges around it have closed, so it goes on a track of the process.
 type ranges struct {
-	canvas *store.Canvas
-	pool   *callPool
-	byKey  map[format.Key]*Call
-	tracks store.Slots
+	canvas  *store.Canvas
+	pool    *callPool
+	threads *Threads
+	byKey   map[format.Key]*Call
+	tracks  store.Slots
 }
 
 // maxRanges bounds the ranges that are open at once.
@@ -78,6 +79,9 @@ func (rs *ranges) draw(c *Call, end clock.Moment, timing model.Timing) {
 }
 
 func (rs *ranges) track(ticks bool) model.TrackID {
+	if rs.threads.sole != nil {
+		return rs.threads.Track(rs.threads.sole, ticks)
+	}
 	track := model.Track{Kind: model.TrackHost, Name: "ranges across threads"}
 	if ticks {
 		track.Name = "ranges across threads" + label.NotMeasured

@@ -43,7 +43,7 @@ func (th *Thread) Top() *Call {
 // IsLane reports whether th stands in for a thread that the log does not name.
 func (th *Thread) IsLane() bool { return th.lane > 0 }
 
-func (th *Thread) track(suffix string) model.Track {
+func (ts *Threads) track(th *Thread, suffix string) model.Track {
 	track := model.Track{Kind: model.TrackHost}
 	if th.TID != 0 {
 		track.Kind, track.TID = model.TrackThread, th.TID
@@ -61,7 +61,7 @@ func (th *Thread) track(suffix string) model.Track {
 	default:
 		track.Name = fmt.Sprintf("host calls, lane %d", th.lane)
 	}
-	track.Name += suffix
+	track.Name = ts.trackName(th, track.Name) + suffix
 	return track
 }
 
@@ -74,6 +74,9 @@ type Threads struct {
 	lanes  []*Thread
 	busy   []*Thread
 	nobody *Thread
+
+	name string // see CallAfter
+	sole *Thread
 }
 
 // NewThreads returns an empty set of threads, whose tracks go on a canvas.
@@ -85,10 +88,10 @@ func (ts *Threads) add() *Thread {
 	return th
 }
 
-// Named returns the thread with an id, or nil if the id is 0.
+// Named returns the thread with an id, or nil if the id is 0 and there may be several.
 func (ts *Threads) Named(tid uint64) *Thread {
 	if tid == 0 {
-		return nil
+		return ts.sole
 	}
 	if ts.latest != nil && ts.latest.TID == tid {
 		return ts.latest
@@ -197,14 +200,14 @@ func (ts *Threads) Track(th *Thread, ticks bool) model.TrackID {
 	case slot.Made:
 		return slot.ID
 	case ticks:
-		return ts.canvas.Track(slot, th.track(label.NotMeasured), true)
+		return ts.canvas.Track(slot, ts.track(th, label.NotMeasured), true)
 	}
-	return ts.canvas.Track(slot, th.track(""), false)
+	return ts.canvas.Track(slot, ts.track(th, ""), false)
 }
 
 func (ts *Threads) unsureTrack(th *Thread) model.TrackID {
 	if th.unsure.Made {
 		return th.unsure.ID
 	}
-	return ts.canvas.Track(&th.unsure, th.track(", pairing unsure"+label.NotMeasured), false)
+	return ts.canvas.Track(&th.unsure, ts.track(th, ", pairing unsure"+label.NotMeasured), false)
 }

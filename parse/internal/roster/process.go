@@ -17,11 +17,15 @@ type Process struct {
 	Store  int
 	// Last is the place of its last record, with its latest time.
 	Last clock.Moment
+	// Guest is set if it only stands in for the process of a guest.
+	Guest *Guest
 
 	first model.Time
 	timed bool
 
-	nature func(call string) format.Nature // or nil
+	nature        func(call string) format.Nature // or nil
+	guests        []*Guest                        // that are drawn in it
+	hasGuestsRank bool
 
 	life       life
 	repeats    int        // how many processes had its pid before it

@@ -92,9 +92,10 @@ const (
 
 // An Identity is what tells a process from the others of its job.
 type Identity struct {
-	Rank    format.Rank
-	Host    string
-	Sources Sources
+	Rank     format.Rank
+	Host     string
+	Sources  Sources
+	Timebase Timebase
 }
 
 // Identities returns the identity of each process, as far as the run has come.
@@ -105,7 +106,7 @@ func (r *Roster) Identities() []Identity {
 	}
 	identities := make([]Identity, len(r.Processes))
 	for i, p := range r.Processes {
-		id := Identity{Host: p.Info.Host}
+		id := Identity{Host: p.Info.Host, Timebase: p.timebase()}
 		if id.Host == "" {
 			id.Host = p.Writer.role.Host
 		}

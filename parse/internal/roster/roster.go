@@ -18,6 +18,7 @@ type Roster struct {
 	Name      string     // of the run
 	Writers   []*Writer  // by number. The first is that of the lines with no label.
 	Processes []*Process // by id
+	Guests    []*Guest   // by number, less one
 	// Tick is the place of the latest record.
 	Tick model.Time
 
@@ -26,6 +27,8 @@ type Roster struct {
 	guide     *Writer        // the labelled writer whose clock places output with no label
 	told      int            // how many writers stand for a process that others tell of
 	nextStore int
+
+	guestsByKey map[guestKey]*Guest
 }
 
 type label struct {

@@ -55,6 +55,10 @@ func writtenAt(r *format.Record) model.Time {
 func (pl *placer) place(r *format.Record, w *roster.Writer, f *format.Format, firstOfLine bool) {
 	pl.notes.endOutput(w)
 	w.LostBeforeLast = w.Lost
+	if w.IsGuest(r, f) {
+		pl.placeGuest(r, pl.roster.Author(w, r, f).Guest, firstOfLine)
+		return
+	}
 	if roster.IsStart(r) {
 		w = pl.roster.Start(w, r)
 	}
@@ -78,7 +82,7 @@ func (pl *placer) place(r *format.Record, w *roster.Writer, f *format.Format, fi
 	}
 	r.Place = format.Place(pl.roster.Tick)
 	if r.Clock != format.NoClock {
-		now := clock.Moment{Tick: pl.roster.Tick, Time: writtenAt(r), Timed: true}
+		now := clock.Moment{Tick: pl.roster.Tick, Time: writtenAt(r), Timed: true, Clock: clock.ID(r.Clock)}
 		p.Saw(now)
 		pl.roster.SawTimed(w, now)
 		return

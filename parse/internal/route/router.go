@@ -66,6 +66,7 @@ func (r *Router) Begin(f *File) {
 	f.number, f.listed = r.outbox.addFile(f.Name), make([]bool, len(r.formats))
 	r.sources.beginFile()
 	r.notes.beginFile()
+	r.roster.BeginFile()
 	if f.PID != 0 && !f.PIDIsSure {
 		r.roster.Plain().PID = f.PID
 	}
@@ -116,8 +117,10 @@ func (r *Router) line(l *scan.Line, records []*format.Record) {
 	src := r.sources.ofLine(l.Writer)
 	kind, damage := l.Kind, l.Damage()
 	if kind == scan.Record {
+		before := r.roster.Tick
 		kind = r.fold(src, l.Format, records)
 		if kind != scan.Output {
+			r.takeStamp(src.writer, l, before)
 			r.list(l.Format)
 		}
 		if kind == scan.Damaged && damage == "" {
@@ -128,7 +131,7 @@ func (r *Router) line(l *scan.Line, records []*format.Record) {
 	}
 	switch count, lines := int64(l.Count), &r.file.Lines; {
 	case kind == scan.Output:
-		r.notes.output(src.writer, l.Number, l.Text)
+		r.output(src.writer, l)
 		lines.Output += count
 	case kind == scan.Damaged || l.Is == format.Partial:
 		lines.Damaged += count
@@ -171,7 +174,7 @@ func (r *Router) fold(src *source, formatIndex uint8, records []*format.Record) 
 	for _, record := range records {
 		r.stamp(record)
 		if takesPlace(record) {
-			r.placer.place(record, r.roster.WriterOf(record, src.writer), f, !placed)
+			r.placer.place(record, r.writerOf(record, src, f), f, !placed)
 			placed, r.file.HasEvents = true, true
 		}
 		if folder == nil {
@@ -207,7 +210,7 @@ func (r *Router) send(record *format.Record, src *source, f *format.Format, kind
 		return scan.Damaged
 	default:
 		r.stamp(record)
-		r.sender.send(record, r.roster.WriterOf(record, src.writer), f, r.file)
+		r.sender.send(record, r.writerOf(record, src, f), f, r.file)
 		return kind
 	}
 }

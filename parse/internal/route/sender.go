@@ -53,7 +53,7 @@ func (s *sender) send(r *format.Record, w *roster.Writer, f *format.Format, file
 		if r.Category == model.CategoryCollective && r.Kind == format.Instant && r.Clock == format.NoClock {
 			s.shared.align(r, s.roster)
 		}
-		s.queue(r, s.roster.ProcessOf(w, r))
+		s.queue(r, s.roster.Author(w, r, f))
 	}
 }
 
@@ -66,6 +66,9 @@ func (s *sender) queue(r *format.Record, p *roster.Process) {
 	at.Position = s.outbox.position(r.File, r.Line)
 	at.Lost, at.Latest, at.Late = p.Writer.Lost, p.Last.Time, isLate(r)
 	at.Tick, at.Time, at.Timed = model.Time(r.Place), r.Time, r.Clock != format.NoClock
+	if p.Guest != nil {
+		at.Clock = p.Guest.Clock
+	}
 	if !at.Timed {
 		at.Time = p.Last.Time
 	}
@@ -121,7 +124,7 @@ func (s *sender) fault(r *format.Record, w *roster.Writer, f *format.Format) {
 		p = s.roster.Owner(w)
 	} else {
 		s.placer.place(r, w, f, true)
-		p = s.roster.ProcessOf(w, r)
+		p = s.roster.Author(w, r, f)
 	}
 	fault := *r.Fault
 	key := blameKey{w, fault.Queue}

@@ -41,6 +41,9 @@ type Line struct {
 	// the one at index Format. It is set when the line is finished.
 	Syntax *format.Format
 
+	// Stamp is the time in its wrappers, or 0. Of the records that have a time of their own, only some are given it.
+	Stamp model.Time
+
 	Count  int32 // how many lines of the input it accounts for
 	Kind   Kind
 	Format uint8 // of a Record: an index into the formats

@@ -10,6 +10,9 @@ import (
 
 // A Canvas is one process's way into its store.
 type Canvas struct {
+	// Guest is the number of the guest that draws on it, or 0.
+	Guest int
+
 	store   *Store
 	process model.ProcessID
 	writer  int
@@ -17,7 +20,7 @@ type Canvas struct {
 
 // Canvas returns the canvas of a process, whose lines come from the writer with the given number.
 func (s *Store) Canvas(process model.ProcessID, writer int) *Canvas {
-	return &Canvas{s, process, writer}
+	return &Canvas{store: s, process: process, writer: writer}
 }
 
 // NewID reserves the id of a span. The ids of one process rise in the order they are reserved.
@@ -121,7 +124,7 @@ func (c *Canvas) Track(slot *Slot, track model.Track, ticks bool) model.TrackID 
 	}
 	track.Process = c.process
 	*slot = Slot{model.TrackID(len(c.store.Tracks)), true}
-	c.store.Tracks = append(c.store.Tracks, Track{track, c.writer, ticks})
+	c.store.Tracks = append(c.store.Tracks, Track{track, c.writer, c.Guest, ticks})
 	return slot.ID
 }
 

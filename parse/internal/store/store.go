@@ -40,6 +40,7 @@ type Store struct {
 type Track struct {
 	model.Track
 	Writer int
+	Guest  int  // the number of the guest whose records it shows, or 0
 	Ticks  bool // it holds ticks, which that writer's placer turns into times
 }
 

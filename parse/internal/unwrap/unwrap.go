@@ -131,6 +131,9 @@ func (u *Unwrapper) addRow(s string, plain bool, number int64, count int32) {
 	if s != "" {
 		u.fill(l, s, plain, "")
 	}
+	if hasRoomForStamp(l) {
+		readStamp(l)
+	}
 }
 
 // isTableEdge reports whether s is an empty cell of a web page's table of line numbers.
@@ -188,6 +191,9 @@ func (u *Unwrapper) Revisit(n int) {
 			continue
 		}
 		u.fillStray(l, u.wrappedText(l), false, tag{})
+		if hasRoomForStamp(l) {
+			readStamp(l)
+		}
 	}
 }
 

@@ -152,6 +152,7 @@ func readOurProcess(p *model.Process, label *event) {
 	if pid := label.arg("process_id"); pid.Kind == model.ArgInt {
 		p.PID = pid.Int
 	}
+	p.Unproved = model.Time(max(label.arg("unproved_ns").Int, 0))
 	p.Host = cmp.Or(label.arg("host_name").Text, p.Host)
 	p.GPU = cmp.Or(label.arg("gpu_name").Text, p.GPU)
 	p.Runtime = cmp.Or(label.arg("runtime_name").Text, p.Runtime)
