@@ -13,6 +13,12 @@ func (e *chromeEncoder) aboutProcess(p *process) (b []byte) {
 	if int64(p.pid) != p.PID {
 		b = fmt.Appendf(b, `,"process_id":%d`, p.PID)
 	}
+	if p.Unproved != 0 {
+		b = fmt.Appendf(b, `,"unproved_ns":%d`, p.Unproved)
+	}
+	if p.Ranks != 0 {
+		b = fmt.Appendf(b, `,"world_size":%d`, p.Ranks)
+	}
 	if p.HasRank {
 		b = fmt.Appendf(b, `,"global_rank":%d`, p.Rank)
 	}
@@ -25,6 +31,7 @@ func (e *chromeEncoder) aboutProcess(p *process) (b []byte) {
 		b = fmt.Appendf(b, `,"unproved_ns":%d`, p.Unproved)
 	}
 	b = appendFlag(b, "unowned", p.Unowned)
+	b = appendFlag(b, "mixed", p.Mixed)
 	b = appendFlag(b, "untimed", p.Untimed)
 	return appendFlag(b, "accounted", p.Accounted)
 }

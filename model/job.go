@@ -32,12 +32,16 @@ func (j *Job) Alarms() bool { return j != nil && j.Urgency >= alarming }
 // jobEvidence takes the calls and reports of a trace to the package that judges them.
 type jobEvidence struct {
 	log   job.Log
+	ranks int      // the most that a process says its job has
 	files []string // by process: where its first span is from
 }
 
 // addPart takes the next part.
 func (e *jobEvidence) addPart(t *Trace) {
 	e.files = append(e.files, make([]string, len(t.processes)-min(len(e.files), len(t.processes)))...)
+	for i := range t.processes {
+		e.ranks = max(e.ranks, t.processes[i].Ranks)
+	}
 	for d := range t.Damage() {
 		if d.Kind != DamageTorn && d.Kind != DamageRepeated && d.Kind != DamageTime && d.Kind != DamageLostExit {
 			e.log.Lose(job.Position(d.Position))
@@ -169,7 +173,7 @@ func (e *jobEvidence) judge(sum *Summary, ids []ProcessID) []Finding {
 		return []Finding{}
 	}
 	outcome := outcomes[v.End]
-	sum.Job = &Job{v.Ranks, v.Text, Position(v.Position), outcome.urgency, v.Culprits, v.Suspects, v.Rerun}
+	sum.Job = &Job{max(v.Ranks, e.ranks), v.Text, Position(v.Position), outcome.urgency, v.Culprits, v.Suspects, v.Rerun}
 	if !sum.Job.Alarms() {
 		return []Finding{}
 	}

@@ -47,6 +47,7 @@ type Process struct {
 	PID     int64 // 0 if unknown
 	Rank    int   // its global rank in a job, if HasRank
 	HasRank bool
+	Ranks   int    // how many its job has; 0 unless its log states that
 	Host    string // where logged
 	GPU     string // where logged
 	Runtime string // the runtime and its version, where logged

@@ -275,7 +275,13 @@ func TestOurJSONConvertsToItself(t *testing.T) {
 	for _, c := range jsonCases {
 		inputs = append(inputs, jsonList(c.events))
 	}
-	traces := []*model.Trace{files(t, "testdata/json")}
+	var namesakes model.Builder
+	for i := range model.Time(2) {
+		track := namesakes.AddTrack(model.Track{Process: 0, Kind: model.TrackHost, Name: "calls"})
+		namesakes.Add(&model.Span{Track: track, Name: "a", Start: i + 1, End: i + 1})
+	}
+	namesakes.AddProcess(model.Process{Name: "merged"})
+	traces := []*model.Trace{files(t, "testdata/json"), namesakes.Build()}
 	for _, text := range inputs {
 		trace, err := parse.Read(background, bytes.NewReader(text))
 		if err == nil {
@@ -350,8 +356,12 @@ func TestGeneratedKineto(t *testing.T) {
 	if trace.Len() != 4*k.Steps || arrows != k.Steps || int64(total) != k.KernelTime {
 		t.Errorf("%d spans, %d arrows and %d ns, want %d steps and %d ns", trace.Len(), arrows, total, k.Steps, k.KernelTime)
 	}
-	if p.Name != "rank 3" || p.GPU != "Generated GPU" || p.PID != 4100 || p.Start < loggen.KinetoBase {
+	if fmt.Sprint(p.Name, ", ", p.GPU, ", ", p.PID) != "rank 3, Generated GPU, 4100" || p.Start < loggen.KinetoBase {
 		t.Errorf("%+v", p)
+	}
+	job := model.Summarize(trace).Job
+	if job == nil || job.Ranks != 4 || job.Alarms() {
+		t.Errorf("the job is %+v", job)
 	}
 }
 

@@ -15,6 +15,7 @@ type header struct {
 	base    model.Time
 	rank    int
 	hasRank bool
+	ranks   int
 	host    string
 	runtime string
 	devices []device
@@ -37,6 +38,7 @@ func (h *header) take(name string, v value) {
 	case "distributedInfo":
 		rank, err := strconv.ParseUint(v.member("rank").text(), 10, 30)
 		h.rank, h.hasRank = int(rank), err == nil
+		h.ranks = int(parseWhole(v.member("world_size").text()))
 	case "host_name":
 		h.host = strings.Clone(v.text())
 	case "hip_runtime_version":
@@ -61,6 +63,7 @@ func (h *header) describe(l *layout, writer *process) {
 	}
 	info := &writer.info
 	info.Rank, info.HasRank, info.Host, info.Runtime = h.rank, h.hasRank, h.host, h.runtime
+	info.Ranks = max(h.ranks, 0)
 	for _, d := range h.devices {
 		if d.ID == writer.device {
 			info.GPU = d.Name

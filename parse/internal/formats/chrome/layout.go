@@ -25,6 +25,7 @@ type address struct{ pid, tid string }
 type place struct {
 	address
 	label  *event // its thread_name
+	order  int64  // its thread_sort_index
 	thread *row   // nil until it is used as a thread
 	// work and beside are its rows if it is used as a stream of a device.
 	work, beside *row
@@ -67,13 +68,15 @@ func (l *layout) place(e *event) *place {
 	return p
 }
 
-// takeMetadata keeps names. The viewer's hints on order and colour have no place in a trace of ours.
+// takeMetadata keeps names, and the order of threads, which tells our own tracks apart.
 //
 //	{"ph": "M", "name": "thread_name", "pid": 701, "tid": 4964, "args": {"name": "python"}}
 func (l *layout) takeMetadata(e *event) {
 	switch e.name {
 	case "thread_name":
 		l.place(e).label = e.kept()
+	case "thread_sort_index":
+		l.place(e).order = e.arg("sort_index").Int
 	case "process_name":
 		if l.labels == nil {
 			l.labels = map[string]*event{}
@@ -117,7 +120,7 @@ func (l *layout) identify(p *process, pid string) {
 	l.byPID[p.pid] = p
 }
 
-// row returns the row of p that has the kind, the name and the tid of a track.
+// row returns the row of p that is described as track is. An ID in that only tells rows of one name apart.
 func (p *process) row(track model.Track) *row {
 	r := p.byName[track]
 	if r == nil {

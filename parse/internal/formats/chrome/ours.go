@@ -34,7 +34,7 @@ func readOurs(s *slice, e *event, l *layout) {
 		}
 	}
 	s.Extra = kept
-	// A track whose spans overlap was written as several threads of one name.
+	// A track whose spans overlap was written as several threads of one name and one order.
 	if s.place.thread == nil {
 		s.place.thread = l.processOf(s.place).row(ourTrack(s.place, s.Category))
 	}
@@ -106,7 +106,7 @@ func timingNamed(name string) model.Timing {
 //
 //	{"ph":"M","pid":41,"tid":42,"name":"thread_name","args":{"name":"python","track_kind":0,"thread_id":"4964"}}
 func ourTrack(at *place, first model.Category) model.Track {
-	track := model.Track{Kind: model.TrackHost, Name: "thread " + at.tid}
+	track := model.Track{ID: model.TrackID(at.order), Kind: model.TrackHost, Name: "thread " + at.tid}
 	label := cmp.Or(at.label, &event{})
 	track.Name = cmp.Or(label.arg("name").Text, track.Name)
 	kind := label.arg("track_kind")
@@ -149,14 +149,17 @@ func readOurProcess(p *model.Process, label *event) {
 	if rank.Kind == model.ArgInt && rank.Int >= 0 {
 		p.Rank, p.HasRank = int(rank.Int), true
 	}
-	if pid := label.arg("process_id"); pid.Kind == model.ArgInt {
+	pid := label.arg("process_id")
+	if pid.Kind == model.ArgInt {
 		p.PID = pid.Int
 	}
 	p.Unproved = model.Time(max(label.arg("unproved_ns").Int, 0))
+	p.Ranks = int(max(label.arg("world_size").Int, 0))
 	p.Host = cmp.Or(label.arg("host_name").Text, p.Host)
 	p.GPU = cmp.Or(label.arg("gpu_name").Text, p.GPU)
 	p.Runtime = cmp.Or(label.arg("runtime_name").Text, p.Runtime)
 	p.Advice = model.Advice{Times: label.arg("for_times").Text, Cause: label.arg("for_cause").Text}
 	p.Unowned = label.arg("unowned") != &noArg || strings.HasSuffix(p.Name, "no one process")
+	p.Mixed, p.Unproved = label.arg("mixed") != &noArg, model.Time(max(label.arg("unproved_ns").Int, 0))
 	p.Untimed, p.Accounted = label.arg("untimed") != &noArg, label.arg("accounted") != &noArg
 }

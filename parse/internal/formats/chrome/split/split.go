@@ -91,9 +91,9 @@ func (s *Splitter) report(kind model.DamageKind, what string, n int) {
 	text := fmt.Sprintf("%s at byte %d", what, s.offset)
 	shown := strings.Trim(lex.Clip(s.text[:n], maxShown), "\x00"+spaces)
 	if shown != "" {
-		text += ": " + strings.ToValidUTF8(shown, "\ufffd")
+		text += ": " + shown
 	}
-	s.add(Damage, string(kind), text)
+	s.add(Damage, string(kind), strings.ToValidUTF8(text, "\ufffd"))
 }
 
 // cutShort reports that the stream ends inside a document, with n bytes that are of no use.
