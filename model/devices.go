@@ -106,6 +106,22 @@ func (k *timekeeper) beginPart(t *Trace) {
 			}
 		}
 	}
+	k.makeRoom(t)
+}
+
+// makeRoom spares a part that holds a whole run the copies that a growing list leaves behind.
+func (k *timekeeper) makeRoom(t *Trace) {
+	coming := map[*occupancy]int{}
+	for _, track := range t.tracks {
+		if track.Spans > 0 && track.Kind == TrackQueue {
+			coming[k.routes[track.ID].gpu] += track.Spans
+		}
+	}
+	for o, pieces := range coming {
+		if pieces > ordinaryWaiting {
+			o.waiting = slices.Grow(o.waiting, pieces)
+		}
+	}
 }
 
 func (k *timekeeper) routeOf(track *Track) route {

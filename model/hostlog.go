@@ -12,9 +12,9 @@ type hostLog struct {
 	floor Time // 0 or a power of two; no span shorter than this is kept
 }
 
-// hostRoom returns how many spans each of so many processes may keep. They share about 2 MB.
+// hostRoom returns how many spans each of so many processes may keep. They share about 1 MB.
 func hostRoom(processes int) int {
-	const shared, least = 1 << 16, 1 << 10
+	const shared, least = 1 << 15, 1 << 10
 	return max(shared/processes, least)
 }
 

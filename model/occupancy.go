@@ -16,8 +16,12 @@ type occupancy struct {
 	unplaced int64
 }
 
-// keptWaiting is twice the work of one process that package parse holds back for its times.
-const keptWaiting = 1 << 13
+const (
+	// keptWaiting is twice the work of one process that package parse holds back for its times.
+	keptWaiting = 1 << 13
+	// ordinaryWaiting is more than the parts of a log in time order bring.
+	ordinaryWaiting = 12 * keptWaiting
+)
 
 func (o *occupancy) add(p piece) {
 	if p.role == roleUnplaced {
@@ -53,8 +57,7 @@ func (o *occupancy) settle(gaps int) {
 	early := len(o.waiting) - keptWaiting
 	o.swept.add(o.waiting[:early], gaps)
 	o.waiting = slices.Delete(o.waiting, 0, early)
-	const worthFreeing = 16 * keptWaiting // more than ordinary parts bring
-	if cap(o.waiting) > worthFreeing {
+	if cap(o.waiting) > ordinaryWaiting {
 		o.waiting = slices.Clone(o.waiting)
 	}
 }
