@@ -83,6 +83,7 @@ func (u *usage) gpu(name string) *occupancy {
 type timekeeper struct {
 	processes []*usage
 	routes    []route // by track, for the part in hand
+	working   int     // how many GPUs have work in that part
 	origins   origins
 	longest   int // how many gaps are kept for each GPU
 }
@@ -106,19 +107,22 @@ func (k *timekeeper) beginPart(t *Trace) {
 			}
 		}
 	}
-	k.makeRoom(t)
+	k.expectWork(t)
 }
 
-// makeRoom spares a part that holds a whole run the copies that a growing list leaves behind.
-func (k *timekeeper) makeRoom(t *Trace) {
+// expectWork notes which GPUs have work in a part. If that holds a whole run,
+// room is made at once, to spare the copies that a growing list leaves behind.
+func (k *timekeeper) expectWork(t *Trace) {
 	coming := map[*occupancy]int{}
 	for _, track := range t.tracks {
 		if track.Spans > 0 && track.Kind == TrackQueue {
 			coming[k.routes[track.ID].gpu] += track.Spans
 		}
 	}
+	k.working = len(coming)
 	for o, pieces := range coming {
-		if pieces > ordinaryWaiting {
+		o.rest = 0
+		if pieces > ordinaryGrowth*mostWaiting {
 			o.waiting = slices.Grow(o.waiting, pieces)
 		}
 	}
@@ -156,9 +160,10 @@ func (k *timekeeper) add(spans *store, r *row, st *stat) {
 
 func (k *timekeeper) endPart() {
 	for _, u := range k.processes {
-		u.host.prune(hostRoom(len(k.processes)))
+		u.host.shrink(hostRoom(len(k.processes)))
 		for _, o := range u.gpus {
-			o.settle(k.longest)
+			o.settle(o.keptWaiting(k.working), k.longest)
+			o.rest++
 		}
 	}
 }

@@ -3,6 +3,7 @@ package model_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -158,6 +159,30 @@ func TestWorkThatComesFarTooLateIsReportedAndLeavesNoFalseGap(t *testing.T) {
 	sum.Add(r.Build())
 	if d := sum.Summary().Devices[0]; d.Uncounted != 1 || d.Gaps[0].Duration != 1 {
 		t.Errorf("%d uncounted, and a gap of %d", d.Uncounted, d.Gaps[0].Duration)
+	}
+}
+
+func TestEndedProcessesLeaveLittleBehind(t *testing.T) {
+	const processes = 40
+	heap := func() int64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	var sum model.Summarizer
+	r, before := new(timeRig), heap()
+	for rank := range processes {
+		r.addRank(rank)
+		for i := range model.Time(8000) {
+			r.kernel("k", 10*i, 10*i+5)
+			r.span(r.threads[0], model.CategoryAPI, "launch", 10*i, 10*i+1+i%9)
+		}
+		sum.Add(r.Build())
+	}
+	kept := heap() - before
+	if busy := sum.Summary().Devices[0].Busy; kept > 7<<20 || busy != 40000 { // the work alone would take 12 MiB
+		t.Errorf("%d bytes are kept, and the first GPU was busy for %d ns", kept, busy)
 	}
 }
 

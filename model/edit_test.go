@@ -32,7 +32,7 @@ func editTrace(seed uint64) *model.Trace {
 		s.Extra = []model.Arg{model.IntArg("n", int64(i))}
 		ids = append(ids, b.Add(&s))
 	}
-	for range len(ids) {
+	for range ids {
 		from := r.IntN(len(ids) - 1)
 		b.AddFlow(model.Flow{From: ids[from], To: ids[from+1+r.IntN(len(ids)-from-1)]})
 	}

@@ -25,6 +25,14 @@ func (h *hostLog) add(m mark, room int) {
 	h.prune(room)
 }
 
+// shrink is prune, and gives back the memory that is no longer allowed once there are more processes.
+func (h *hostLog) shrink(room int) {
+	h.prune(room)
+	if cap(h.spans) > 2*room {
+		h.spans = slices.Clone(h.spans)
+	}
+}
+
 // prune doubles the floor until the spans fit. So what is kept does not depend on their order.
 func (h *hostLog) prune(room int) {
 	const highest = NoEnd/2 + 1

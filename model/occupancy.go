@@ -14,18 +14,22 @@ type occupancy struct {
 	waiting  []piece
 	swept    sweep
 	unplaced int64
+	measured int64
+	rest     int // how many parts have begun since the last with its work
 }
 
 const (
-	// keptWaiting is twice the work of one process that package parse holds back for its times.
-	keptWaiting = 1 << 13
-	// ordinaryWaiting is more than the parts of a log in time order bring.
-	ordinaryWaiting = 12 * keptWaiting
+	// mostWaiting is twice the work of one process that package parse holds back for its times.
+	mostWaiting = 1 << 13
+	// ordinaryGrowth is the factor by which the next parts would grow a list again anyway.
+	ordinaryGrowth = 12
 )
 
 func (o *occupancy) add(p piece) {
 	if p.role == roleUnplaced {
 		o.unplaced++
+	} else {
+		o.measured++
 	}
 	o.waiting = append(o.waiting, p)
 }
@@ -48,18 +52,32 @@ func (o *occupancy) sort() {
 	slices.SortFunc(o.waiting, func(a, b piece) int { return compareMarks(&a.mark, &b.mark) })
 }
 
-// settle sweeps all but the latest pieces, once enough have come.
-func (o *occupancy) settle(gaps int) {
-	if len(o.waiting) < 2*keptWaiting {
+// settle sweeps all but the latest keep pieces, once enough have come.
+func (o *occupancy) settle(keep, gaps int) {
+	if len(o.waiting) < 2*keep {
 		return
 	}
 	o.sort()
-	early := len(o.waiting) - keptWaiting
+	early := len(o.waiting) - keep
 	o.swept.add(o.waiting[:early], gaps)
 	o.waiting = slices.Delete(o.waiting, 0, early)
-	if cap(o.waiting) > ordinaryWaiting {
+	if cap(o.waiting) > ordinaryGrowth*keep {
 		o.waiting = slices.Clone(o.waiting)
 	}
+}
+
+// keptWaiting returns how many pieces of a GPU may wait, when so many GPUs have work in the part in hand.
+func (o *occupancy) keptWaiting(working int) int {
+	// A GPU may rest for a few parts while other ranks write, but after that its process has probably ended.
+	const resting, whenEnded = 4, 1 << 7
+	const shared, least = 4 * mostWaiting, 1 << 10
+	switch {
+	case o.rest > resting:
+		return whenEnded
+	case o.measured == 0: // it has no busy time to get wrong
+		return least
+	}
+	return min(max(shared/max(working, 1), least), mostWaiting)
 }
 
 // total returns the sweep over all the work so far. More can be added afterwards.
@@ -75,7 +93,8 @@ func (o *occupancy) total(gaps int) sweep {
 // A sweep goes over pieces in the order they start.
 type sweep struct {
 	begun       bool // a measured piece has come
-	first, last Time // the starts of the first measured piece, and of the latest of any kind
+	first, last Time // the earliest and the latest start of one
+	reached     Time // the latest start, with unplaced work
 	quietFrom   Time // the latest end, with unplaced work
 	uncounted   int64
 
@@ -89,7 +108,7 @@ type sweep struct {
 func (s *sweep) add(pieces []piece, gaps int) {
 	for i := range pieces {
 		p := &pieces[i]
-		if p.start < s.last {
+		if p.start < s.reached {
 			s.noteLate(p)
 		}
 		if s.begun && p.start > s.quietFrom {
@@ -97,7 +116,7 @@ func (s *sweep) add(pieces []piece, gaps int) {
 			gap.stretch = stretch{s.quietFrom, p.start}
 			s.trailing = keepLongest(s.trailing, gap, gaps)
 		}
-		s.last, s.quietFrom = max(s.last, p.start), max(s.quietFrom, p.end)
+		s.reached, s.quietFrom = max(s.reached, p.start), max(s.quietFrom, p.end)
 		if p.role == roleUnplaced {
 			continue
 		}
@@ -113,7 +132,7 @@ func (s *sweep) count(p *piece) {
 	if !s.begun {
 		s.begun, s.first = true, p.start
 	}
-	s.first = min(s.first, p.start)
+	s.first, s.last = min(s.first, p.start), max(s.last, p.start)
 	s.busy.add(p.stretch)
 	switch p.role {
 	case roleCompute:
@@ -129,7 +148,7 @@ func (s *sweep) count(p *piece) {
 // noteLate takes a piece that starts in time which has been swept. That
 // part of it cannot be counted, and a gap that it reaches into was none.
 func (s *sweep) noteLate(p *piece) {
-	if p.role != roleUnplaced {
+	if p.role != roleUnplaced && p.start < s.last {
 		s.uncounted++
 	}
 	isFalse := func(gap mark) bool { return gap.within(p.stretch).length() > 0 }
