@@ -120,13 +120,23 @@ func lateCount(ranks []contender) int {
 			late = n
 		}
 	}
-	// Ranks that keep pace differ by a few percent, and a wait of under 1% of the run is not worth a search.
-	const ofCollectives, ofRun = 10, 100
-	next := &ranks[late]
-	if step(late) <= next.compared.total/ofCollectives || step(late) <= (next.End-next.Start)/ofRun {
+	if step(late) <= chanceStep(ranks[late:]) {
 		return 0
 	}
 	return late
+}
+
+// chanceStep returns how far below the waiting ranks, which are in order, another may lie without being late.
+func chanceStep(waiting []contender) Time {
+	// Ranks that keep pace differ by a few percent, and a wait of under 1% of the run is not worth a search.
+	const ofCollectives, ofRun = 10, 100
+	next := &waiting[0]
+	// On a noisy machine they differ by more. One rank has no spread, so a quarter of its time stands in.
+	spread := waiting[len(waiting)*3/4].compared.total - next.compared.total
+	if len(waiting) == 1 {
+		spread = next.compared.total / 4
+	}
+	return max(spread, next.compared.total/ofCollectives, (next.End-next.Start)/ofRun)
 }
 
 // countRuns returns how many separate runs the processes seem to be of: as many as share
