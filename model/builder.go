@@ -3,6 +3,8 @@ package model
 import (
 	"maps"
 	"slices"
+
+	"github.com/tracemend/tracemend/internal/chunked"
 )
 
 // A Builder collects a trace. The zero value is empty and ready.
@@ -48,7 +50,7 @@ func (b *Builder) AddProcess(p Process) ProcessID {
 // SetProcess adds or replaces the process with the id p.ID.
 func (b *Builder) SetProcess(p Process) {
 	for len(b.t.processes) <= int(p.ID) {
-		b.t.processes = append(b.t.processes, Process{ID: ProcessID(len(b.t.processes))})
+		b.t.processes = chunked.Append(b.t.processes, Process{ID: ProcessID(len(b.t.processes))})
 	}
 	b.t.processes[p.ID] = p
 	delete(b.t.processGaps, uint32(p.ID))
@@ -64,7 +66,7 @@ func (b *Builder) AddTrack(t Track) TrackID {
 // SetTrack adds or replaces the track with the id t.ID.
 func (b *Builder) SetTrack(t Track) {
 	for len(b.t.tracks) <= int(t.ID) {
-		b.t.tracks, b.reach = append(b.t.tracks, Track{ID: TrackID(len(b.t.tracks))}), append(b.reach, reach{})
+		b.t.tracks, b.reach = chunked.Append(b.t.tracks, Track{ID: TrackID(len(b.t.tracks))}), chunked.Append(b.reach, reach{})
 	}
 	b.t.tracks[t.ID] = t
 	delete(b.t.trackGaps, uint32(t.ID))

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/tracemend/tracemend/internal/clock"
@@ -84,6 +85,7 @@ func (s *Summarizer) Summary() *Summary {
 	var clocks []clock.Process
 	var ids []ProcessID
 	claimed := claimReports(s.evidence, s.last.processes)
+	sum.Processes = slices.Grow(sum.Processes, len(s.last.processes))
 	for _, p := range s.last.Processes() {
 		if p.End > 0 && !claimed[p.ID].absorbed {
 			sum.Processes, ids = append(sum.Processes, claimed[p.ID].summary(p)), append(ids, p.ID)

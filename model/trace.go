@@ -281,7 +281,8 @@ func (t *Trace) hasTrack(id TrackID) bool {
 }
 
 func inNaturalOrder(processes []Process) []Process {
-	return slices.SortedStableFunc(slices.Values(processes), func(a, b Process) int {
+	sorted := slices.Clone(processes)
+	slices.SortStableFunc(sorted, func(a, b Process) int {
 		switch {
 		case a.Unowned == b.Unowned:
 			return natural.Compare(a.Name, b.Name)
@@ -290,4 +291,5 @@ func inNaturalOrder(processes []Process) []Process {
 		}
 		return -1
 	})
+	return sorted
 }

@@ -120,7 +120,10 @@ func (r *runReader) checkpoint(ctx context.Context, reading model.Input, lines i
 	}
 	events, bytes := r.built.Size()
 	inTimeOrder := !r.router.HasLate() && !r.built.HoldsWork() // other records are kept together
-	if !r.cut || !inTimeOrder || !fillsPart(events, bytes) {
+	// Each part lists all the processes so far, so with very many the parts must grow for the time to stay linear.
+	outweighsProcesses := events >= eventsPerProcess*len(r.built.Roster.Processes)
+	isFull := fillsPart(events, bytes) && outweighsProcesses
+	if !r.cut || !inTimeOrder || !isFull {
 		return cmp.Or(ctx.Err(), r.checkSize(events, bytes))
 	}
 	return r.offerPart(ctx, reading, partIsFull)

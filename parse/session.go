@@ -38,8 +38,9 @@ const (
 )
 
 const (
-	partEvents    = 1 << 16
-	bytesPerEvent = 128 // how long texts count toward Limits.Events
+	partEvents       = 1 << 16
+	eventsPerProcess = 4   // in a part at least, since listing a process costs as much as several events
+	bytesPerEvent    = 128 // how long texts count toward Limits.Events
 )
 
 // fillsPart reports whether so many events, or bytes of them, are enough to pass on.

@@ -20,18 +20,19 @@ type process struct {
 	who    *roster.Process
 	canvas *store.Canvas
 
-	threads  *pair.Threads
-	waits    *pair.Waits
-	calls    *pair.Calls
-	heap     *memory.Heap
-	device   *device.Device
-	whole    *correlate.Profile // nil until a record needs it
-	sheet    *drawn.Sheet       // likewise
-	counters counters
-	shared   collectives
-	faults   store.Slots
-	mixed    bool
-	errors   store.Slots
+	threads   *pair.Threads
+	waits     *pair.Waits
+	calls     *pair.Calls
+	heap      *memory.Heap
+	device    *device.Device
+	whole     *correlate.Profile // nil until a record needs it
+	sheet     *drawn.Sheet       // likewise
+	counters  counters
+	shared    collectives
+	faults    store.Slots
+	mixed     bool
+	accounted bool // as the device last said
+	errors    store.Slots
 }
 
 func newProcess(who *roster.Process, s *store.Store, exits *route.Exits) *process {
@@ -203,6 +204,7 @@ func (p *process) done(named *pair.Thread, r *format.Record, at *clock.At) {
 	}
 }
 
+// finish draws what is left. After it, the process takes no more records.
 func (p *process) finish() {
 	end := clock.At{Moment: p.who.Last, Lost: p.who.Writer.LostBeforeLast}
 	p.calls.Finish(&end, p.device.DescribeOpen)
@@ -210,11 +212,17 @@ func (p *process) finish() {
 	if p.whole != nil {
 		p.whole.Finish()
 	}
+	// With many processes, these are most of the memory.
+	p.accounted = p.device.Accounted()
+	p.threads, p.waits, p.calls, p.heap, p.device = nil, nil, nil, nil, nil
 }
 
 // report tells the roster what only building has shown.
 func (p *process) report() {
-	p.who.Info.Accounted = p.device.Accounted() && !p.who.Info.Mixed
+	if p.device != nil {
+		p.accounted = p.device.Accounted()
+	}
+	p.who.Info.Accounted = p.accounted && !p.who.Info.Mixed
 	if p.whole == nil {
 		return
 	}

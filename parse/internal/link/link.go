@@ -6,6 +6,9 @@
 package link
 
 import (
+	"slices"
+
+	"github.com/tracemend/tracemend/internal/chunked"
 	"github.com/tracemend/tracemend/internal/graft"
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse/internal/build"
@@ -78,6 +81,7 @@ func (l *Linker) begin(run *build.Run) {
 func (l *Linker) take(s *store.Store) {
 	run := l.current
 	plan := graft.Plan{SpanOffset: uint64(run.spanOffset), ProcessOffset: uint32(run.firstProcess)}
+	plan.Tracks = make([]graft.Track, 0, len(s.Tracks))
 	ids := run.tracks[s]
 	for i, track := range s.Tracks {
 		w := run.Roster.Writers[track.Writer]
@@ -87,7 +91,7 @@ func (l *Linker) take(s *store.Store) {
 		}
 		track.Process += run.firstProcess
 		if i == len(ids) {
-			ids, l.tracks = append(ids, l.trace.AddTrack(track.Track)), append(l.tracks, track.Track)
+			ids, l.tracks = append(ids, l.trace.AddTrack(track.Track)), chunked.Append(l.tracks, track.Track)
 		}
 		track.ID = ids[i]
 		l.tracks[track.ID] = track.Track // its owner may have changed
@@ -111,6 +115,7 @@ func (l *Linker) take(s *store.Store) {
 // describe brings the processes of the current run up to date.
 func (l *Linker) describe(run *roster.Roster) {
 	identities := run.Identities()
+	l.processes = slices.Grow(l.processes, int(l.current.firstProcess)+len(run.Processes)-len(l.processes))
 	for i, who := range run.Processes {
 		p := process{Process: run.WithGuests(who, run.Describe(who)), nameAmongRuns: run.NameOf(who, true), run: l.runs}
 		p.Name, p.runName, p.identity = run.NameOf(who, false), run.Name, identities[i]

@@ -3,6 +3,7 @@ package store
 import (
 	"strings"
 
+	"github.com/tracemend/tracemend/internal/chunked"
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse/internal/clock"
 	"github.com/tracemend/tracemend/parse/internal/label"
@@ -124,7 +125,7 @@ func (c *Canvas) Track(slot *Slot, track model.Track, ticks bool) model.TrackID 
 	}
 	track.Process = c.process
 	*slot = Slot{model.TrackID(len(c.store.Tracks)), true}
-	c.store.Tracks = append(c.store.Tracks, Track{track, c.writer, c.Guest, ticks})
+	c.store.Tracks = chunked.Append(c.store.Tracks, Track{track, c.writer, c.Guest, ticks})
 	return slot.ID
 }
 
