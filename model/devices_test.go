@@ -255,7 +255,7 @@ func TestStragglers(t *testing.T) {
 		"two are late":            {arrivals: []model.Time{880, 310, 900, 305}, want: []int{2, 0}},
 		"they keep pace":          {arrivals: []model.Time{300, 310, 320, 305}},
 		"one is a little behind":  {arrivals: []model.Time{300, 301, 350, 302}},
-		"all are scattered":       {arrivals: []model.Time{100, 300, 700, 500}},
+		"all are scattered":       {arrivals: []model.Time{300, 400, 750, 500}},
 		"two differ a little":     {arrivals: []model.Time{300, 420}},
 		"two differ much":         {arrivals: []model.Time{300, 600}, want: []int{1}},
 		"the wait is trifling":    {arrivals: []model.Time{995, 990}},

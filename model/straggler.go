@@ -131,8 +131,9 @@ func chanceStep(waiting []contender) Time {
 	// Ranks that keep pace differ by a few percent, and a wait of under 1% of the run is not worth a search.
 	const ofCollectives, ofRun = 10, 100
 	next := &waiting[0]
-	// On a noisy machine they differ by more. One rank has no spread, so a quarter of its time stands in.
-	spread := waiting[len(waiting)*3/4].compared.total - next.compared.total
+	// On a noisy machine they differ by more, and among a few ranks a step as wide as the spread of the
+	// rest is common. So it must be twice that. One rank has no spread, and a quarter of its time stands in.
+	spread := 2 * (waiting[len(waiting)*3/4].compared.total - next.compared.total)
 	if len(waiting) == 1 {
 		spread = next.compared.total / 4
 	}
