@@ -93,8 +93,9 @@ func (f *fileReader) end(err error) error {
 		f.run.router.End(truncated)
 	}
 	f.account.Misses = f.finder.misses(f.run.formats, f.account.Formats)
+	wasRead := err == nil || truncated != nil
 	switch {
-	case f.account.HasEvents && (err == nil || truncated != nil):
+	case f.account.HasEvents && wasRead:
 		return nil
 	case err != nil:
 		return err

@@ -25,6 +25,14 @@ func servedBy(t *testing.T, name string) []byte {
 	line, err := bufio.NewReader(stdout).ReadString('\n')
 	must(t, err)
 	_, address, _ := strings.Cut(strings.TrimSpace(line), "?url=")
+	trace := fetchAs(t, ui, address)
+	must(t, cmd.Wait())
+	return trace
+}
+
+// fetchAs fetches a trace as the page of a UI does.
+func fetchAs(t *testing.T, ui, address string) []byte {
+	t.Helper()
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, address, nil)
 	must(t, err)
 	request.Header.Set("Origin", ui)
@@ -33,7 +41,9 @@ func servedBy(t *testing.T, name string) []byte {
 	trace, err := io.ReadAll(response.Body)
 	must(t, err)
 	must(t, response.Body.Close())
-	must(t, cmd.Wait())
+	if response.StatusCode != http.StatusOK || len(trace) == 0 {
+		t.Errorf("%s, %d bytes", response.Status, len(trace))
+	}
 	return trace
 }
 

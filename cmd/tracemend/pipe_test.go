@@ -8,7 +8,6 @@ import (
 	"compress/gzip"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -166,17 +165,7 @@ func TestOpenServesWhatASignalEnded(t *testing.T) {
 		return p, address
 	}
 	p, address := start()
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, address, nil)
-	must(t, err)
-	request.Header.Set("Origin", ui)
-	response, err := http.DefaultClient.Do(request)
-	must(t, err)
-	trace, err := io.ReadAll(response.Body)
-	must(t, err)
-	must(t, response.Body.Close())
-	if response.StatusCode != http.StatusOK || len(trace) == 0 {
-		t.Errorf("%s, %d bytes", response.Status, len(trace))
-	}
+	fetchAs(t, ui, address)
 	p.end(t, syscall.SIGINT)
 	mustHold(t, p.stderr.String(), "hipDeviceSynchronize")
 

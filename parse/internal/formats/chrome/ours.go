@@ -29,7 +29,8 @@ func readOurs(s *slice, e *event, l *layout) {
 	s.Line = 0
 	kept := s.Extra[:0]
 	for _, a := range s.Extra {
-		if !setOurText(&s.Span, &a) && !setOurNumber(&s.Span, &a) {
+		hasField := setOurText(&s.Span, &a) || setOurNumber(&s.Span, &a)
+		if !hasField {
 			kept = append(kept, a)
 		}
 	}
