@@ -35,6 +35,8 @@ type Format struct {
 	// Application says that its records are the program's own, and may stand between a runtime's. They are
 	// paired among themselves, on tracks that bear Name, and join the runtime's process where the log shows it to be theirs.
 	Application bool
+	// Daily says that the times of an application are times of day, which start again at midnight.
+	Daily bool
 
 	// Scan says whether a record starts at line[0], and how whole it is. The line
 	// is not empty and has no space at either end. Be strict: a loose grammar

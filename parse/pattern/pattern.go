@@ -62,7 +62,7 @@ func Parse(name string, text []byte) (*format.Format, error) {
 		return nil, mistake
 	}
 	f := &format.Format{
-		Name: file.Name, Application: true, Revision: file.digest,
+		Name: file.Name, Application: true, Revision: file.digest, Daily: d.line.stamps.isDaily,
 		Scan: d.line.scan, Decode: d.decode, Explain: d.line.explain,
 	}
 	if len(d.line.start.head) > 0 {

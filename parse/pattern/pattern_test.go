@@ -130,6 +130,12 @@ input: marker "step 2 begin" at 2s for 3s
 `)
 }
 
+func TestTimesOfDayPassMidnight(t *testing.T) {
+	definition := "name = 'x'\nline = '^(?P<time>\\S+) (?P<text>.*)$'\ntime = '%H:%M:%S'\n" + event("begin", "begin") + event("end", "end")
+	wantEvents(t, definition, "23:59:50 begin\n23:59:58 begin\n00:00:03 end\n00:00:09 end\n",
+		"input: marker \"begin\" at 0s for 19s\ninput: marker \"begin\" at 8s for 5s\n")
+}
+
 func TestDurations(t *testing.T) {
 	for text, want := range map[string]string{
 		"2": "2s", "2.5 ms": "2.5ms", "7us": "7µs", "3 seconds": "3s", "1m30s": "1m30s", "0:01:02.5": "1m2.5s", "1e-3": "1ms", "soon": "0s",

@@ -27,9 +27,10 @@ var unitWords = map[string]time.Duration{
 
 // A stampReader reads the group called time: a number of some unit, or a date in a layout of strftime.
 type stampReader struct {
-	unit   time.Duration
-	layout string
-	clock  format.Clock // NoClock if the stamp is to tell
+	unit    time.Duration
+	layout  string
+	isDaily bool         // the layout has no day
+	clock   format.Clock // NoClock if the stamp is to tell
 }
 
 func newStampReader(key string, clock format.Clock) (stampReader, error) {
@@ -41,11 +42,11 @@ func newStampReader(key string, clock format.Clock) (stampReader, error) {
 		return stampReader{}, fmt.Errorf("%q is neither a layout of strftime nor one of s, ms, us and ns", key)
 	}
 	sample := time.Date(2025, time.November, 23, 21, 34, 56, 0, time.UTC)
-	_, err := timefmt.Parse(timefmt.Format(sample, key), key)
+	read, err := timefmt.Parse(timefmt.Format(sample, key), key)
 	if err != nil {
 		return stampReader{}, fmt.Errorf("the layout cannot read what it writes: %w", err)
 	}
-	return stampReader{layout: key, clock: clock}, nil
+	return stampReader{layout: key, isDaily: read.YearDay() == 1 && read.Year() == noYear.Year(), clock: clock}, nil
 }
 
 // read returns NoClock for text that is no stamp.

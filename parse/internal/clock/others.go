@@ -72,13 +72,19 @@ func (o *others) keepLatest() {
 	}
 }
 
+const day = model.Time(24 * time.Hour)
+
+// DaysTo returns the whole days that bring a time of day nearest to the time before it.
+func DaysTo(timeOfDay, before model.Time) model.Time {
+	return max(before-timeOfDay+day/2, 0) / day * day
+}
+
 // SawStamp takes the stamp on a line. If the moment has a tick, what stands there is placed by it.
 func (p *Placer) SawStamp(m Moment) {
-	const day = model.Time(24 * time.Hour)
 	o := p.withOthers()
 	last, believed := o.last[m.Clock], o.stamps[m.Clock]
-	if m.Time < day && believed > 0 { // it has no date, so it is on the nearest day
-		m.Time += (last - m.Time + day/2) / day * day
+	if m.Time < day && believed > 0 { // it has no date
+		m.Time += DaysTo(m.Time, last)
 	}
 	// A date that far from the others is a quotation, such as the day of a build. So may the first have been.
 	isFar := believed > 0 && max(m.Time-last, last-m.Time) > day && m.Clock != Wrapper

@@ -18,7 +18,10 @@ func (r *Router) writerOf(record *format.Record, src *source, f *format.Format) 
 }
 
 // placeGuest is place for a record that is built apart from its process.
-func (pl *placer) placeGuest(r *format.Record, g *roster.Guest, firstOfLine bool) {
+func (pl *placer) placeGuest(r *format.Record, g *roster.Guest, f *format.Format, firstOfLine bool) {
+	if f.Daily && r.Clock != format.NoClock {
+		pl.passMidnight(r)
+	}
 	g.SawHostOf(r)
 	if isLate(r) {
 		r.Place, pl.sawLate = format.Place(pl.roster.Tick), true
@@ -36,6 +39,16 @@ func (pl *placer) placeGuest(r *format.Record, g *roster.Guest, firstOfLine bool
 	g.Saw(clock.Moment{Tick: pl.roster.Tick})
 	pl.roster.PlacerOf(g.Writer).SawUntimed()
 	pl.makeRoom(r, &g.Process)
+}
+
+// passMidnight puts a record with a time of day on the day of the one before, or the next.
+func (pl *placer) passMidnight(r *format.Record) {
+	days := clock.DaysTo(writtenAt(r), pl.lastDaily)
+	r.Time += days
+	if r.Kind == format.Span {
+		r.End += days
+	}
+	pl.lastDaily = writtenAt(r)
 }
 
 // stampOf returns the stamp of a line that has no time of its own. A wrapper's counts for more, since every line has one.

@@ -12,10 +12,11 @@ import (
 
 // A placer gives each line its tick, and tells the roster where its writer and its process have come to.
 type placer struct {
-	roster  *roster.Roster
-	notes   *notes
-	sawLate bool
-	open    []untimedEnter // the latest that have had no exit
+	roster    *roster.Roster
+	notes     *notes
+	sawLate   bool
+	lastDaily model.Time     // of the latest record with only a time of day
+	open      []untimedEnter // the latest that have had no exit
 }
 
 // An untimedEnter is enough of an enter to guess which exit is its own.
@@ -56,7 +57,7 @@ func (pl *placer) place(r *format.Record, w *roster.Writer, f *format.Format, fi
 	pl.notes.endOutput(w)
 	w.LostBeforeLast = w.Lost
 	if w.IsGuest(r, f) {
-		pl.placeGuest(r, pl.roster.Author(w, r, f).Guest, firstOfLine)
+		pl.placeGuest(r, pl.roster.Author(w, r, f).Guest, f, firstOfLine)
 		return
 	}
 	if roster.IsStart(r) {
