@@ -263,6 +263,30 @@ func TestPartsKeepToOneClock(t *testing.T) {
 	}
 }
 
+func TestALoosePatternHidesNoCall(t *testing.T) {
+	const events = "\n[[event]]\nis = 'instant'\nmatch = '^saved$'"
+	for line, layout := range map[string]string{
+		`line = '^(?P<text>.*)$'`: "",
+		`line = '^(?P<time>\S+) (?P<text>.*)$'` + "\ntime = '%Y-%m-%dT%H:%M:%S.%fZ'": "2006-01-02T15:04:05.000000Z ",
+	} {
+		f, err := pattern.Parse("loose.toml", []byte("name = 'loose'\n"+line+events))
+		if err != nil {
+			t.Fatal(err)
+		}
+		log := clocksLog{wrapper: func(at time.Duration) string { return clocksDate(at, layout) }}
+		log.line(0, "saved")
+		log.call(time.Second, 41)
+		log.line(2*time.Second, "saved")
+		log.enter(3*time.Second, 41)
+		trace := log.read(t, parse.Formats(f))
+		summary := model.Summarize(trace)
+		saved, _ := clocksSpan(t, trace, "saved")
+		if summary.Findings[0].Verdict != model.VerdictOpen || len(summary.Damage) > 0 || saved.Category != model.CategoryMarker {
+			t.Errorf("%s: %s, with the damage %v; saved is %v", line, summary.Findings[0].Text, summary.Damage, saved.Category)
+		}
+	}
+}
+
 func TestAFormatFileHidesNoError(t *testing.T) {
 	var log clocksLog
 	log.step(0, "", 41)

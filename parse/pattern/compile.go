@@ -31,10 +31,7 @@ func compile(f *file) (*definition, *Error) {
 		if mistake != nil {
 			return nil, mistake
 		}
-		d.events = append(d.events, e)
-	}
-	for _, e := range d.events {
-		line.endings = append(line.endings, e.match.ending)
+		d.events, line.events = append(d.events, e), append(line.events, e.match)
 	}
 	mistake = checkPairs(f, d.events)
 	if mistake != nil {

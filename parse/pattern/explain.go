@@ -55,6 +55,9 @@ func (g *grammar) explain(line string) (reach int, why string) {
 		return reach, fmt.Sprintf("it fits as far as %q, then has %q where the pattern wants %s", line[start:end], clip(line[end:]), e.wanted(atoms))
 	}
 	offsets := g.match(line[start:])
+	if offsets != nil && g.time == nil && !g.hasEvent(line[start:], offsets) {
+		return reach, "it fits the pattern, but the match of no event"
+	}
 	if offsets != nil {
 		_, _, err := g.stamps.parse(g.time.in(line[start:], offsets))
 		if g.time != nil && err != nil {

@@ -93,12 +93,12 @@ func (x *expression) mayMatch(s string) bool {
 }
 
 func atomsOf(re *syntax.Regexp) (atoms []*syntax.Regexp) {
-	switch {
-	case re.Op == syntax.OpConcat || re.Op == syntax.OpCapture:
+	switch re.Op {
+	case syntax.OpConcat, syntax.OpCapture:
 		for _, sub := range re.Sub {
 			atoms = append(atoms, atomsOf(sub)...)
 		}
-	case re.Op == syntax.OpLiteral:
+	case syntax.OpLiteral:
 		for _, r := range re.Rune {
 			atoms = append(atoms, &syntax.Regexp{Op: re.Op, Flags: re.Flags, Rune: []rune{r}})
 		}

@@ -20,7 +20,7 @@ type grammar struct {
 	// kept names the groups that only Decode needs, and groups finds them. The first is text.
 	kept      []string
 	groups    []group
-	endings   []string // of the events
+	events    []*expression
 	start     start
 	explainer func() *explainer
 }
@@ -66,7 +66,10 @@ func (g *grammar) scan(line string) format.Match {
 		}
 	}
 	m.Rank, m.PID, m.TID = rankOf(g.rank.in(line, offsets)), pidOf(g.pid.in(line, offsets)), tidOf(g.tid.in(line, offsets))
-	if slices.ContainsFunc(g.endings, func(ending string) bool { return ending != "" && strings.HasSuffix(line, ending) }) {
+	if g.time == nil && !g.hasEvent(line, offsets) { // with no stamp to go by, the pattern may fit anyone's lines
+		return format.Match{}
+	}
+	if slices.ContainsFunc(g.events, func(x *expression) bool { return x.ending != "" && strings.HasSuffix(line, x.ending) }) {
 		m.Is = format.Whole
 	}
 	var packed [3]int32
@@ -78,6 +81,11 @@ func (g *grammar) scan(line string) format.Match {
 		m.Form, m.Body, m.Mid, m.End = formPacked, packed[0], packed[1], packed[2]
 	}
 	return m
+}
+
+func (g *grammar) hasEvent(line string, offsets []int) bool {
+	start, end := g.extent(0, line, offsets)
+	return slices.ContainsFunc(g.events, func(x *expression) bool { return x.match(line[start:end]) != nil })
 }
 
 // extent returns where the kept group with an index lies. With no group called text, that is the whole line.

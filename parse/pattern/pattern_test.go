@@ -136,6 +136,14 @@ func TestTimesOfDayPassMidnight(t *testing.T) {
 		"input: marker \"begin\" at 0s for 19s\ninput: marker \"begin\" at 8s for 5s\n")
 }
 
+func TestAPatternMayTellDigitsApart(t *testing.T) {
+	definition := "name = 'x'\nline = '^(?P<time>\\d+) gpu0 (?P<text>.*)$'\ntime = 's'\n" + event("instant", "saved")
+	got := events(t, definition, "10 gpu1 saved\n11 gpu0 saved\n")
+	if !strings.Contains(got, `marker "saved"`) {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestDurations(t *testing.T) {
 	for text, want := range map[string]string{
 		"2": "2s", "2.5 ms": "2.5ms", "7us": "7µs", "3 seconds": "3s", "1m30s": "1m30s", "0:01:02.5": "1m2.5s", "1e-3": "1ms", "soon": "0s",
@@ -194,7 +202,7 @@ func TestMistakesHaveALineAndAnExample(t *testing.T) {
 		{`"begin" `, `"span" `, 7, "duration"},
 		{`'^step (?P<key>\d+) begin$'`, `"^step (?P<key>\d+) begin$"`, 7, "single quotes"},
 		{`${key}`, `${step}`, 8, `called "step"`},
-		{`name = "step`, `nmae = "step`, 8, `unknown key "nmae"`},
+		{`name = "step`, `title = "step`, 8, `unknown key "title"`},
 		{`(?P<key>\d+) end`, `\d+ end`, 6, "nothing to pair with"},
 		{`match = 'loss`, `# `, 14, "match is missing"},
 		{`<value>`, `<v>`, 16, "called value"},

@@ -76,8 +76,6 @@ func (b *bounds) forget(c ID) {
 	}
 }
 
-func (b *bounds) has(c ID) bool { return b.seen&(1<<c) != 0 }
-
 // between returns the least and the most that can be added to times of c to put them on base.
 func (b *bounds) between(c, base ID) (least, most model.Time) {
 	least, most = -Unbounded, Unbounded

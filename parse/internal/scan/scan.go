@@ -130,7 +130,7 @@ func (sc *Scanner) classify(l *Line, raw, text string) {
 	switch {
 	case s == "":
 		l.Kind, l.Match = Blank, format.Match{}
-	case sc.ask(l, s):
+	case sc.ask(l, s) && !sc.yields(l.Format, s):
 		l.Kind, l.Text = Record, s
 	default:
 		l.Kind, l.Match = Output, format.Match{}
@@ -192,7 +192,7 @@ func (sc *Scanner) IsFragmentText(text string) bool {
 // NoteUsual takes a line that holds no record anywhere, so that its like need not be searched again.
 func (sc *Scanner) NoteUsual(l *Line) {
 	isNew := l.Kind == Output && !l.Usual && !l.Odd
-	if isNew && !sc.IsFragmentText(l.Text) {
+	if isNew && !sc.IsFragmentText(l.Text) && !sc.awaitsApplication() {
 		sc.usual.add(l.Text)
 		l.Usual = true
 	}
