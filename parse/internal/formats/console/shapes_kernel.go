@@ -28,7 +28,7 @@ var kernelShapes = []shape{
 	}, {
 		sample: "amdgpu 0000:0d:00.0: amdgpu:  in process python pid 4242 thread python pid 4242)",
 		role:   kernelDetails,
-		cues:   "  Process |: Process | in process | for process ", pattern: `(?:amdgpu|drm).*?(?:in |for |information: |: +)` + byProcess,
+		cues:   "  Process |: Process |Process information: | in process | for process ", pattern: `(?:amdgpu|drm).*?(?:in |for |information: |: +)` + byProcess,
 	}, {
 		sample: "amdgpu 0000:0d:00.0: amdgpu:   in page starting at address 0x00007f9587e00000 from client 10",
 		role:   kernelDetails,
