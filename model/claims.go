@@ -10,15 +10,16 @@ import (
 type claims struct {
 	all       []evidence // by process
 	processes []Process
+	writers   []Process // those that are not only in the kernel's log
 }
 
 // claimReports returns the evidence on each process, after such moves. It leaves all as it is.
 func claimReports(all []*evidence, processes []Process) []evidence {
-	c := claims{make([]evidence, len(all)), processes}
+	c := claims{all: make([]evidence, len(all)), processes: processes}
 	for i, e := range all {
-		c.all[i] = *e
-		c.all[i].faults = slices.Clone(e.faults)
+		c.all[i] = e.detached()
 	}
+	c.writers = slices.DeleteFunc(slices.Clone(processes), func(p Process) bool { return c.all[p.ID].isOnlyInKernelLog() })
 	for _, p := range processes {
 		if p.Unowned {
 			c.shareErrors(p.ID)
@@ -38,11 +39,19 @@ func claimReports(all []*evidence, processes []Process) []evidence {
 	return c.all
 }
 
-// only returns the one process, other than from, that fits. It returns nil if none or several do.
+// detached returns a copy whose reports can be changed and added to.
+func (e *evidence) detached() evidence {
+	d := *e
+	d.faults, d.retold = slices.Clone(e.faults), slices.Clip(e.retold)
+	d.ending.reports, d.ending.outlived = slices.Clip(e.ending.reports), slices.Clip(e.ending.outlived)
+	return d
+}
+
+// only returns the one of the writers, other than from, that fits. It returns nil if none or several do.
 func (c *claims) only(from ProcessID, fits func(*evidence, Process) bool) (found *evidence) {
-	for _, p := range c.processes {
+	for _, p := range c.writers {
 		e := &c.all[p.ID]
-		if p.ID == from || e.absorbed || !fits(e, p) {
+		if p.ID == from || !fits(e, p) {
 			continue
 		}
 		if found != nil {
@@ -58,8 +67,8 @@ func (c *claims) shareErrors(group ProcessID) {
 	e := &c.all[group]
 	var left []sighting
 	for _, r := range e.ending.reports {
-		owner := c.only(group, func(other *evidence, p Process) bool {
-			return r.pid != 0 && p.PID == r.pid && !other.isOnlyInKernelLog()
+		owner := c.only(group, func(_ *evidence, p Process) bool {
+			return r.pid != 0 && p.PID == r.pid
 		})
 		switch {
 		case owner != nil:
@@ -105,7 +114,7 @@ func (c *claims) shareFaults(group ProcessID) {
 			return f.File == stray.File && f.sharesPage(&stray.sighting) && f.isRetoldBy(&stray.sighting)
 		}
 		teller := c.only(group, func(other *evidence, _ Process) bool {
-			return !other.isOnlyInKernelLog() && slices.ContainsFunc(other.faults, retells)
+			return slices.ContainsFunc(other.faults, retells)
 		})
 		if teller != nil {
 			teller.faults[slices.IndexFunc(teller.faults, retells)].absorb(stray.sighting)
@@ -169,11 +178,11 @@ func (e *evidence) isOnlyInKernelLog() bool {
 func (c *claims) join(told Process) {
 	e := &c.all[told.ID]
 	same := c.only(told.ID, func(other *evidence, _ Process) bool {
-		return !other.isOnlyInKernelLog() && slices.ContainsFunc(e.faults, func(f fault) bool { return other.faultAt(&f) != nil })
+		return slices.ContainsFunc(e.faults, func(f fault) bool { return other.faultAt(&f) != nil })
 	})
 	if same == nil {
 		same = c.only(told.ID, func(other *evidence, p Process) bool {
-			return !other.isOnlyInKernelLog() && other.hasPID(p, told.PID) && mayOverlap(p, told)
+			return other.hasPID(p, told.PID) && mayOverlap(p, told)
 		})
 	}
 	if same == nil {

@@ -53,7 +53,7 @@ func appendReport(reports []sighting, r sighting) []sighting {
 	if len(reports) >= 3*kept {
 		reports = slices.Concat(reports[:kept], reports[2*kept:])
 	}
-	return append(slices.Clip(reports), r)
+	return append(reports, r)
 }
 
 // words returns what a report says, without the prefixes of its line.
@@ -188,21 +188,21 @@ func (e *evidence) describeEnd(s *ProcessSummary, end Time) {
 }
 
 // wasStopped reports whether its error tells only how the process ended. A hang or another's failure may be why.
-func (s *ProcessSummary) wasStopped() bool {
-	return s.ErrorKind == ErrorTimeLimit || s.ErrorKind == ErrorStopped || s.ErrorKind == ErrorExit
+func (p *ProcessSummary) wasStopped() bool {
+	return p.ErrorKind == ErrorTimeLimit || p.ErrorKind == ErrorStopped || p.ErrorKind == ErrorExit
 }
 
-func (s *ProcessSummary) takeCause(cause *sighting, echoes []sighting) {
+func (p *ProcessSummary) takeCause(cause *sighting, echoes []sighting) {
 	if cause.Name == ErrorInterrupt {
 		return
 	}
 	if cause.Name != ErrorSignal {
-		s.FatalError, s.ErrorKind = cause.message(), cause.Name
+		p.FatalError, p.ErrorKind = cause.message(), cause.Name
 	}
 	for _, r := range echoes {
 		endsChain := r.Name == ErrorException && cause.Name != ErrorGPUMemory && r.Line > cause.Line
 		if endsChain && !sameWords(r.words(), cause.words()) {
-			s.LastException = r.message()
+			p.LastException = r.message()
 		}
 	}
 }

@@ -72,6 +72,10 @@ func TestKernelLogIncidents(t *testing.T) {
 			[]string{"amdgpu 0000:0d:00.0: amdgpu: qcm fence wait loop timeout expired", "amdgpu 0000:0d:00.0: {1}" + ras, otherReset},
 			[]string{"GPU 0000:0d:00 (kernel log): faulted: Hardware error; reason: " + ras},
 		},
+		"an older kernel": {
+			[]string{"[drm:amdgpu_job_timedout [amdgpu]] *ERROR* ring gfx timeout, but soft recovered", "[drm:amdgpu_job_timedout [amdgpu]] *ERROR* Process information: process Xorg pid 900 thread Xorg pid 901"},
+			[]string{"Xorg, pid 900 (kernel log): faulted: GPU hang; reason: ring gfx timeout, but soft recovered"},
+		},
 		"a monitor is not blamed": {[]string{"NVRM: " + firmware}, []string{"GPU 0000:3b:00 (kernel log): faulted: GPU hang; reason: " + firmware}},
 		"healthy":                 {[]string{boot, cleanup}, []string{"kernel log: nothing wrong seen"}},
 		"the OOM killer": {
