@@ -53,6 +53,8 @@ func TestConsoleNamesTheFirstCause(t *testing.T) {
 		echoes      []string
 	}{
 		"exception":           {[]string{uncaught, consoleExit}, model.ErrorException, bad, []string{consoleExit}},
+		"type of one word":    {[]string{consoleTraceback("<module>", "Diverged: nan")}, model.ErrorException, "Diverged: nan", nil},
+		"type in lower case":  {[]string{consoleTraceback("<module>", "struct.error: short")}, model.ErrorException, "struct.error: short", nil},
 		"says skipping":       {[]string{consoleTraceback("<module>", "ValueError: skipping is not allowed")}, model.ErrorException, "ValueError: skipping is not allowed", nil},
 		"header cut off":      {[]string{`  File "a.py", line 1, in f`, "    g()", bad}, model.ErrorException, bad, nil},
 		"type of any name":    {[]string{consoleTraceback("<module>", "_queue.Empty")}, model.ErrorException, "_queue.Empty", nil},
@@ -112,6 +114,7 @@ func TestConsoleErrorsThatEndNothing(t *testing.T) {
 		"ignored":           {"Exception ignored in: <function f at 0x7f00>", atTop},
 		"ignored chain":     {"--- Logging error ---", caught, "", "During handling of the above exception, another exception occurred:", "", atTop},
 		"in a thread":       {"Exception in thread Thread-1:", consoleTraceback("_bootstrap_inner", bad)},
+		"a logger's stack":  {"--- Logging error ---", caught, "Call stack:", `  File "a.py", line 1, in <module>`, "    log()", "Message: 'x'"},
 		"in a warning":      {consoleWithPrefix("WARNING 09-23 12:00:01 [loader.py:88] ", atTop)},
 		"Ctrl-C":            {"^C" + consoleTraceback("<module>", "KeyboardInterrupt")},
 		"kernels follow":    {launch + atTop, launch},

@@ -8,6 +8,7 @@ package console
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tracemend/tracemend/parse/format"
 	"github.com/tracemend/tracemend/parse/internal/lex"
@@ -108,24 +109,24 @@ func sift(line string) format.Match {
 	return format.Match{}
 }
 
-// startsWithType reports whether a line starts as Python's report of an exception does: with
-// a name that has a capital after a dot or a small letter, and then a colon or nothing.
+// startsWithType reports whether a line may start as Python's report of an exception does. The name of a
+// type has a capital and a small letter, or is one such as "struct.error". A value after it is a program's own.
 //
 //	subprocess.TimeoutExpired: Command 'nvcc' timed out after 60 seconds
 func startsWithType(line string) bool {
-	end := lex.Name(line, 0)
-	for end > 0 && end < len(line) && line[end] == '.' {
-		end = lex.Name(line, end+1)
+	start, end := 0, lex.Name(line, 0)
+	for end > start && end < len(line) && line[end] == '.' {
+		start, end = end+1, lex.Name(line, end+1)
 	}
-	if end < len(line) && line[end] != ':' {
+	name, rest := line[start:end], line[end:]
+	hasMessage := len(rest) > 2 && rest[:2] == ": " && !lex.IsDigit(rest[2])
+	if len(name) < 2 || rest != "" && !hasMessage {
 		return false
 	}
-	for i := 1; i < end; i++ {
-		if isCapital(line[i]) && !isCapital(line[i-1]) && line[i-1] != '_' {
-			return true
-		}
+	if !isCapital(name[0]) {
+		return start > 0 && (name == "timeout" || strings.HasSuffix(name, "error"))
 	}
-	return false
+	return strings.ContainsFunc(name, unicode.IsLower)
 }
 
 func isCapital(c byte) bool { return 'A' <= c && c <= 'Z' }

@@ -66,6 +66,7 @@ var ordinary = []string{
 	`    if "CUDA out of memory" in str(e):`,
 	`+ dmesg | grep -c 'GPU reset begin!'`,
 	"Killed 3 idle workers",
+	"Epoch: 3",
 }
 
 func TestOrdinaryLinesHaveNoShape(t *testing.T) {

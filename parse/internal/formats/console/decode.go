@@ -34,6 +34,8 @@ func decode(line *format.Line, out *format.Records) {
 	switch {
 	case sh.isKernels():
 		describeKernelLine(r)
+	case sh.cues == anyType: // most such lines are output, so they must cost little
+		r.Result = shortened(lex.Trim(line.Text))
 	case sh.reach != interrupts:
 		describeProgramLine(r, sh, int(line.Body))
 	}
@@ -53,6 +55,9 @@ func (sh *shape) report(line *format.Line) (rep report) {
 
 func (sh *shape) readGroups(text string) report {
 	rep := report{kind: sh.kind}
+	if sh.pattern == "" {
+		return rep
+	}
 	for i, value := range sh.regexp().FindStringSubmatch(text) {
 		switch name := sh.regexp().SubexpNames()[i]; {
 		case name == "" || value == "":

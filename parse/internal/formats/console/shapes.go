@@ -277,6 +277,6 @@ var exceptionShapes = []shape{
 	}, {
 		sample: "subprocess.TimeoutExpired: Command 'nvcc' timed out after 60 seconds",
 		kind:   model.ErrorException, role: endsTraceback,
-		cues: anyType, pattern: `^(?:\w+\.)*[A-Z]\w*(?:: |:?$)`,
+		cues: anyType,
 	},
 }

@@ -13,6 +13,7 @@ import (
 type traceback struct {
 	seen   bool
 	open   bool // it has had no last line yet
+	headed bool // its header was seen, so it is no mere listing of a stack
 	age    int  // lines of other output since its latest
 	excuse role // excuses or endsThread, if such a line led to it
 	fatal  string
@@ -67,6 +68,7 @@ func (t *traceback) take(r *format.Record, sh *shape) {
 	case opensTraceback:
 		start, _, _ := strings.Cut(r.Text, "Traceback (")
 		t.begin(start)
+		t.headed = true
 		if strings.HasPrefix(start, "Original") { // it goes on from the exception of a worker's parent
 			t.fatal = model.FatalLikely
 		}
@@ -100,10 +102,12 @@ func (t *traceback) takeFrame(r *format.Record) {
 // admits reports whether a line that looks like an exception is one.
 func (t *traceback) admits(sh *shape) bool {
 	if sh.cues == anyType {
-		return t.open && t.place != "" && t.age < frameReach
+		return t.open && t.headed && t.isUnderFrame()
 	}
 	return t.open || t.seen && t.age < closedReach
 }
+
+func (t *traceback) isUnderFrame() bool { return t.place != "" && t.age < frameReach }
 
 // end gives a report what the lines before it have said.
 func (t *traceback) end(r *format.Record) {
