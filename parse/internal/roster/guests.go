@@ -55,7 +55,9 @@ func (w *Writer) IsGuest(record *format.Record, f *format.Format) bool {
 	}
 	// A library's stamped message may well come before the first line of the runtime.
 	isAside := record.Kind == format.Instant || record.Flags.Has(format.Late)
-	if f.Runtime != "" || c == clock.Boot || !isAside {
+	isOnlyClock := record.About != "" // such a writer has no lines of its own
+	leads := f.Runtime != "" || c == clock.Boot || isOnlyClock
+	if leads || !isAside {
 		w.Placer.Lead(c)
 	}
 	return c != w.Placer.Main()
