@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -115,6 +116,25 @@ func TestKernelLogJoinsAProcess(t *testing.T) {
 			s := model.Summarize(trace)
 			if len(s.Findings) != test.processes || test.finding != "" && s.MostUrgent().Text != test.finding {
 				t.Errorf("%s, in %d files: got %q", name, len(s.Inputs), kernelFindings(s))
+			}
+		}
+	}
+}
+
+func TestKernelLogKeepsClocksApart(t *testing.T) {
+	const second = model.Time(time.Second)
+	kernel := kernelLinesAt(90000, "usb 1-1: new device\n"+kernelReset+"\namdgpu: MODE1 reset")
+	for _, log := range []string{kernel, kernel + "\n" + string(hipLog(oneGoodCall...))} {
+		for s := range consoleTrace(t, log).Spans() {
+			want := 90000 * second
+			switch {
+			case s.Category == model.CategoryAPI:
+				want = 5000 * second
+			case s.Category == model.CategoryOutput && log != kernel:
+				continue
+			}
+			if s.Start < want-second || s.Start > want+second {
+				t.Errorf("%s is at %d, and not near %d", s.Name, s.Start, want)
 			}
 		}
 	}

@@ -182,6 +182,10 @@ func (r *Roster) followsPlain(w *Writer) bool {
 // PlacerOf returns the placer for the events of w. The lines of a job are in one stream,
 // so those of a writer with no times are drawn among the others.
 func (r *Roster) PlacerOf(w *Writer) *clock.Placer {
+	isOnlyOutput := w == r.Plain() && len(w.Processes) == 0 && r.guide == nil
+	if isOnlyOutput && r.witness != nil { // as are the other lines of the kernel's log
+		return &r.witness.Placer
+	}
 	if r.followsPlain(w) {
 		return &r.Plain().Placer
 	}

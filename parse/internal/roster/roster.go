@@ -26,6 +26,7 @@ type Roster struct {
 	byName    map[string]int // how many writers have each
 	guide     *Writer        // the labelled writer whose clock places output with no label
 	told      int            // how many writers stand for a process that others tell of
+	witness   *Writer        // the first of those that has times
 	nextStore int
 
 	guestsByKey map[guestKey]*Guest
@@ -56,9 +57,11 @@ type Writer struct {
 	byPID   map[int64]*Process
 	latest  *Process
 	unowned *Process
-	clock   int     // its number, or that of the writer whose clock it goes on with
-	reruns  *reruns // nil unless its label has had several runs
-	role    role
+	// isToldOf says that it stands for a process that others tell of. Their clock must not move any program's.
+	isToldOf bool
+	clock    int     // its number, or that of the writer whose clock it goes on with
+	reruns   *reruns // nil unless its label has had several runs
+	role     role
 
 	session    string
 	sessions   map[string]*Writer // of the writer of the lines: all of them
@@ -129,6 +132,11 @@ func (r *Roster) toldOf(record *format.Record) *Writer {
 	before := len(r.Writers)
 	w := r.Writer(record.About, record.PID)
 	r.told += len(r.Writers) - before
+	w.isToldOf = true
+	w.Placer.SawUntimed() // the other lines of that log lie between its records
+	if r.witness == nil && record.Clock != format.NoClock {
+		r.witness = w
+	}
 	return w
 }
 
@@ -251,7 +259,7 @@ func (r *Roster) Lose(w *Writer, n clock.Lost) {
 // SawTimed takes a record of w that was written at its time.
 func (r *Roster) SawTimed(w *Writer, m clock.Moment) {
 	w.Placer.SawTimed(m)
-	if w.name == "" && w.PID == 0 {
+	if w.name == "" && w.PID == 0 || w.isToldOf {
 		return
 	}
 	if r.guide == nil {
