@@ -38,7 +38,8 @@ func (f *readFlags) register(cmd *cobra.Command, signals *supervisor) {
 	flags.DurationVar(&f.to, "to", 0, "keep what starts by then, counted in the same way")
 	flags.StringSliceVar(&f.exclude, "exclude", nil, "drop these `categories`, such as log,output")
 	flags.StringVar(&f.align, "align", "", "`start` logs together whose clocks are unrelated")
-	complete(cmd, "exclude", "api", "kernel", "copy", "barrier", "marker", "log", "fault", "output", "damage")
+	complete(cmd, "exclude", "api", "kernel", "copy", "barrier", "marker", "log", "fault", "output", "damage",
+		"error", "collective", "operator", "frame", "verdict")
 	complete(cmd, "align", "start")
 	f.defined.register(cmd)
 	registerShared(cmd, &f.strict, &f.limits)

@@ -5,10 +5,8 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 
-	"github.com/tracemend/tracemend/internal/display"
 	"github.com/tracemend/tracemend/internal/limitflag"
 )
 
@@ -37,9 +35,14 @@ func report(err error) int {
 	if err == nil {
 		return 0
 	}
-	fmt.Fprintln(os.Stderr, "tracemend:", display.Safe(limitflag.Message(err)))
+	if end, ok := errors.AsType[programEnd](err); ok {
+		return end.status()
+	}
+	complain(err)
 	if exit, ok := errors.AsType[exitError](err); ok {
 		return exit.status
 	}
 	return exitUsage
 }
+
+func complain(err error) { say("tracemend: " + limitflag.Message(err)) }

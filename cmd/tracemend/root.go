@@ -24,7 +24,8 @@ func execute(ctx context.Context, signals *supervisor) error {
 		Long: `Tracemend turns GPU runtime logs (AMD HIP, ROCTracer, rocprof, Intel SYCL, Level Zero,
 OpenCL) into Perfetto or Chrome traces. Formats, compression, archives and rank prefixes
 are recognised from content, and torn lines are mended.`,
-		Example: `  AMD_LOG_LEVEL=4 ./app > app.log 2>&1
+		Example: `  tracemend run -- ./app          run it with logging on, and say what went wrong
+  AMD_LOG_LEVEL=4 ./app > app.log 2>&1
   tracemend summary app.log       what went wrong, and where the time went
   tracemend open app.log          show it in ui.perfetto.dev
   tracemend convert app.log       write app.pftrace`,
@@ -43,7 +44,7 @@ are recognised from content, and torn lines are mended.`,
 		}
 	}
 	root.SetFlagErrorFunc(flagHint)
-	root.AddCommand(convertCommand(signals), summaryCommand(signals), diffCommand(signals), openCommand(signals), batchCommand())
+	root.AddCommand(runCommand(signals), convertCommand(signals), summaryCommand(signals), diffCommand(signals), openCommand(signals), batchCommand())
 	refuseUnknownTopics(root)
 	if err := refuseOneDash(root, os.Args[1:]); err != nil {
 		return err
@@ -61,7 +62,8 @@ func refuseOneDash(root *cobra.Command, args []string) error {
 	cmd.InitDefaultHelpFlag()
 	cmd.InitDefaultVersionFlag()
 	for _, arg := range args {
-		if arg == "--" {
+		startsProgram := cmd.Name() == "run" && arg != "run" && !strings.HasPrefix(arg, "-")
+		if arg == "--" || startsProgram {
 			break
 		}
 		word, _, _ := strings.Cut(arg, "=")
@@ -118,7 +120,7 @@ func noCommand(root *cobra.Command, args []string) error {
 	case log == 0 || log > 0 && os.Args[1] != args[0]: // what comes before the log is a flag's value
 		return fmt.Errorf("a command is needed: try \"tracemend convert %[1]s\" or \"tracemend summary %[1]s\"", args[log])
 	}
-	return fmt.Errorf("unknown command %q: use convert, summary, diff, open or batch", args[0])
+	return fmt.Errorf("unknown command %q: use run, convert, summary, diff, open or batch", args[0])
 }
 
 // valueForms says how to write a value, by pflag's name for its type.

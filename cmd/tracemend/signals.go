@@ -21,10 +21,11 @@ const (
 
 // A supervisor runs a command and decides what a signal does to it. Any signal aborts it,
 // except the first SIGINT or SIGTERM while it holds what a pipe gave: that cannot be
-// read again, so the signal only ends the input.
+// read again, so the signal only ends the input. While it runs a program, signals are that program's.
 type supervisor struct {
 	holdsPipe atomic.Bool
 	endPipes  chan struct{} // closed by the signal that ends the input
+	program   atomic.Pointer[chan os.Signal]
 }
 
 func newSupervisor() *supervisor { return &supervisor{endPipes: make(chan struct{})} }
@@ -38,14 +39,16 @@ func (s *supervisor) run(command func(context.Context) error) int {
 	go func() { done <- command(ctx) }()
 
 	var sig os.Signal
-	select {
-	case err := <-done:
-		status := report(err)
-		if len(signals) > 0 {
-			return dieOf(<-signals)
+	for sig == nil || s.passOn(sig) {
+		select {
+		case err := <-done:
+			status := report(err)
+			if len(signals) > 0 {
+				return dieOf(<-signals)
+			}
+			return status
+		case sig = <-signals:
 		}
-		return status
-	case sig = <-signals:
 	}
 	if s.holdsPipe.Load() && sig != syscall.SIGHUP {
 		s.endInput(signals)
@@ -62,6 +65,31 @@ func (s *supervisor) run(command func(context.Context) error) int {
 	case <-time.After(cleanupTime):
 	}
 	return dieOf(sig)
+}
+
+// forward makes the signals that would abort the command, and others, come out of a channel until stop is called.
+func (s *supervisor) forward(others []os.Signal) (_ <-chan os.Signal, stop func()) {
+	const room = 8 // for signals that come at once
+	signals := make(chan os.Signal, room)
+	notify(signals, others...)
+	s.program.Store(&signals)
+	return signals, func() {
+		time.Sleep(echoTime) // the Ctrl-C that ended the program may still be on its way here
+		s.program.Store(nil)
+	}
+}
+
+// passOn gives a signal to the program that is being run, and reports whether there is one.
+func (s *supervisor) passOn(sig os.Signal) bool {
+	program := s.program.Load()
+	if program == nil {
+		return false
+	}
+	select {
+	case *program <- sig:
+	default:
+	}
+	return true
 }
 
 // endInput ends the pipes, and passes over the echoes of the signal that asked for it.
@@ -103,12 +131,16 @@ func isPipe(log string) bool {
 
 func listen() <-chan os.Signal {
 	signals := make(chan os.Signal, 1)
-	for _, sig := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+	notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	return signals
+}
+
+func notify(to chan<- os.Signal, signals ...os.Signal) {
+	for _, sig := range signals {
 		if !signal.Ignored(sig) { // as under nohup
-			signal.Notify(signals, sig)
+			signal.Notify(to, sig)
 		}
 	}
-	return signals
 }
 
 // dieOf ends the process by the signal itself, which is how a shell learns to stop its loop too.

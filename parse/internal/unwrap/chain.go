@@ -65,3 +65,9 @@ func peelFirst(s string, t *tag) (*wrapper, string) {
 	}
 	return nil, s
 }
+
+// Peel returns s without the known wrappers that it starts with, whether or not a record follows them.
+func Peel(s string) string {
+	_, rest := peelAny(s, &tag{})
+	return rest
+}
