@@ -15,6 +15,7 @@ const (
 	ArgDataType     = "data_type"
 	ArgReduction    = "reduction"
 	ArgRoot         = "root"
+	ArgMended       = "mended"        // 1 if its line was put together from pieces
 	ArgSecond       = "logged_second" // when a call with no usable time was logged, on any one clock
 
 	ArgSays      = "says" // makes a span a report; one of the Says constants
@@ -27,9 +28,10 @@ const (
 
 // The values of ArgSequenceFrom.
 const (
-	SequenceCounted = string(job.Counted) // its process's calls were counted from the communicator's start
-	SequenceAssumed = string(job.Assumed) // the start is not in the log, so a counter of the library stands in
-	SequenceLogged  = string(job.Logged)  // the line gives it, but the communicator is inferred
+	SequenceCounted   = string(job.Counted)   // its process's calls were counted from the communicator's start
+	SequenceConfirmed = string(job.Confirmed) // so they were, and a counter of the library shows that none is missing
+	SequenceAssumed   = string(job.Assumed)   // the start is not in the log, so a counter of the library stands in
+	SequenceLogged    = string(job.Logged)    // the line gives it, but the communicator is inferred
 )
 
 // The values of ArgSays.

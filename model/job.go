@@ -48,6 +48,7 @@ func (e *jobEvidence) addPart(t *Trace) {
 		}
 	}
 	var s Span
+	lastMessage := make([]int, len(t.processes)) // its index, plus one
 	for i := range t.Len() {
 		r := t.spans.rows.At(i)
 		process := t.tracks[r.track].Process
@@ -61,6 +62,13 @@ func (e *jobEvidence) addPart(t *Trace) {
 		case r.has()&hasLists != 0 && (r.category() == CategoryError || r.category() == CategoryLog):
 			t.Load(i, &s)
 			e.addReport(process, &s)
+		case r.category() == CategoryLog:
+			lastMessage[process] = i + 1
+		}
+	}
+	for process, after := range lastMessage {
+		if after > 0 {
+			e.log.SawMessage(process, job.Position(t.At(after-1).Position))
 		}
 	}
 }
@@ -136,6 +144,8 @@ func readCallArg(c *job.Call, a *Arg) {
 		c.Reduction = a.Text
 	case ArgRoot:
 		c.Root = number
+	case ArgMended:
+		c.IsMended = true
 	case ArgSecond:
 		c.Time, c.TimeError = number*int64(time.Second), int64(time.Second)
 	}
@@ -202,7 +212,11 @@ func causeOf(p *ProcessSummary) *job.Cause {
 	}
 	switch p.Verdict {
 	case VerdictFaulted:
-		return cause(p.Faults[0].Position, "faulted: "+p.Faults[0].Name, job.Fault)
+		did := "faulted: " + p.Faults[0].Name
+		if reason := p.Faults[0].Result; reason != "" && reason != "Unknown" {
+			did += " (" + reason + ")"
+		}
+		return cause(p.Faults[0].Position, did, job.Fault)
 	case VerdictFailed:
 		return cause(p.LastFailure.Position, "failed: "+p.LastFailure.Name+" returned "+p.LastFailure.Result, job.Error)
 	case VerdictKilled:

@@ -2,6 +2,7 @@ package job
 
 import (
 	"slices"
+	"strings"
 )
 
 // neverJoined blames the ranks that are shown to be absent from a collective, and that wait for nobody themselves.
@@ -10,7 +11,11 @@ func (j *job) neverJoined() *Verdict {
 }
 
 func (j *job) absence(did string, at Position, absent []*party, proven bool) *Verdict {
-	v := j.outOfStep(did, j.waitingFor(absent), at, absent, proven)
+	waiting := j.waitingFor(absent)
+	if who, where, found := strings.Cut(waiting, " in "); found && strings.HasSuffix(did, " "+where) {
+		waiting = who + " there"
+	}
+	v := j.outOfStep(did, waiting, at, absent, proven)
 	if !proven {
 		v.End = Waits
 	}
@@ -123,12 +128,12 @@ func (j *job) absentByCalls() *Verdict {
 		if len(absent) == 0 || 2*len(absent) > c.size {
 			continue
 		}
-		at := absent[0].lastWork
-		if !slices.ContainsFunc(absent, func(p *party) bool { return !p.logIsWhole() }) {
+		at, othersAreSilent := absent[0].lastWork, len(j.silent()) > len(absent)
+		if !slices.ContainsFunc(absent, func(p *party) bool { return !p.logIsWhole(othersAreSilent) }) {
 			return j.absence("never joined "+j.titleAt(next), at, absent, true)
 		}
 		// A rank that is killed loses the end of its log, so any that is silent may be the one.
-		if silent := j.silent(); len(silent) > len(absent) && c.basis == Counted {
+		if othersAreSilent && c.basis == Counted {
 			continue
 		}
 		did := forNumber(len(absent), "is", "are") + " behind when the log ends, short of " + j.titleAt(next)
@@ -145,8 +150,11 @@ func (j *job) titleAt(call *Call) string {
 	return call.title()
 }
 
-// logIsWhole reports whether a later line of the library shows that a party lost none of its calls in a buffer.
-func (p *party) logIsWhole() bool { return p.lastWork.precedes(p.lastClose) }
+// logIsWhole reports whether a later line shows that a party lost none of its calls in a buffer. A buffer
+// can end after any message, so where other ranks may be the cause too, it takes a closed communicator.
+func (p *party) logIsWhole(othersAreSilent bool) bool {
+	return p.lastWork.precedes(p.lastClose) || !othersAreSilent && p.lastWork.precedes(p.lastMessage)
+}
 
 // behind returns the members that have made fewer calls than any of the chosen ones, and the last call of the least of those.
 func (c *communicator) behind(isChosen func(*member) bool) (members []*member, next *Call) {

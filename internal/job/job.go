@@ -25,9 +25,10 @@ type Basis string
 
 // The bases.
 const (
-	Counted Basis = "counted"
-	Assumed Basis = "assumed"
-	Logged  Basis = "logged"
+	Counted   Basis = "counted"
+	Confirmed Basis = "confirmed"
+	Assumed   Basis = "assumed"
+	Logged    Basis = "logged"
 )
 
 // A Signature is what the ranks of a collective must agree on.
@@ -44,6 +45,7 @@ type Call struct {
 	GroupRank, GroupSize int
 	Sequence             int64
 	Basis                Basis
+	IsMended             bool // its line was put together from pieces
 	// Time is when it was made, in nanoseconds, give or take TimeError. Both are 0 if that is unknown.
 	Time, TimeError int64
 }

@@ -109,7 +109,7 @@ func (j *job) describeEnds() {
 func (p *party) describeWait(wait *Report) string {
 	switch call := p.awaited(); {
 	case call == nil:
-		return quote(wait.Text)
+		return quote(withoutSource(wait.Text))
 	case wait.Says == Lost:
 		return "lost a connection in " + call.title()
 	default:

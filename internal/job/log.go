@@ -24,8 +24,8 @@ type account struct {
 
 	lastCall Call
 	// lastWork is its latest call or finished set-up, and lastClose where it last closed a communicator.
-	lastWork, lastClose Position
-	largestGroup        int
+	lastWork, lastClose, lastMessage Position
+	largestGroup                     int
 }
 
 type communicatorKey struct {
@@ -85,10 +85,26 @@ func (l *Log) AddCall(process int, c *Call) {
 	switch {
 	case c.Basis == Counted && mayBeShifted, c.Basis == "":
 		l.doubt(process, c)
+	case c.Basis == Confirmed:
+		l.compare(process, c, Counted)
 	default:
-		if comm := l.communicator(c, c.Basis); comm != nil {
-			comm.add(process, c)
-		}
+		l.compare(process, c, c.Basis)
+	}
+}
+
+func (l *Log) compare(process int, c *Call, basis Basis) {
+	if comm := l.communicator(c, basis); comm != nil {
+		comm.add(process, c)
+	}
+	if counted := l.communicators[communicatorKey{c.Communicator, Counted}]; counted != nil && basis == Assumed {
+		counted.doubt(process, c)
+	}
+}
+
+// SawMessage says where the latest message of a process stands, if it has said anything else.
+func (l *Log) SawMessage(process int, at Position) {
+	if a := l.processes[process]; a != nil {
+		a.lastMessage = at
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // A camp is the parties that made the same call at one place in a sequence.
@@ -62,7 +63,10 @@ func (j *job) settle(d *dispute) *Verdict {
 		did += fmt.Sprintf(" as collective %d", next.call.Sequence)
 	}
 	did += " where " + namesOf(most.parties) + " called " + most.call.against(next.call.Signature)
-	if most.call.Sequence != Unknown {
+	switch {
+	case d.assumption != "" && most.call.Basis == Assumed: // as the lines have it
+		did += fmt.Sprintf(", at opCount %x", most.call.Sequence-1)
+	case most.call.Sequence != Unknown:
 		did += fmt.Sprintf(", at collective %d", most.call.Sequence)
 	}
 	if len(most.parties) <= len(odd) {
@@ -86,10 +90,13 @@ func (j *job) disputeInCalls() (first *dispute) {
 
 func (j *job) firstDispute(c *communicator) *dispute {
 	dissenters := slices.DeleteFunc(slices.Clone(c.members), func(m *member) bool { return m.dissent == nil })
-	if len(dissenters) == 0 || c.isAmbiguous {
+	if len(dissenters) == 0 || c.isAmbiguous || c.basis == Assumed && !j.hasOnlyOne(c.size) {
 		return nil
 	}
 	first := slices.MinFunc(dissenters, func(a, b *member) int { return cmp.Compare(a.dissent.Sequence, b.dissent.Sequence) })
+	if j.mayBeMisread(first.dissent) || j.mayBeMisread(first.opposed) {
+		return nil
+	}
 	place := first.dissent.Sequence
 	d := &dispute{size: c.size}
 	if c.basis == Assumed {
@@ -104,6 +111,17 @@ func (j *job) firstDispute(c *communicator) *dispute {
 		}
 	}
 	return d
+}
+
+// hasOnlyOne reports whether the job is too small for two communicators of a size.
+func (j *job) hasOnlyOne(size int) bool {
+	return j.size <= size && len(j.those(func(p *party) bool { return !p.isNobody })) <= size
+}
+
+// mayBeMisread reports whether a call was put together in a file that has lost some pieces, so that it may have another's.
+func (j *job) mayBeMisread(call *Call) bool {
+	_, hasLoss := j.firstLoss[call.File]
+	return hasLoss && call.IsMended
 }
 
 // checkedDispute gathers what each rank says of its own call when PyTorch's check fails. The lines name no group.
@@ -160,6 +178,6 @@ func (j *job) disagreement() *Verdict {
 		return nil
 	}
 	r := earliest(noticed, func(p *party) Position { return p.first(Mismatch).Position }).first(Mismatch)
-	text := "ranks disagree, and the log does not show which is wrong: " + quote(r.Text)
+	text := "ranks disagree, and the log does not show which is wrong: " + quote(strings.Replace(r.Text, sourceOf(r.Text), "", 1))
 	return about(Statement{OutOfStep, text, r.Position}, noticed, j.rerun())
 }

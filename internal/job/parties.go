@@ -24,13 +24,14 @@ type job struct {
 	byRank        map[int]*party
 	byProcess     map[int]*party
 	communicators []*communicator
-	size          int // as far as the log says
+	firstLoss     map[string]int64 // by file
+	size          int              // as far as the log says
 	// ends says how the processes end, where the job tells more of that than their own lines do.
 	ends map[int]Statement
 }
 
 func newJob(l *Log, processes []Process) *job {
-	j := &job{byRank: map[int]*party{}, byProcess: map[int]*party{}, ends: map[int]Statement{}}
+	j := &job{firstLoss: l.firstLoss, byRank: map[int]*party{}, byProcess: map[int]*party{}, ends: map[int]Statement{}}
 	for i := range processes {
 		j.admit(&processes[i], l.processes[processes[i].ID])
 	}
@@ -101,6 +102,9 @@ func (a *account) merge(other *account) {
 	}
 	if other.warning != nil && !other.warning.precedes(other.lastWork) {
 		a.warning, a.unwinds = other.warning, other.unwinds
+	}
+	if other.lastWork.precedes(other.lastMessage) {
+		a.lastMessage = other.lastMessage
 	}
 	a.progress, a.exit = cmp.Or(other.progress, a.progress), cmp.Or(a.exit, other.exit)
 	a.lastClose, a.largestGroup = cmp.Or(other.lastClose, a.lastClose), max(a.largestGroup, other.largestGroup)

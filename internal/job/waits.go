@@ -107,15 +107,17 @@ func (s *stall) describe(withGroup bool) string {
 	who, wait := namesOf(s.parties), s.parties[0].wait()
 	switch {
 	case s.call == nil && wait.Says == Lost:
-		return who + " lost a connection (" + quote(withoutSource(wait.Text)) + ")"
+		return who + " lost a connection: " + quote(withoutSource(wait.Text))
 	case s.call == nil:
-		return who + " timed out (" + quote(withoutSource(wait.Text)) + ")"
+		return who + " gave up waiting: " + quote(withoutSource(wait.Text))
 	}
 	text := who + forNumber(len(s.parties), " waits in ", " wait in ") + s.call.title()
 	groups := s.parties[0].groupsWaitedIn()
 	switch {
-	case !withGroup || len(groups) == 0:
+	case !withGroup || s.call.Communicator == "":
 		return text
+	case s.call.Basis == Logged:
+		text += " of " + s.call.Communicator
 	case s.call.Communicator == DefaultGroup:
 		text += " of the " + DefaultGroup
 	default:
@@ -128,12 +130,19 @@ func (s *stall) describe(withGroup bool) string {
 	return text
 }
 
-// withoutSource leaves out the file and line that Gloo starts with, and the advice that it ends with.
-func withoutSource(text string) string {
-	if _, message, found := strings.Cut(text, "] "); found && strings.HasPrefix(text, "[") {
-		text = message
+// sourceOf returns the words in brackets that a message starts with, such as Gloo's file and line.
+func sourceOf(text string) string {
+	source, _, found := strings.Cut(text, "] ")
+	if !found || !strings.HasPrefix(text, "[") {
+		return ""
 	}
-	text, _, _ = strings.Cut(text, ". ")
+	return source + "] "
+}
+
+// withoutSource also leaves out the advice that a message ends with.
+func withoutSource(text string) string {
+	text, _, _ = strings.Cut(strings.TrimPrefix(text, sourceOf(text)), ". ")
+	text, _, _ = strings.Cut(text, " and we will try")
 	return text
 }
 
@@ -188,7 +197,7 @@ func (j *job) withNoRankFree(stalls []*stall) string {
 	case len(stalls) == 1 && !stalls[0].isAmbiguous && stalls[0].call.Basis != Logged:
 		return "all of them joined it, so the cause lies in the network, a GPU or an earlier call"
 	case incomplete == len(stalls) && !sameGroup:
-		return "these waits form a cycle, so the ranks entered their groups in different orders"
+		return "these waits form a cycle, so some rank left out a collective or took its groups in another order"
 	}
 	return "every rank waits, so none is singled out"
 }

@@ -41,6 +41,8 @@ type communicator struct {
 	opCount int64 // of the latest call; -1 before the first
 	// isSteady says that opCount has risen by one with each call.
 	isSteady bool
+	// mayLack says that a call may be missing. The next one's opCount will tell.
+	mayLack bool
 }
 
 // maxCommunicators bounds those of one process, in a log that never closes any.
@@ -51,7 +53,7 @@ func newCommunicators() *communicators { return &communicators{processes: map[pr
 func (cs *communicators) Fold(r *format.Record, out *format.Records) {
 	switch r.Form {
 	case formCall:
-		cs.processOf(r).call(r)
+		cs.processOf(r).call(r, out)
 	case formCommunicator:
 		cs.step(r, out)
 	case formKernel:
@@ -124,15 +126,15 @@ func (cs *communicators) step(r *format.Record, out *format.Records) {
 		addText(r, model.ArgCommunicator, c.name)
 	}
 	if says != model.SaysClosed && !strings.Contains(line.details, " parent ") {
-		offerRank(r, &line, out)
+		offerRank(r, line.rank, line.size, out)
 	}
 }
 
 // offerRank tells of the process's rank in a communicator, which is its global rank if that holds the whole job.
-func offerRank(r *format.Record, line *communicatorLine, out *format.Records) {
+func offerRank(r *format.Record, rank, size int64, out *format.Records) {
 	fact := out.New(format.Fact)
 	fact.File, fact.Line, fact.PID, fact.Host = r.File, r.Line, r.PID, r.Host
-	fact.Name, fact.Text = format.FactGroupRank, fmt.Sprintf("%d/%d", line.rank, line.size)
+	fact.Name, fact.Text = format.FactGroupRank, fmt.Sprintf("%d/%d", rank, size)
 }
 
 // open starts a communicator. Those that look alike are told apart by their order, which is the same on all ranks.
@@ -177,7 +179,7 @@ func (p *process) nameOf(line *communicatorLine) string {
 }
 
 // call gives a call its communicator and its place there.
-func (p *process) call(r *format.Record) {
+func (p *process) call(r *format.Record, out *format.Records) {
 	size, isWhole := intOf(r, model.ArgGroupSize)
 	if !isWhole {
 		p.lose()
@@ -188,6 +190,9 @@ func (p *process) call(r *format.Record) {
 		name := fmt.Sprintf("of %d ranks, set up before the log", size)
 		c = p.add(r.Out, &communicator{name: name, rank: -1, size: size, from: model.SequenceAssumed})
 		p.refuseTwins(c)
+		if rank, isTold := intOf(r, model.ArgGroupRank); isTold {
+			offerRank(r, rank, size, out)
+		}
 	}
 	r.Out, c.isReady = 0, true
 	addText(r, model.ArgCommunicator, c.name)
@@ -199,6 +204,8 @@ func (p *process) call(r *format.Record) {
 	c.follow(opCount, isPointToPoint(r.Name))
 	switch {
 	case isPointToPoint(r.Name):
+	case c.from == model.SequenceCounted && c.isSteady && opCount > 0:
+		placeCall(r, c.name, c.calls, model.SequenceConfirmed)
 	case c.from == model.SequenceCounted:
 		placeCall(r, c.name, c.calls, c.from)
 	case c.from == model.SequenceAssumed:
@@ -222,9 +229,10 @@ func (c *communicator) follow(opCount int64, pointToPoint bool) {
 	if isFirstOfExcerpt {
 		step = 1
 	}
-	if step > 1 {
-		c.lose()
+	if c.from == model.SequenceCounted && (step > 1 || c.mayLack && step != 1) {
+		c.from = model.SequenceAssumed
 	}
+	c.mayLack = false
 	c.opCount = opCount
 	c.isSteady = c.isSteady && step >= 1 && !pointToPoint
 	if !pointToPoint {
@@ -243,11 +251,8 @@ func (p *process) lose() {
 }
 
 func (c *communicator) lose() {
-	if c.from != model.SequenceCounted {
-		return
-	}
-	c.from = ""
-	if c.isSteady && c.opCount > 0 {
-		c.from = model.SequenceAssumed
+	c.mayLack = true
+	if !c.isSteady {
+		c.from = ""
 	}
 }
