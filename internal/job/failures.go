@@ -32,7 +32,8 @@ var sharedWords = []string{
 // Weigh returns the weight of an error by its words.
 func Weigh(text string) Weight {
 	text = strings.ToLower(text)
-	if slices.ContainsFunc(sharedWords, func(word string) bool { return strings.Contains(text, word) }) {
+	isInText := func(word string) bool { return strings.Contains(text, word) }
+	if slices.ContainsFunc(sharedWords, isInText) && !isInText("dataloader") {
 		return Shared
 	}
 	return Error
@@ -181,14 +182,13 @@ func (j *job) withLooseCause(v *Verdict) *Verdict {
 	failed, who := []*party{j.looseCause()}, "a rank that the log does not name"
 	if failed[0] == nil {
 		failed = j.those(func(p *party) bool { return p.cause != nil && !p.isNobody })
-		if len(failed) == 0 || v != nil && v.End != Killed {
-			return v
-		}
 		who = namesOf(failed)
-		v = &Verdict{Rerun: j.rerun()}
+	}
+	if len(failed) == 0 || v != nil && failed[0].cause.Weight == Shared && v.End > Killed {
+		return v
 	}
 	if v == nil {
-		v = new(Verdict)
+		v = &Verdict{Rerun: j.rerun()}
 	}
 	if len(v.Culprits) > 0 {
 		return v

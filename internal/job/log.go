@@ -98,6 +98,7 @@ func (l *Log) compare(process int, c *Call, basis Basis) {
 	}
 	if counted := l.communicators[communicatorKey{c.Communicator, Counted}]; counted != nil && basis == Assumed {
 		counted.doubt(process, c)
+		l.Lose(c.Position)
 	}
 }
 

@@ -118,10 +118,11 @@ func (j *job) hasOnlyOne(size int) bool {
 	return j.size <= size && len(j.those(func(p *party) bool { return !p.isNobody })) <= size
 }
 
-// mayBeMisread reports whether a call was put together in a file that has lost some pieces, so that it may have another's.
+// mayBeMisread reports whether a call may have a piece of another line. In a file that has lost
+// some, that is likelier than a mismatch if the line was torn, or if no rank had to wait.
 func (j *job) mayBeMisread(call *Call) bool {
 	_, hasLoss := j.firstLoss[call.File]
-	return hasLoss && call.IsMended
+	return hasLoss && (call.IsMended || !slices.ContainsFunc(j.parties, (*party).waits))
 }
 
 // checkedDispute gathers what each rank says of its own call when PyTorch's check fails. The lines name no group.

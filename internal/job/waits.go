@@ -104,7 +104,9 @@ func describeStalls(stalls []*stall, first *Report) string {
 }
 
 func (s *stall) describe(withGroup bool) string {
-	who, wait := namesOf(s.parties), s.parties[0].wait()
+	// The longest report says most, as a warning does beside the error code that follows it.
+	fullest := slices.MaxFunc(s.parties, func(a, b *party) int { return len(a.wait().Text) - len(b.wait().Text) })
+	who, wait := namesOf(s.parties), fullest.wait()
 	switch {
 	case s.call == nil && wait.Says == Lost:
 		return who + " lost a connection: " + quote(withoutSource(wait.Text))
@@ -158,11 +160,15 @@ func (p *party) groupsWaitedIn() (groups []string) {
 // silent returns the ranks that report no wait.
 func (j *job) silent() (ranks []int) {
 	for rank := range min(j.size, maxRank) {
-		if p := j.byRank[rank]; p == nil || !p.waits() && !p.timedOut() {
+		if p := j.byRank[rank]; p == nil || !p.mayHaveWaited() {
 			ranks = append(ranks, rank)
 		}
 	}
 	return ranks
+}
+
+func (p *party) mayHaveWaited() bool {
+	return p.waits() || p.timedOut() || p.cause != nil && p.cause.Weight == Shared
 }
 
 // arePointedTo reports whether the silence of some ranks means anything. A log may hold only one

@@ -104,6 +104,8 @@ type Match struct {
 	// Len, if not 0, is the length of a record that is printed with no newline after it.
 	Len  int32
 	Rank Rank
+	// Host is any number that stands for the host, if the line names it. It tells equal pids apart while lines are mended.
+	Host uint16
 
 	Is Wholeness
 	// Form is the format's own kind of line. A Partial line is decoded only if it has one.

@@ -104,11 +104,11 @@ var damageKinds = [...]model.DamageKind{
 // Damage returns what was wrong with the line, or "".
 func (l *Line) Damage() model.DamageKind { return damageKinds[l.Note] }
 
-// Process tells apart the processes of one writer. It is the pid, or else a
+// Process tells apart the processes of one writer. It is the pid with its host, or else a
 // negative number for the rank, or 0 if the line gives neither.
 func (l *Line) Process() int64 {
 	if l.PID != 0 {
-		return l.PID
+		return l.PID ^ int64(l.Host)<<40
 	}
 	return -int64(l.Rank)
 }

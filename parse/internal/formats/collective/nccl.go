@@ -46,6 +46,10 @@ func decodeNCCL(line *format.Line, out *format.Records) {
 		decodeWarning(r, out)
 	case line.Is == format.Partial:
 		r.Form = formInfo
+	case line.Form == formInfo && lex.HasAny(text, "-> 6 [Progress Thread]", "-> 6 [Proxy Thread]"): // no transfer outlives that
+		r.Name, r.Category, r.Status = connectionLost, model.CategoryError, model.StatusFailed
+		r.Text = "remote error: " + text
+		makeReport(r, model.SaysLost, out)
 	case line.Form == formInfo && isUnwinding(text):
 		r.Name, r.Status = "NCCL error passed on", model.StatusNegative
 		makeReport(r, model.SaysUnwinding, out)
@@ -210,12 +214,12 @@ var warnings = []struct {
 		"HSA_FORCE_FINE_GRAIN_PCIE", "retrying",
 	}},
 	// Net : message truncated : receiving 8192 bytes instead of 4096
-	{model.SaysMismatch, "Ranks disagree", []string{
+	{model.SaysMismatch, disagreement, []string{
 		"collective mismatch", "essage truncated", "Mismatched collective", "mismatch in rank count", "has already checked in",
 		"Mismatched NCCL version", "Duplicate GPU detected",
 	}},
 	// NET/IB : Got completion from peer 192.0.2.1<49189> with error 4, opcode 5327, len 5327, vendor err 81 (Send)
-	{model.SaysLost, "Connection to a rank failed", []string{
+	{model.SaysLost, connectionLost, []string{
 		"Got completion", "onnection closed by remote peer", "socketStartConnect", "socketPollConnect", "Call to recv from",
 		"Call to send to", "Connection reset by peer", "Connection refused",
 	}},

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tracemend/tracemend/internal/intern"
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse/format"
 	"github.com/tracemend/tracemend/parse/internal/lex"
@@ -52,6 +53,11 @@ func (hs hosts) startIn(word string) int {
 	return start
 }
 
+// endIn reports whether the name of a known host ends in text.
+func (hs hosts) endIn(text string) bool {
+	return slices.ContainsFunc(hs, func(known string) bool { return strings.HasSuffix(known, text) })
+}
+
 // learn returns the grammar that also knows host, or nil if it is to stay as it is.
 func (hs hosts) learn(host string) *format.Format {
 	const leastStem = 2 // a shorter one ends too many other words
@@ -83,7 +89,11 @@ func (hs hosts) scan(s string) format.Match {
 	if c.failed || known > 0 { // before a known host stands the end of another line
 		return format.Match{}
 	}
+	if known < 0 && hs.endIn(stemOf(s[start:end])) { // the start of this one is torn off
+		return format.Match{}
+	}
 	m := format.Match{PID: pid, TID: uint64(tid), Mid: int32(start), End: int32(end), Body: int32(c.at), Form: form, Is: format.Open}
+	m.Host = uint16(intern.Hash(s[start:end]) >> 48)
 	if form == formInfo {
 		m.Form, m.Is = classify(c.rest())
 	}
@@ -212,7 +222,7 @@ func (hs hosts) startBefore(s string, level int) int {
 
 // isPiece knows the ends of the lines whose loss would shift a count.
 func isPiece(text string) bool {
-	return lex.HasAny(text, "[nranks=", "] stream 0x", " sendbuff 0x", " recvbuff 0x", " - Init COMPLETE", " - Init START")
+	return lex.HasAny(text, "] NCCL INFO ", "[nranks=", "] stream 0x", " sendbuff 0x", " recvbuff 0x", " - Init COMPLETE", " - Init START")
 }
 
 // group joins the files that NCCL_DEBUG_FILE names for their processes, such as nccl.node1.4711.
