@@ -15,7 +15,6 @@ const (
 	ArgDataType     = "data_type"
 	ArgReduction    = "reduction"
 	ArgRoot         = "root"
-	ArgMended       = "mended"        // 1 if its line was put together from pieces
 	ArgSecond       = "logged_second" // when a call with no usable time was logged, on any one clock
 
 	ArgSays      = "says" // makes a span a report; one of the Says constants

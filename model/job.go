@@ -31,9 +31,10 @@ func (j *Job) Alarms() bool { return j != nil && j.Urgency >= alarming }
 
 // jobEvidence takes the calls and reports of a trace to the package that judges them.
 type jobEvidence struct {
-	log   job.Log
-	ranks int      // the most that a process says its job has
-	files []string // by process: where its first span is from
+	log      job.Log
+	ranks    int // the most that a process says its job has
+	hasCalls bool
+	files    []string // by process: where its first span is from
 }
 
 // addPart takes the next part.
@@ -42,11 +43,7 @@ func (e *jobEvidence) addPart(t *Trace) {
 	for i := range t.processes {
 		e.ranks = max(e.ranks, t.processes[i].Ranks)
 	}
-	for d := range t.Damage() {
-		if d.Kind != DamageTorn && d.Kind != DamageRepeated && d.Kind != DamageTime && d.Kind != DamageLostExit {
-			e.log.Lose(job.Position(d.Position))
-		}
-	}
+	var mended map[Position]bool // nil until the part is seen to have a collective
 	var s Span
 	lastMessage := make([]int, len(t.processes)) // its index, plus one
 	for i := range t.Len() {
@@ -58,13 +55,19 @@ func (e *jobEvidence) addPart(t *Trace) {
 		switch {
 		case r.category() == CategoryCollective:
 			t.Load(i, &s)
-			e.addCall(process, &s)
+			if mended == nil {
+				mended = e.addDamage(t)
+			}
+			e.addCall(process, &s, mended[s.Position])
 		case r.has()&hasLists != 0 && (r.category() == CategoryError || r.category() == CategoryLog):
 			t.Load(i, &s)
 			e.addReport(process, &s)
 		case r.category() == CategoryLog:
 			lastMessage[process] = i + 1
 		}
+	}
+	if mended == nil && e.hasCalls {
+		e.addDamage(t)
 	}
 	for process, after := range lastMessage {
 		if after > 0 {
@@ -73,9 +76,24 @@ func (e *jobEvidence) addPart(t *Trace) {
 	}
 }
 
-func (e *jobEvidence) addCall(process ProcessID, s *Span) {
+// addDamage takes the losses of a part, and returns where its lines were put together from pieces.
+func (e *jobEvidence) addDamage(t *Trace) map[Position]bool {
+	mended := map[Position]bool{}
+	for d := range t.Damage() {
+		switch d.Kind {
+		case DamageTorn:
+			mended[d.Position] = true
+		case DamageRepeated, DamageTime, DamageLostExit:
+		default:
+			e.log.Lose(job.Position(d.Position))
+		}
+	}
+	return mended
+}
+
+func (e *jobEvidence) addCall(process ProcessID, s *Span, isMended bool) {
 	call := reportOf(s).Call
-	call.Operation = s.Name
+	call.Operation, call.IsMended, e.hasCalls = s.Name, isMended, true
 	if s.Timing == TimingMeasured {
 		// The lines of one host's processes are stamped this far apart by scheduling alone.
 		call.Time, call.TimeError = int64(s.Start), int64(5*time.Millisecond)
@@ -144,8 +162,6 @@ func readCallArg(c *job.Call, a *Arg) {
 		c.Reduction = a.Text
 	case ArgRoot:
 		c.Root = number
-	case ArgMended:
-		c.IsMended = true
 	case ArgSecond:
 		c.Time, c.TimeError = number*int64(time.Second), int64(time.Second)
 	}
@@ -227,11 +243,14 @@ func causeOf(p *ProcessSummary) *job.Cause {
 			return cause(at, "ran out of GPU memory", job.Error)
 		case ErrorHostMemory:
 			return cause(at, "ran out of host memory", job.Error)
-		case ErrorTimeLimit, ErrorStopped, ErrorExit:
+		case ErrorTimeLimit, ErrorStopped:
 			return nil
-		default:
-			return cause(at, "failed: "+p.FatalError.Text, job.Weigh(p.FatalError.Text))
 		}
+		weight := job.Weigh(p.FatalError.Text)
+		if p.ErrorKind == ErrorExit && weight != job.Shared { // it gives no reason
+			return nil
+		}
+		return cause(p.FatalError.Position, "failed: "+p.FatalError.Text, weight)
 	default:
 		return nil
 	}

@@ -94,6 +94,7 @@ func TestJobRules(t *testing.T) {
 		{"a kill by the launcher", jobWaiters(sum, 0, 1, 2) + "WARNING:torch.distributed.elastic.multiprocessing.api:Sending process 103 closing signal SIGTERM\n" + jobExit(3, -9), "[] [3] 2", ""},
 		{"only the table", jobExit(1, 1) + jobExit(0, -15), "[] [1] 3", "exit code 1"},
 		{"an error that the launcher settles", "Traceback (most recent call last):\n  File \"a.py\", line 1, in f\nKeyError: 'x'\n" + jobExit(1, 1) + jobExit(0, -15), "[1] [] 3", "rank 1 failed: KeyError"},
+		{"srun starts torchrun", "0: " + strings.ReplaceAll(jobWaiters(sum, 0, 1, 3), "\n[", "\n0: ["), "[] [2] 2", "ranks 0, 1 and 3 wait"},
 		{"old lines with no rank before them", strings.NewReplacer("[rank0]:", "", "[rank1]:", "", "[rank3]:", "").Replace(jobWaiters(sum, 0, 1, 3)), "[] [2] 2", ""},
 		{"behind, with no timeout", jobCalls(three, three, two, three), "[] [] 0", "rank 2 is short of all-reduce 3"},
 		{"behind, and the log may lack its end", jobCalls(three, three, two, three) + jobWaiters(sum, 0, 1, 3), "[] [2] 2", "behind when the log ends"},
@@ -120,7 +121,7 @@ func TestRanksOfLabels(t *testing.T) {
 	waits := func(rank int) string { return strings.SplitAfter(jobWaiters("BARRIER", rank), "\n")[0] }
 	for _, c := range []struct{ name, log, want string }{
 		{"mpirun", "[1,3]<stderr>:" + call(7) + "[1,4]<stderr>:" + call(8), "rank 3 is 3, pid 7; rank 4 is 4, pid 8"},
-		{"pdsh", "gpu7: " + waits(2) + "gpu8: " + waits(9), "rank 2 is 2 on gpu7, pid 0; rank 9 is 9 on gpu8, pid 0"},
+		{"pdsh", strings.Repeat("gpu7: "+waits(2)+"gpu8: "+waits(9), 3), "rank 2 is 2 on gpu7, pid 0; rank 9 is 9 on gpu8, pid 0"},
 		{"srun starts torchrun", "1: " + waits(8) + "1: " + waits(9) + "1: " + call(7), "rank 1, pid 7; rank 8 is 8, pid 0; rank 9 is 9, pid 0"},
 		{"the table names a pid", call(102) + call(103) + waits(2) + jobExit(2, -6), "pid 103, pid 103; rank 2 is 2 on node1.cluster, pid 102"},
 		{"NCCL names a pid", call(100) + call(101) + jobCalls(nil, nil) + waits(1), "rank 0 is 0 on node1, pid 100; rank 1 is 1 on node1, pid 101"},

@@ -56,6 +56,7 @@ func jobs() (all []job) {
 		job{"hip, whole lines", generated(loggen.HIP, loggen.WholeLines), toPerfetto, nil, hip},
 	)
 	all = append(all, kinetoJobs()...)
+	all = append(all, trainingJobs()...)
 	for _, damage := range timedDamage {
 		all = append(all, job{"hip, " + string(damage), generated(loggen.HIP, damage), toPerfetto, nil, generated(loggen.HIP, loggen.WholeLines)})
 	}

@@ -22,6 +22,9 @@ type role struct {
 	// told is the writer of the processes that this one's lines tell of, as a launcher's do.
 	told   *Writer
 	isTold bool
+	// inner holds the ranks that its lines name themselves. If one is another than its own, it is an outer label.
+	inner   map[format.Rank]*Writer
+	isOuter bool
 	// nobody, of the writer with no label, holds the reports that may be any process's.
 	nobody *Writer
 }
@@ -39,9 +42,7 @@ func (r *Roster) aside(record *format.Record, w *Writer) *Writer {
 		}
 		return w.role.told
 	case record.Rank != 0:
-		named := r.Writer(nameOf(record.Rank, ""), 0)
-		named.role.Rank = record.Rank
-		return named.Current()
+		return r.behind(w, record.Rank).Current()
 	case w.name != "":
 		return w.Current()
 	}
@@ -50,6 +51,26 @@ func (r *Roster) aside(record *format.Record, w *Writer) *Writer {
 		r.Process(w.role.nobody, 0).Info.Unowned = true
 	}
 	return w.role.nobody
+}
+
+// behind returns the writer of a global rank that stands behind the label of w, if any.
+func (r *Roster) behind(w *Writer, rank format.Rank) *Writer {
+	inner := w.role.inner[rank]
+	switch {
+	case inner != nil:
+		return inner
+	case w.name == "":
+		inner = r.Writer(nameOf(rank, ""), 0)
+	default:
+		inner = r.addWriter(nameOf(rank, ""))
+		inner.PID, inner.role.Host = w.PID, w.role.Host
+		w.role.isOuter = w.role.isOuter || rank != w.role.Rank
+	}
+	if w.role.inner == nil {
+		w.role.inner = map[format.Rank]*Writer{}
+	}
+	inner.role.Rank, w.role.inner[rank] = rank, inner
+	return inner
 }
 
 // A membership is a process's rank in the first of its largest communicators.
@@ -124,7 +145,9 @@ func (r *Roster) Identities() []Identity {
 }
 
 // isOneProcess reports whether a label can be one rank's. Behind that of a launcher stands a whole node.
-func (w *Writer) isOneProcess() bool { return len(w.Processes) <= 1 && w.role.told == nil }
+func (w *Writer) isOneProcess() bool {
+	return len(w.Processes) <= 1 && w.role.told == nil && !w.role.isOuter
+}
 
 func (p *Process) sources(rank format.Rank) (s Sources) {
 	if p.Info.Runtime != "" {

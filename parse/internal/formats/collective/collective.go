@@ -38,7 +38,7 @@ var PyTorch = format.Format{
 }
 
 // maxArgs is room for the arguments of any record, with those that a Folder adds.
-const maxArgs = 11
+const maxArgs = 10
 
 // makeReport turns a record into a report that says something.
 func makeReport(r *format.Record, says string, out *format.Records) {

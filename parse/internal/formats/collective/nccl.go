@@ -39,9 +39,6 @@ func decodeNCCL(line *format.Line, out *format.Records) {
 	switch {
 	case line.Form == formCall:
 		decodeCall(r, line.Is != format.Partial, out)
-		if r.Extra != nil && (line.Mended || line.Suspect) {
-			addInt(r, model.ArgMended, 1)
-		}
 	case line.Form == formWarn:
 		decodeWarning(r, out)
 	case line.Is == format.Partial:
