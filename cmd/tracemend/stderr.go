@@ -87,6 +87,10 @@ func account(s *model.Summary, largest int, selection bool) {
 	}
 	alarms := slices.DeleteFunc(slices.Clone(s.Findings), func(f model.Finding) bool { return f.Urgency < 2 })
 	for _, f := range alarms[:min(len(alarms), 2)] {
-		say(fmt.Sprintf("%s: %s  %s", display.List(f.Processes, 3), display.Name(f.Text, 200), f.Where()))
+		who := display.List(f.Processes, 3)
+		if s.Job.Alarms() && f.Text == s.Job.Text {
+			who = "job"
+		}
+		say(fmt.Sprintf("%s: %s  %s", who, display.Name(f.Text, 200), f.Where()))
 	}
 }
