@@ -22,6 +22,7 @@ const (
 // A supervisor runs a command and decides what a signal does to it. Any signal aborts it,
 // except the first SIGINT or SIGTERM while it holds what a pipe gave: that cannot be
 // read again, so the signal only ends the input. While it runs a program, signals are that program's.
+// It also aborts a command that is about to reach its memory cap.
 type supervisor struct {
 	holdsPipe atomic.Bool
 	endPipes  chan struct{} // closed by the signal that ends the input
@@ -32,39 +33,51 @@ func newSupervisor() *supervisor { return &supervisor{endPipes: make(chan struct
 
 // run returns the exit status of a command, unless a signal ends the process.
 func (s *supervisor) run(command func(context.Context) error) int {
-	ctx, abort := context.WithCancel(context.Background())
-	defer abort()
-	signals := listen()
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	signals, memory := listen(), findMemoryCap()
 	done := make(chan error, 1)
 	go func() { done <- command(ctx) }()
+	abort := func() {
+		cancel()
+		select {
+		case <-done:
+		case <-time.After(cleanupTime):
+		}
+	}
 
-	var sig os.Signal
-	for sig == nil || s.passOn(sig) {
+	var endedInput os.Signal
+	for {
 		select {
 		case err := <-done:
 			status := report(err)
-			if len(signals) > 0 {
+			switch {
+			case endedInput != nil:
+				return dieOf(endedInput)
+			case len(signals) > 0:
 				return dieOf(<-signals)
 			}
 			return status
-		case sig = <-signals:
+		case sig := <-signals:
+			endsInput := s.holdsPipe.Load() && sig != syscall.SIGHUP && endedInput == nil
+			switch {
+			case s.passOn(sig):
+			case endsInput:
+				endedInput = sig
+				s.endInput(signals)
+			default:
+				abort()
+				return dieOf(sig)
+			}
+		case <-memory.looks:
+			runsProgram := s.program.Load() != nil // which would lose its console
+			if !runsProgram && memory.isNear() {
+				status := report(memory.refusal())
+				abort()
+				return status
+			}
 		}
 	}
-	if s.holdsPipe.Load() && sig != syscall.SIGHUP {
-		s.endInput(signals)
-		select {
-		case err := <-done:
-			report(err)
-			return dieOf(sig)
-		case sig = <-signals:
-		}
-	}
-	abort()
-	select {
-	case <-done:
-	case <-time.After(cleanupTime):
-	}
-	return dieOf(sig)
 }
 
 // forward makes the signals that would abort the command, and others, come out of a channel until stop is called.
