@@ -90,6 +90,14 @@ func TestKernelLogIncidents(t *testing.T) {
 	}
 }
 
+func TestKernelLogCountsIncidentsOfOneGPU(t *testing.T) {
+	s := model.Summarize(consoleTrace(t, kernelLinesAt(100, kernelReset), kernelLinesAt(130, kernelReset), kernelLinesAt(9000, kernelReset)))
+	want := []string{"1 GPU reset||GPU reset begin!|", "3 GPU reset||GPU reset begin!|"}
+	if diff := cmp.Diff(want, describeFaults(s)); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestKernelLogJoinsAProcess(t *testing.T) {
 	const killed = "Out of memory: Killed process 700 (python)"
 	hip := string(hipLog(oneGoodCall...)) + "Killed" // at 5,000 seconds since boot
