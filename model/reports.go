@@ -40,7 +40,7 @@ func (e *evidence) addFault(report sighting) {
 		return
 	}
 	for i := range e.faults {
-		if f := &e.faults[i]; f.isRetoldBy(&report) {
+		if f := &e.faults[i]; report.source == "" && f.isRetoldBy(&report) {
 			f.absorb(report)
 			return
 		}
