@@ -2,4 +2,4 @@
 // tracemend writes. Programs can use them to decode its output.
 package proto
 
-//go:generate go run ../internal/protogen tracemend_perfetto.proto
+//go:generate go -C ../tools run ./protogen ../proto/tracemend_perfetto.proto

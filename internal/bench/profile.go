@@ -8,8 +8,6 @@ import (
 	"os"
 	"runtime/pprof"
 
-	"github.com/google/pprof/profile"
-
 	"github.com/tracemend/tracemend/export"
 	"github.com/tracemend/tracemend/internal/loggen"
 	"github.com/tracemend/tracemend/model"
@@ -17,6 +15,7 @@ import (
 )
 
 // writeProfile prints a processor profile of converting each kind of log, which guides the compiler.
+// It holds local paths, which tools/scrub takes out.
 func writeProfile(s *settings) error {
 	var logs [][]byte
 	for _, format := range loggen.Formats {
@@ -26,30 +25,13 @@ func writeProfile(s *settings) error {
 		logs = append(logs, s.generate(loggen.HIP, damage, s.megabytes))
 	}
 	logs = append(logs, shaped(loggen.MuchOutput)(s, s.megabytes))
-	var raw bytes.Buffer
-	err := pprof.StartCPUProfile(&raw)
+	err := pprof.StartCPUProfile(os.Stdout)
 	for _, text := range logs {
 		err = errors.Join(err, convert(text, export.Perfetto), convert(text, export.Perfetto))
 	}
 	err = errors.Join(err, convert(logs[0], export.Chrome))
-	if pprof.StopCPUProfile(); err != nil {
-		return err
-	}
-	p, err := profile.Parse(&raw)
-	if err != nil {
-		return err
-	}
-	// The compiler needs only functions and lines. The rest holds local paths.
-	for _, m := range p.Mapping {
-		m.File, m.BuildID = "", ""
-	}
-	for _, f := range p.Function {
-		f.Filename = ""
-	}
-	if err := p.Aggregate(true, true, false, true, false, false); err != nil {
-		return err
-	}
-	return p.Compact().Write(os.Stdout)
+	pprof.StopCPUProfile()
+	return err
 }
 
 func convert(text []byte, write func(io.Writer, *model.Trace) error) error {

@@ -1,4 +1,4 @@
-// Protogen writes the Go bindings of a .proto file in the current folder.
+// Protogen writes the Go bindings of a .proto file beside it.
 // It compiles the schema itself, so that go generate needs no protoc.
 package main
 
@@ -7,6 +7,7 @@ import (
 	"errors"
 	"log"
 	"os"
+	"path/filepath"
 
 	"github.com/bufbuild/protocompile"
 	gengo "google.golang.org/protobuf/cmd/protoc-gen-go/internal_gengo"
@@ -25,8 +26,9 @@ func main() {
 	}
 }
 
-func generate(name string) error {
-	compiler := protocompile.Compiler{Resolver: &protocompile.SourceResolver{}, SourceInfoMode: protocompile.SourceInfoStandard}
+func generate(path string) error {
+	dir, name := filepath.Dir(path), filepath.Base(path)
+	compiler := protocompile.Compiler{Resolver: &protocompile.SourceResolver{ImportPaths: []string{dir}}, SourceInfoMode: protocompile.SourceInfoStandard}
 	files, err := compiler.Compile(context.Background(), name)
 	if err != nil {
 		return err
@@ -44,5 +46,5 @@ func generate(name string) error {
 	if response.Error != nil {
 		return errors.New(response.GetError())
 	}
-	return os.WriteFile(response.File[0].GetName(), []byte(response.File[0].GetContent()), 0o666)
+	return os.WriteFile(filepath.Join(dir, response.File[0].GetName()), []byte(response.File[0].GetContent()), 0o666)
 }
