@@ -12,6 +12,7 @@ import (
 
 	"github.com/tracemend/tracemend/internal/atomicfile"
 	"github.com/tracemend/tracemend/internal/display"
+	"github.com/tracemend/tracemend/internal/scratch"
 	"github.com/tracemend/tracemend/internal/traceformat"
 	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse"
@@ -25,6 +26,7 @@ type converter struct {
 
 	format  traceformat.Format
 	files   []*atomicfile.File
+	temp    *scratch.Folder // nil until a file is written
 	largest int
 	model.Summarizer
 }
@@ -78,6 +80,7 @@ func (c *converter) run(cmd *cobra.Command, logs []string) (err error) {
 		for _, f := range c.files {
 			f.Discard()
 		}
+		c.temp.Remove()
 	}()
 	err = c.convert(cmd.Context(), logs, options)
 	if err == nil && c.selects && c.largest == 0 {
@@ -146,7 +149,10 @@ func (c *converter) write(ctx context.Context, name string, logs []string, trace
 		if err := checkOutput(ctx, name, logs); err != nil {
 			return err
 		}
-		f, err := atomicfile.Prepare(ctx, name, "", func(w io.Writer) error { return c.format.Write(ctx, w, trace) })
+		if c.temp == nil {
+			c.temp = scratch.Beside(ctx, name)
+		}
+		f, err := atomicfile.Prepare(ctx, name, c.temp.Path(), func(w io.Writer) error { return c.format.Write(ctx, w, trace) })
 		if err == nil {
 			c.files = append(c.files, f)
 		}
