@@ -12,11 +12,16 @@ type noRecords struct {
 	cause   string
 	isTrace bool
 	telling bool // the cause is more than the absence of records
+	// unreadable says that it is of a kind that may hold records.
+	unreadable bool
 }
 
 func (e *noRecords) Error() string { return ErrNoRecords.Error() + ": " + e.cause }
 
 func (e *noRecords) Is(target error) bool {
+	if target == ErrUnreadable {
+		return e.unreadable
+	}
 	return target == ErrNoRecords || target == ErrIsTrace && e.isTrace
 }
 

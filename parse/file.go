@@ -53,7 +53,7 @@ func (f *fileReader) read(ctx context.Context) error {
 		return f.end(whole.read(ctx, contents))
 	}
 	if what := input.Identify(head); what != "" {
-		return &noRecords{cause: "it is " + what, isTrace: what == input.PerfettoTrace, telling: true}
+		return &noRecords{cause: "it is " + what, isTrace: what == input.PerfettoTrace, telling: true, unreadable: input.MayHoldRecords(head)}
 	}
 	return f.end(f.readLines(ctx, f.text(head, contents)))
 }
@@ -100,7 +100,7 @@ func (f *fileReader) end(err error) error {
 	case err != nil:
 		return err
 	case f.account.WhyNoEvents != "":
-		return &noRecords{cause: f.account.WhyNoEvents, telling: true}
+		return &noRecords{cause: f.account.WhyNoEvents, telling: true, unreadable: true}
 	case len(f.account.Misses) > 0:
 		return missed(&f.account.Input)
 	case f.account.Bytes == 0:

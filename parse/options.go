@@ -32,6 +32,8 @@ type config struct {
 	fullParts  bool
 	streaming  bool // parts of any size will do
 	goesOn     bool // the walk goes on after a run has failed
+
+	onPassOver func(*input.Run, error) // is told of each run without records; may be nil
 }
 
 func newConfig(options []Option) *config {

@@ -26,6 +26,9 @@ var (
 	ErrLimit = input.ErrLimit
 	// ErrIsTrace means that an input is a Perfetto trace, or earlier output that was passed over. It comes with ErrNoRecords.
 	ErrIsTrace = errors.New("a finished trace")
+	// ErrUnreadable means that an input was recognised as something that may hold records, and none
+	// could be read: a 7z archive, a database that is cut short. It comes with ErrNoRecords.
+	ErrUnreadable = errors.New("recognised, but not read")
 )
 
 // A LimitError is [ErrLimit] with its details, for [errors.As]. Its Field names the

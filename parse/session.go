@@ -155,6 +155,9 @@ func (s *session) end(r *runReader) error {
 		s.lastLog.markTruncated(r.run)
 	case errors.Is(r.err, ErrNoRecords):
 		s.passedOver = moreTelling(s.passedOver, r.err)
+		if s.onPassOver != nil {
+			s.onPassOver(r.run, r.err)
+		}
 		return nil
 	case r.err != nil:
 		return r.err

@@ -6,17 +6,20 @@ import (
 )
 
 // signatures are the starts of files that get given by mistake.
-var signatures = [...]struct{ magic, what string }{
-	{"\x89PNG", "a PNG image"},
-	{"\xff\xd8\xff", "a JPEG image"},
-	{"GIF8", "a GIF image"},
-	{"RIFF", "a WebP image or another media file"},
-	{"%PDF-", "a PDF document"},
-	{"\x7fELF", "a program or a core dump"},
-	{"7z\xbc\xaf", "a 7z archive, which has to be unpacked first"},
-	{"Rar!\x1a", "a RAR archive, which has to be unpacked first"},
-	{`{"rocprofiler-sdk-tool"`, "rocprofv3's own JSON; give its database or its CSV files"},
-	{"\xd0\xcf\x11\xe0", "an Office document; save it as CSV or text"},
+var signatures = [...]struct {
+	magic, what    string
+	mayHoldRecords bool
+}{
+	{"\x89PNG", "a PNG image", false},
+	{"\xff\xd8\xff", "a JPEG image", false},
+	{"GIF8", "a GIF image", false},
+	{"RIFF", "a WebP image or another media file", false},
+	{"%PDF-", "a PDF document", false},
+	{"\x7fELF", "a program or a core dump", false},
+	{"7z\xbc\xaf", "a 7z archive, which has to be unpacked first", true},
+	{"Rar!\x1a", "a RAR archive, which has to be unpacked first", true},
+	{`{"rocprofiler-sdk-tool"`, "rocprofv3's own JSON; give its database or its CSV files", true},
+	{"\xd0\xcf\x11\xe0", "an Office document; save it as CSV or text", false},
 }
 
 // PerfettoTrace is what Identify calls a trace that can be opened as it is.
@@ -33,6 +36,16 @@ func Identify(head []byte) string {
 		return PerfettoTrace
 	}
 	return ""
+}
+
+// MayHoldRecords reports whether a file that Identify names could hold logs or events, as an image cannot.
+func MayHoldRecords(head []byte) bool {
+	for _, s := range signatures {
+		if bytes.HasPrefix(head, []byte(s.magic)) {
+			return s.mayHoldRecords
+		}
+	}
+	return isPerfetto(head)
 }
 
 // isPerfetto reports whether head is a run of trace packets. A log may start
