@@ -76,7 +76,7 @@ func TestFailuresStopNothing(t *testing.T) {
 	c := config("out", "missing.log", "logs")
 	c.Limits.Members = 2
 	result := run(t, c)
-	equalMaps(t, "statuses", statuses(t, "out/index.jsonl"), map[string]string{
+	equalMaps(t, "statuses", statuses(t, "out/index.jsonl"), map[string]Status{
 		"missing.log": Failed, "logs/1.zip": Failed, "logs/2.tar": Failed, "logs/3/a.log": Failed, "logs/4.tar": Failed,
 		"logs/2.tar/kept.log": Converted, "logs/4.tar/a": Converted, "logs/4.tar/b": Converted, "logs/5.log": Converted,
 		"logs/empty.log": Skipped,
@@ -148,7 +148,7 @@ func TestResume(t *testing.T) {
 	must(t, os.Remove("in/d"))
 	run(t, c)
 	equal(t, "rows after a log is removed", len(statuses(t, "out/index.jsonl")), 7)
-	c.Format.Chrome = false
+	c.Chrome = false
 	equal(t, "in another format", rewritten(t, c), "in/a.pftrace in/b.pftrace in/c.pftrace in/notes.pftrace in/z/edit.pftrace in/z/same.pftrace")
 	equal(t, "traces in both formats", len(traces(t, "out")), 13)
 }
@@ -168,7 +168,7 @@ func TestResumeAfterInterrupt(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	c, done := config("out", "in"), 0
-	c.Jobs, c.Done = 1, func(*Row, int64) {
+	c.Jobs, c.Progress = 1, func(Progress) {
 		if done++; done == 5 {
 			cancel()
 		}
@@ -196,7 +196,7 @@ func TestOutputInsideInput(t *testing.T) {
 			equal(t, "reused", run(t, config(dir, "in")).Reused, 2)
 			equalMaps(t, "files", tree(t, "."), first)
 			equalMaps(t, "traces", kernels(t, dir+"/in"), map[string]string{"a.log.json": "a", "sub/b.log.json": "b"})
-			equalMaps(t, "statuses", statuses(t, dir+"/index.jsonl"), map[string]string{"in/a.log": Converted, "in/sub/b.log": Converted})
+			equalMaps(t, "statuses", statuses(t, dir+"/index.jsonl"), map[string]Status{"in/a.log": Converted, "in/sub/b.log": Converted})
 		})
 	}
 }
@@ -207,7 +207,7 @@ func TestSecondBatchKeepsTheFirst(t *testing.T) {
 		run(t, config("out", "monday/app.log"))
 		run(t, config("out", "tuesday/app.log"))
 		equalMaps(t, "traces", kernels(t, "out"), map[string]string{"app.log.json": "monday", "app.log~2.json": "tuesday"})
-		equalMaps(t, "statuses", statuses(t, "out/index.jsonl"), map[string]string{"monday/app.log": Converted, "tuesday/app.log": Converted})
+		equalMaps(t, "statuses", statuses(t, "out/index.jsonl"), map[string]Status{"monday/app.log": Converted, "tuesday/app.log": Converted})
 	}
 }
 

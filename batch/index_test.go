@@ -53,9 +53,9 @@ func TestRows(t *testing.T) {
 		{
 			Input: "failed", Status: "converted", Output: "failed.json", Formats: hip,
 			Counts:  &Counts{Processes: 1, Calls: 1, Lines: model.Lines{Total: 2, Records: 2}},
-			Finding: &Finding{model.VerdictFailed, 3, string(model.VerdictFailed) + ": hipMalloc returned hipErrorOutOfMemory", "failed", 1},
+			Finding: &Finding{model.VerdictFailed, 3, string(model.VerdictFailed) + ": hipMalloc returned hipErrorOutOfMemory", "failed", 1, ""},
 		},
-		{Input: "notes", Status: "skipped", Error: "no records found"},
+		{Input: "notes", Status: "skipped", Why: "no log", Error: "no records found"},
 	}
 	files := traces(t, "out")
 	for i := range want {
@@ -70,31 +70,7 @@ func TestRows(t *testing.T) {
 	}
 }
 
-func TestTablePutsTroubleFirst(t *testing.T) {
-	files := map[string]string{"in/v": damagedLog, "in/w": "PK\x03\x04", "in/x": openLog, "in/y": failedLog, "in/z": faultLog, "in/notes": "text\n"}
-	for i := range 20 {
-		files[fmt.Sprint("in/a", i)] = fineLog
-	}
-	enter(t, files)
-	var b strings.Builder
-	must(t, run(t, config("out", "in")).WriteTable(&b, 120))
-	lines := strings.Split(filepath.ToSlash(b.String()), "\n")
-	if len(lines) != 13 {
-		t.Fatalf("want ten logs and two closing lines:\n%s", &b)
-	}
-	for i, want := range [][2]string{
-		{"in/z:3 ", "Memory access fault"}, {"in/y:1 ", "hipErrorOutOfMemory"}, {"in/x:1 ", "hipDeviceSynchronize"},
-		{"in/w ", "FAILED to convert"}, {"in/v ", "damaged"}, {"in/a0 ", "nothing wrong seen"},
-	} {
-		if !strings.HasPrefix(lines[i], want[0]) || !strings.Contains(lines[i], want[1]) {
-			t.Errorf("line %d is %q, want %q", i+1, lines[i], want)
-		}
-	}
-	equal(t, "the rest", lines[10], "and 15 more with nothing wrong seen")
-	equal(t, "the totals", lines[11], "24 converted, 1 skipped as not logs, 1 failed; 0 unchanged since an earlier run. Index: out/index.jsonl")
-}
-
-// testdata/index-v1.jsonl is synthetic, has every key of version 1, and is never changed.
+// testdata/index-v1.jsonl is synthetic, has every key that release 0.1.0 wrote, and is never changed.
 func TestVersion1(t *testing.T) {
 	fixture := tree(t, "testdata")["index-v1.jsonl"]
 	want := []*Row{
@@ -102,7 +78,7 @@ func TestVersion1(t *testing.T) {
 			Version: 1, Input: "logs/fault.log", Status: Converted, Output: "logs/fault.log.json", Formats: []string{"HIP runtime log"},
 			Counts:  &Counts{Processes: 2, Events: 19, Calls: 7, Kernels: 3, Copies: 1, Lines: model.Lines{Total: 40, Records: 29, Output: 6, Damaged: 1, Wrapper: 4}},
 			Damage:  map[model.DamageKind]int64{model.DamageCut: 1, model.DamageTorn: 2},
-			Finding: &Finding{model.VerdictFaulted, 4, "faulted: Memory access fault in scale<2>", "logs/fault.log", 9},
+			Finding: &Finding{model.VerdictFaulted, 4, "faulted: Memory access fault in scale<2>", "logs/fault.log", 9, ""},
 			Source:  "/data/logs/fault.log", Stamp: "5@1700000000000000000", OutputBytes: 2,
 		},
 		{Version: 1, Input: "logs/notes.txt", Status: Skipped, Error: "no records found", Source: "/data/logs/notes.txt", Stamp: "5@1700000000000000000"},
@@ -112,7 +88,7 @@ func TestVersion1(t *testing.T) {
 		},
 	}
 	t.Run("opens whole", func(t *testing.T) {
-		got, err := readIndex("testdata/index-v1.jsonl")
+		got, err := ReadIndex("testdata/index-v1.jsonl")
 		must(t, err)
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("rows (-want +got):\n%s", diff)
@@ -175,8 +151,45 @@ func TestFirstRowCut(t *testing.T) {
 	enter(t, nil)
 	for _, text := range texts {
 		put(t, "index.jsonl", text)
-		if rows, err := readIndex("index.jsonl"); len(rows) != 0 || err != nil {
+		if rows, err := ReadIndex("index.jsonl"); len(rows) != 0 || err != nil {
 			t.Fatalf("%q gives %d rows and %v", text, len(rows), err)
 		}
 	}
+}
+
+// Release 0.1.0 wrote testdata/index-0.1.0.jsonl in /tmp/ci, for testdata/logs and two more files. It is never changed.
+func TestIndexOfFirstRelease(t *testing.T) {
+	if filepath.Separator != '/' {
+		t.Skip("the fixture has Unix paths")
+	}
+	files := tree(t, "testdata")
+	old, err := ReadIndex("testdata/index-0.1.0.jsonl")
+	must(t, err)
+	files["logs/notes.txt"], files["logs/more.7z"] = "notes\n", sevenZip
+	enter(t, files)
+	put(t, "out/index.jsonl", strings.ReplaceAll(files["index-0.1.0.jsonl"], "/tmp/ci", absolute(".")))
+	for _, row := range old {
+		must(t, os.Chtimes(row.Input, time.Time{}, time.Unix(1_700_000_000, 0)))
+		if row.Output != "" {
+			put(t, "out/"+row.Output, strings.Repeat("x", int(row.OutputBytes)))
+		}
+	}
+	put(t, "logs/again.log", files["logs/fault.log"])
+	result := run(t, Config{Paths: []string{"logs"}, Dir: "out"})
+	equal(t, "reused", result.Reused, 5)
+	equal(t, "kinds", describeKinds(result), `2 faulted: Memory access fault in overrun; reason: Page not present or supervisor privilege
+1 it is a 7z archive, which has to be unpacked first
+1 nothing wrong seen, but the log is damaged
+1 nothing wrong seen
+`)
+}
+
+// A later release reads more formats, so what the first one skipped may be a log.
+func TestSkippedByFirstReleaseIsReadAgain(t *testing.T) {
+	enter(t, map[string]string{"a.log": faultLog})
+	row := run(t, config("first", "a.log")).Rows[0]
+	var index strings.Builder
+	must(t, writeRow(&index, &Row{Version: 1, Input: row.Input, Status: Skipped, Error: "no records found", Source: row.Source, Stamp: row.Stamp}))
+	put(t, "out/index.jsonl", index.String())
+	equal(t, "converted", run(t, config("out", "a.log")).Count(Converted), 1)
 }

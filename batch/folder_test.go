@@ -2,7 +2,6 @@ package batch
 
 import (
 	"os"
-	"strings"
 	"testing"
 
 	"github.com/tracemend/tracemend/internal/traceformat"
@@ -13,7 +12,7 @@ func TestNoLogIsReplaced(t *testing.T) {
 	for range 2 {
 		run(t, config(".", "in"))
 		equal(t, "the log", tree(t, "in")["app.log.json"], logOf("b"))
-		equalMaps(t, "statuses", statuses(t, "index.jsonl"), map[string]string{"in/app.log": Failed, "in/app.log.json": Converted})
+		equalMaps(t, "statuses", statuses(t, "index.jsonl"), map[string]Status{"in/app.log": Failed, "in/app.log.json": Converted})
 	}
 }
 
@@ -37,7 +36,7 @@ func TestLogsInTheOutputFolder(t *testing.T) {
 		enter(t, map[string]string{"in/a.log": logOf("a"), "in/in/b.json": logOf("b")})
 		for range 2 {
 			run(t, config(dir, "in"))
-			equalMaps(t, "statuses", statuses(t, dir+"/index.jsonl"), map[string]string{"in/a.log": Converted, "in/in/b.json": Converted})
+			equalMaps(t, "statuses", statuses(t, dir+"/index.jsonl"), map[string]Status{"in/a.log": Converted, "in/in/b.json": Converted})
 		}
 	}
 }
@@ -52,7 +51,7 @@ func TestRunsNamedFileByFile(t *testing.T) {
 			equal(t, "reused", run(t, config("out", name+"_kernel_trace.csv", name+"_agent_info.csv")).Reused, round)
 		}
 		equalMaps(t, "traces", kernels(t, "out"), map[string]string{"a_rocprof.json": "a", "b_rocprof.json": "b"})
-		equalMaps(t, "statuses", statuses(t, "out/index.jsonl"), map[string]string{"a_rocprof": Converted, "b_rocprof": Converted})
+		equalMaps(t, "statuses", statuses(t, "out/index.jsonl"), map[string]Status{"a_rocprof": Converted, "b_rocprof": Converted})
 	}
 }
 
@@ -74,16 +73,8 @@ func TestTracesOutliveTheirLogs(t *testing.T) {
 		"in/deleted.json": "a", "in/emptied.json": "b",
 		"in/stays.json": "stays", "in/edited.json": "by the user", "in/ci.zip/m.json": "member", "mount/far.json": "far",
 	})
-	equalMaps(t, "statuses", statuses(t, "out/index.jsonl"), map[string]string{
+	equalMaps(t, "statuses", statuses(t, "out/index.jsonl"), map[string]Status{
 		"in/deleted": Converted, "in/edited": Converted,
 		"in/stays": Converted, "in/emptied": Skipped, "in/ci.zip": Failed, "in/ci.zip/m": Converted, "mount": Failed, "mount/far": Converted,
 	})
-}
-
-func TestLongNameDoesNotPadTheTable(t *testing.T) {
-	enter(t, map[string]string{"in/a": fineLog, "in/" + strings.Repeat("b", 100): fineLog})
-	var table strings.Builder
-	if must(t, run(t, config("out", "in")).WriteTable(&table, 80)); !strings.Contains(table.String(), "a  nothing wrong seen\n") {
-		t.Errorf("the short name is padded:\n%s", &table)
-	}
 }

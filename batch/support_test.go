@@ -16,8 +16,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
-
-	"github.com/tracemend/tracemend/internal/traceformat"
 )
 
 // logOf returns a log of one launch and its kernel, whose name tells the traces apart.
@@ -40,7 +38,7 @@ func equal[T comparable](t *testing.T, what string, got, want T) {
 	}
 }
 
-func equalMaps(t *testing.T, what string, got, want map[string]string) {
+func equalMaps[V comparable](t *testing.T, what string, got, want map[string]V) {
 	t.Helper()
 	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
@@ -112,7 +110,7 @@ func gzipOf(t *testing.T, text string) string {
 
 // config asks for Chrome JSON, which the tests can read without the project's own code.
 func config(dir string, paths ...string) Config {
-	return Config{Paths: paths, Dir: dir, Format: traceformat.Format{Chrome: true}, Jobs: 2, Shards: 1, Done: func(*Row, int64) {}}
+	return Config{Paths: paths, Dir: dir, Chrome: true, Jobs: 2}
 }
 
 func run(t *testing.T, c Config) *Result {
@@ -180,9 +178,9 @@ func rowsOf(t *testing.T, index string) (rows []Row) {
 }
 
 // statuses returns the status of each input of some indexes, and fails if one has two rows.
-func statuses(t *testing.T, indexes ...string) map[string]string {
+func statuses(t *testing.T, indexes ...string) map[string]Status {
 	t.Helper()
-	all := map[string]string{}
+	all := map[string]Status{}
 	for _, index := range indexes {
 		for _, row := range rowsOf(t, index) {
 			input := filepath.ToSlash(row.Input)

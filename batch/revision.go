@@ -7,7 +7,7 @@ import (
 
 // stampWithFormats returns the stamp of an input as it is read with the formats of c,
 // so that a changed format file counts as a changed input.
-func (c Config) stampWithFormats(stamp string) string {
+func (c *Config) stampWithFormats(stamp string) string {
 	var revisions []byte
 	for _, f := range c.Formats {
 		if f != nil {
