@@ -24,7 +24,8 @@ type folder struct {
 	dir      string
 	resolved string // dir, absolute and without links
 	index    string
-	temp     *scratch.Folder
+	temp     *scratch.Space
+	tempDir  string
 	format   traceformat.Format
 	made     sync.Map // the folders made so far
 }
@@ -41,7 +42,8 @@ func openFolder(c *Config) (*folder, error) {
 		return nil, err
 	}
 	f := &folder{dir: c.Dir, resolved: resolved(c.Dir), index: filepath.Join(c.Dir, "index"+tag+".jsonl"), format: c.traceFormat()}
-	f.temp, err = scratch.Claim(filepath.Join(c.Dir, tempPrefix+tag))
+	f.tempDir = filepath.Join(c.Dir, tempPrefix+tag)
+	f.temp, err = scratch.Folder(f.tempDir)
 	if errors.Is(err, scratch.ErrInUse) || err == nil && f.hasRival(c.Shards) {
 		f.temp.Remove()
 		return nil, fmt.Errorf("%s: %w; wait for it to end, or choose another folder", c.Dir, ErrBusy)
@@ -54,7 +56,7 @@ func (f *folder) hasRival(shards int) bool {
 	entries, _ := os.ReadDir(f.dir) // reading the index reports this error
 	for _, entry := range entries {
 		name := filepath.Join(f.dir, entry.Name())
-		isFriend := name == f.temp.Path() || strings.HasSuffix(name, fmt.Sprint("-of-", shards))
+		isFriend := name == f.tempDir || strings.HasSuffix(name, fmt.Sprint("-of-", shards))
 		if tempName.MatchString(entry.Name()) && !isFriend && scratch.InUse(name) {
 			return true
 		}
@@ -77,7 +79,7 @@ func (f *folder) write(ctx context.Context, output string, trace *model.Trace) (
 	if err != nil {
 		return 0, err
 	}
-	return atomicfile.Write(ctx, name, f.temp.Path(), func(w io.Writer) error { return f.format.Write(ctx, w, trace) })
+	return atomicfile.Write(ctx, name, f.temp.Prefix(), func(w io.Writer) error { return f.format.Write(ctx, w, trace) })
 }
 
 func (f *folder) makeFolder(dir string) error {

@@ -24,7 +24,7 @@ var (
 	// A code is the reason, and stays: exit code 137, returns: -5, Xid (PCI:0000:9b:00): 79.
 	// Any other number goes: 0x7f2a5318b000, 5500d000, 2021-05-27T21:52:36, the end of GPU4.
 	number = regexp.MustCompile(`(?i:(code|error|errno|status|signal|return\w*|xid)(?: \(PCI[^)]*\))?([ :=(]+-?\d{1,4})\b)` +
-		`|\b(?:\d\w*|[0-9a-f]{2,}\d[0-9a-f]{3,})(?:[.:,-]\d\w*)*\b|\d+\b`)
+		`|\b(?:\d\w*|[0-9a-f]{2,}\d[0-9a-f]{3,})(?:[.:,-][a-f]*\d\w*)*\b|\d+\b`)
 )
 
 // generalize takes out of a finding's sentence what differs between two cases of one failure.

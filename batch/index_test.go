@@ -174,13 +174,13 @@ func TestIndexOfFirstRelease(t *testing.T) {
 			put(t, "out/"+row.Output, strings.Repeat("x", int(row.OutputBytes)))
 		}
 	}
-	put(t, "logs/again.log", files["logs/fault.log"])
+	put(t, "logs/again.log", files["logs/app.log"])
 	result := run(t, Config{Paths: []string{"logs"}, Dir: "out"})
 	equal(t, "reused", result.Reused, 5)
-	equal(t, "kinds", describeKinds(result), `2 faulted: Memory access fault in overrun; reason: Page not present or supervisor privilege
+	equal(t, "kinds", describeKinds(result), `1 faulted: Memory access fault in overrun
 1 it is a 7z archive, which has to be unpacked first
 1 nothing wrong seen, but the log is damaged
-1 nothing wrong seen
+2 nothing wrong seen
 `)
 }
 

@@ -33,11 +33,11 @@ func TestKinds(t *testing.T) {
 	}
 	enter(t, files)
 	for range 2 { // the second time from the index
-		equal(t, "kinds", describeKinds(run(t, config("out", "in"))), `1 faulted: Memory access fault in scale<4>; reason: Unknown
-5 faulted: Memory access fault in scale<2>; reason: Unknown
+		equal(t, "kinds", describeKinds(run(t, config("out", "in"))), `1 faulted: Memory access fault; in flight, perhaps among earlier work: scale<4>; reason: Unknown
+5 faulted: Memory access fault; in flight, perhaps among earlier work: scale<2>; reason: Unknown
 1 ends after a failed call: hipMalloc returned hipErrorOutOfMemory
 1 ends inside a call: hipDeviceSynchronize
-1 ZIPERR
+1 the data ends early or is corrupt: zip: not a valid zip file
 1 it is a trace with no whole event
 1 it is a 7z archive, which has to be unpacked first
 1 nothing wrong seen, but the log is damaged
@@ -62,7 +62,7 @@ func TestKindOfJobIsItsCause(t *testing.T) {
 	}
 	enter(t, map[string]string{"in/a": job("fill", 0), "in/b": job("fill", 2), "in/c": job("scale", 2), "in/d": faultIn("fill", 700)})
 	equal(t, "kinds", describeKinds(run(t, config("out", "in"))),
-		"1 faulted: Memory access fault in scale; reason: Unknown\n3 faulted: Memory access fault in fill; reason: Unknown\n")
+		"1 faulted: Memory access fault; in flight, perhaps among earlier work: scale; reason: Unknown\n3 faulted: Memory access fault; in flight, perhaps among earlier work: fill; reason: Unknown\n")
 }
 
 // The sentences of each row are one kind, and no two rows are.

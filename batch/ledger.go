@@ -40,7 +40,7 @@ func openLedger(c *Config, out *folder) (*ledger, error) {
 	var ofShards []string
 	for _, entry := range slices.Backward(entries) { // index.jsonl sorts last, and is read first
 		name := filepath.Join(c.Dir, entry.Name())
-		isOwn := name == out.index || name == out.temp.Path()
+		isOwn := name == out.index || name == out.tempDir
 		if takesOver && isOurs(entry.Name()) && !isOwn {
 			ofShards = append(ofShards, name)
 		}
@@ -83,7 +83,7 @@ func (l *ledger) begin(needless []string) error {
 
 func (l *ledger) writeIndex(rows []*Row) error {
 	// An interrupted run saves its index too, so this does not take its context.
-	_, err := atomicfile.Write(context.Background(), l.out.index, l.out.temp.Path(), func(w io.Writer) error {
+	_, err := atomicfile.Write(context.Background(), l.out.index, l.out.temp.Prefix(), func(w io.Writer) error {
 		buffered := bufio.NewWriterSize(w, 64<<10)
 		for _, row := range rows {
 			err := writeRow(buffered, row)

@@ -26,7 +26,7 @@ type converter struct {
 
 	format  traceformat.Format
 	files   []*atomicfile.File
-	temp    *scratch.Folder // nil until a file is written
+	temp    *scratch.Space // nil until a file is written
 	largest int
 	model.Summarizer
 }
@@ -76,12 +76,7 @@ func (c *converter) run(cmd *cobra.Command, logs []string) (err error) {
 	if err != nil {
 		return failed(err)
 	}
-	defer func() {
-		for _, f := range c.files {
-			f.Discard()
-		}
-		c.temp.Remove()
-	}()
+	defer c.cleanUp()
 	err = c.convert(cmd.Context(), logs, options)
 	if err == nil && c.selects && c.largest == 0 {
 		err = errNothingKept
@@ -110,6 +105,14 @@ func (c *converter) run(cmd *cobra.Command, logs []string) (err error) {
 		say(stale + " and any after it are left from an earlier run")
 	}
 	return c.verdict(summary)
+}
+
+// cleanUp removes what was written and has not been given its name.
+func (c *converter) cleanUp() {
+	for _, f := range c.files {
+		f.Discard()
+	}
+	c.temp.Remove()
 }
 
 func (c *converter) convert(ctx context.Context, logs []string, options []parse.Option) error {
@@ -152,7 +155,7 @@ func (c *converter) write(ctx context.Context, name string, logs []string, trace
 		if c.temp == nil {
 			c.temp = scratch.Beside(ctx, name)
 		}
-		f, err := atomicfile.Prepare(ctx, name, c.temp.Path(), func(w io.Writer) error { return c.format.Write(ctx, w, trace) })
+		f, err := atomicfile.Prepare(ctx, name, c.temp.Prefix(), func(w io.Writer) error { return c.format.Write(ctx, w, trace) })
 		if err == nil {
 			c.files = append(c.files, f)
 		}

@@ -121,6 +121,7 @@ func (r *runner) launch(args []string) (launch.Ending, error) {
 // finish writes the trace and prints the summary. A log too large for one trace still gets its summary.
 func (r *runner) finish(ctx context.Context) error {
 	logs := []string{r.log}
+	defer r.cleanUp()
 	err := r.convert(ctx, logs, r.reading)
 	if err == nil {
 		err = r.files[0].Commit()

@@ -19,19 +19,19 @@ type File struct {
 	stop func() bool // ends the watch on the context
 }
 
-// Prepare writes a file's contents under a temporary name in tempDir, which must
+// Prepare writes a file's contents under a temporary name that starts with the path tempPrefix, which must
 // be on the same file system. "" means beside the file. A device or a pipe, which
 // cannot be replaced, is written directly. If ctx ends before Commit, the
 // temporary file is removed even while the caller is blocked.
-func Prepare(ctx context.Context, name, tempDir string, write func(io.Writer) error) (*File, error) {
+func Prepare(ctx context.Context, name, tempPrefix string, write func(io.Writer) error) (*File, error) {
 	out := &File{Name: name}
 	path, flags, mode := name, os.O_WRONLY, fs.FileMode(0o666)
 	old, err := os.Stat(name)
 	if err != nil || old.Mode().IsRegular() {
-		if tempDir == "" {
-			tempDir = filepath.Dir(name)
+		if tempPrefix == "" {
+			tempPrefix = filepath.Join(filepath.Dir(name), ".tracemend-")
 		}
-		out.temp = filepath.Join(tempDir, ".tracemend-"+rand.Text()[:12]+".tmp")
+		out.temp = tempPrefix + rand.Text()[:12] + ".tmp"
 		if path, flags = out.temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL; err == nil {
 			mode = old.Mode().Perm() // a private file stays private
 		}
@@ -55,8 +55,8 @@ func Prepare(ctx context.Context, name, tempDir string, write func(io.Writer) er
 }
 
 // Write is Prepare and Commit.
-func Write(ctx context.Context, name, tempDir string, write func(io.Writer) error) (size int64, err error) {
-	f, err := Prepare(ctx, name, tempDir, write)
+func Write(ctx context.Context, name, tempPrefix string, write func(io.Writer) error) (size int64, err error) {
+	f, err := Prepare(ctx, name, tempPrefix, write)
 	if err != nil {
 		return 0, err
 	}
