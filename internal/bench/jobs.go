@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -57,6 +58,8 @@ func jobs() (all []job) {
 	)
 	all = append(all, kinetoJobs()...)
 	all = append(all, trainingJobs()...)
+	all = append(all, rocprofJob())
+	all = append(all, realJobs()...)
 	for _, damage := range timedDamage {
 		all = append(all, job{"hip, " + string(damage), generated(loggen.HIP, damage), toPerfetto, nil, generated(loggen.HIP, loggen.WholeLines)})
 	}
@@ -113,4 +116,20 @@ func archive(members int) func(string, []byte) (string, error) {
 		name := filepath.Join(dir, "logs.tar")
 		return name, errors.Join(w.Close(), os.WriteFile(name, packed.Bytes(), 0o666))
 	}
+}
+
+// writeRow prints the text of a row. If the row packs it, as files or an archive, and a folder is named, it goes there.
+func writeRow(s *settings) error {
+	all := jobs()
+	i := slices.IndexFunc(all, func(j job) bool { return j.name == s.row })
+	if i < 0 {
+		return fmt.Errorf("no row is called %q; those of real lines need TRACEMEND_LOGS", s.row)
+	}
+	text := all[i].input(s, s.megabytes)
+	if all[i].pack != nil && len(s.files) > 0 {
+		_, err := all[i].pack(s.files[0], text)
+		return err
+	}
+	_, err := os.Stdout.Write(text)
+	return err
 }

@@ -9,6 +9,7 @@
 //	go run ./internal/bench deleted [-seed N] [-seeds N] [-only REGEXP] [-v]
 //	go run ./internal/bench pipe [-seed N] [-format F] [-writers N]
 //	go run ./internal/bench log [-seed N] [-mb N] [-format F] [-damage D] [-writers N] [-burst N] > FILE
+//	go run ./internal/bench log [-seed N] [-mb N] -row NAME [FOLDER] > FILE
 //	go run ./internal/bench profile [-seed N] [-mb N] > FILE
 package main
 
@@ -27,7 +28,7 @@ type settings struct {
 	seeds, runs           int
 	megabytes             float64
 	writers, burst, calls int
-	format, damage        string
+	format, damage, row   string
 	only                  *regexp.Regexp
 	verbose               bool
 	keep                  string
@@ -50,6 +51,7 @@ func main() {
 	flags.IntVar(&s.writers, "writers", 8, "how many processes share a damaged log")
 	flags.IntVar(&s.burst, "burst", 0, "launches between waits")
 	flags.StringVar(&s.format, "format", "hip", "the format of the log, or an awkward shape")
+	flags.StringVar(&s.row, "row", "", "the row of the speed table whose input is written")
 	flags.StringVar(&s.damage, "damage", "", "how the log is damaged")
 	flags.BoolVar(&s.verbose, "v", false, "list what was invented")
 	flags.StringVar(&s.keep, "keep", "", "a file for the last log that was torn")
@@ -76,6 +78,9 @@ func (s *settings) generate(format loggen.Format, damage loggen.Damage, megabyte
 }
 
 func writeLog(s *settings) error {
+	if s.row != "" {
+		return writeRow(s)
+	}
 	if shape := loggen.Shape(s.format); slices.Contains(loggen.Shapes, shape) {
 		_, err := os.Stdout.Write(shaped(shape)(s, s.megabytes))
 		return err

@@ -15,6 +15,8 @@ func trainingJobs() []job {
 	return []job{
 		{name: "nccl, 8 ranks", input: trainingLog(8, false), args: toPerfetto},
 		{name: "nccl, 8 ranks in blocks", input: trainingLog(8, true), args: toPerfetto},
+		{name: "console", input: consoleLog, args: toPerfetto},
+		{name: "nccl, 1,024 ranks", input: trainingLog(1024, false), args: toPerfetto},
 		{name: "nccl, 1,024 ranks, summary", input: trainingLog(1024, false), args: "summary IN"},
 	}
 }
