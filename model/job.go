@@ -257,16 +257,16 @@ func causeOf(p *ProcessSummary) *job.Cause {
 }
 
 // endAs takes what the job says about a process. A fault and an error of its own say more.
-func (p *ProcessSummary) endAs(end job.Statement) {
+func (s *ProcessSummary) endAs(end job.Statement) {
 	said := &Message{end.Text, 1, Position(end.Position)}
 	switch {
-	case p.Verdict == VerdictFaulted:
+	case s.Verdict == VerdictFaulted:
 	case end.End == job.Waits || end.End == job.OutOfStep:
-		p.Verdict, p.Collective = outcomes[end.End].verdict, said
-	case p.Verdict == VerdictError || p.Verdict == VerdictFailed:
+		s.Verdict, s.Collective = outcomes[end.End].verdict, said
+	case s.Verdict == VerdictError || s.Verdict == VerdictFailed:
 	case end.End == job.Killed:
-		p.Verdict, p.Signal = VerdictKilled, cmp.Or(p.Signal, said)
+		s.Verdict, s.Signal = VerdictKilled, cmp.Or(s.Signal, said)
 	default:
-		p.Verdict, p.FatalError = VerdictError, said
+		s.Verdict, s.FatalError = VerdictError, said
 	}
 }

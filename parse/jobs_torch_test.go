@@ -1,7 +1,10 @@
 package parse_test
 
 import (
+	"bytes"
+	"compress/gzip"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -45,22 +48,61 @@ func (r torchRun) check(t *testing.T, job model.Job) (isRight bool) {
 	return isRight
 }
 
+// A torchScore counts the runs that fail, and those in which we and torchrun name the planted rank.
+type torchScore struct{ failures, ours, torchruns int }
+
+var torchRootCause = regexp.MustCompile(`(?s)Root Cause \(first observed failure\).*?rank +: (\d+)`)
+
+func (s *torchScore) add(t *testing.T, run torchRun, log []byte) {
+	t.Helper()
+	job := jobOf(t, log)
+	isRight := run.check(t, job)
+	t.Logf("%+v: %s", run, job.Text)
+	if !run.fails() {
+		return
+	}
+	s.failures++
+	if isRight {
+		s.ours++
+	}
+	if blamed := torchRootCause.FindSubmatch(log); blamed != nil && string(blamed[1]) == strconv.Itoa(run.rank) {
+		s.torchruns++
+	}
+}
+
 func TestCapturedTorchRuns(t *testing.T) {
 	names, err := filepath.Glob("testdata/jobs/*.log.gz")
 	if err != nil || len(names) == 0 {
 		t.Fatal("no logs", err)
 	}
+	var score torchScore
 	for _, name := range names {
 		words := strings.Split(filepath.Base(name), "_") // case_rank_settings
 		rank, err := strconv.Atoi(words[1])
 		if err != nil {
 			t.Fatal(err)
 		}
-		torchRun{words[0], rank, strings.HasPrefix(words[2], "detail")}.check(t, *model.Summarize(files(t, name)).Job)
+		score.add(t, torchRun{words[0], rank, strings.HasPrefix(words[2], "detail")}, torchLog(t, name))
 	}
+	t.Logf("%+v", score)
 }
 
-var torchRootCause = regexp.MustCompile(`(?s)Root Cause \(first observed failure\).*?rank +: (\d+)`)
+func torchLog(t *testing.T, name string) []byte {
+	t.Helper()
+	packed, err := os.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	reader, err := gzip.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		t.Fatal(err)
+	}
+	log, err := io.ReadAll(reader)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return log
+}
 
 // TestRealTorchRuns needs TRACEMEND_TORCHRUN, the path of torchrun. Its 40 runs take about a quarter of an hour.
 func TestRealTorchRuns(t *testing.T) {
@@ -68,27 +110,13 @@ func TestRealTorchRuns(t *testing.T) {
 	if torchrun == "" {
 		t.Skip("TRACEMEND_TORCHRUN is not set")
 	}
-	failures, ours, theirs := 0, 0, 0
+	var score torchScore
 	for i, name := range torchCases {
 		for _, run := range []torchRun{{name, i % 4, false}, {name, (i + 1) % 4, true}, {name, (i + 2) % 4, false}, {name, (i + 3) % 4, true}} {
-			log := run.start(t, torchrun)
-			job := jobOf(t, log)
-			isRight := run.check(t, job)
-			blamed := torchRootCause.FindSubmatch(log)
-			t.Logf("%+v: %s; torchrun says %s", run, job.Text, blamed[min(1, len(blamed)):])
-			if !run.fails() {
-				continue
-			}
-			failures++
-			if isRight {
-				ours++
-			}
-			if blamed != nil && string(blamed[1]) == strconv.Itoa(run.rank) {
-				theirs++
-			}
+			score.add(t, run, run.start(t, torchrun))
 		}
 	}
-	t.Logf("of %d failures, we name the planted rank in %d, and torchrun in %d", failures, ours, theirs)
+	t.Logf("%+v", score)
 }
 
 // start runs the workload, and returns its console.

@@ -82,7 +82,7 @@ func (l *rankLog) info(format string, values ...any) {
 		l.WriteString(at.Format("[2006-01-02 15:04:05.000000] "))
 	}
 	pid := l.job.PIDOf(l.rank)
-	fmt.Fprintf(l, "%s:%d:%d [%d] NCCL INFO %s\n", l.job.HostOf(l.rank), pid, pid, l.rank%ranksOfHost, fmt.Sprintf(format, values...))
+	fmt.Fprintf(&l.Builder, "%s:%d:%d [%d] NCCL INFO %s\n", l.job.HostOf(l.rank), pid, pid, l.rank%ranksOfHost, fmt.Sprintf(format, values...))
 }
 
 func (l *rankLog) call(name string, number, count int, communicator string, size int) {
