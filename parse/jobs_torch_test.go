@@ -87,6 +87,23 @@ func TestCapturedTorchRuns(t *testing.T) {
 	t.Logf("%+v", score)
 }
 
+// Before version 2.2, PyTorch prints no rank before its lines.
+func TestTorchRunsWithoutPrefixes(t *testing.T) {
+	for name, want := range map[string][]int{"stall_2_detail": {2}, "op_0_detail": {0}, "order_2_detail": nil, "skip_1_detail": nil, "absent_2_plain": nil} {
+		log := regexp.MustCompile(`(?m)^\[rank\d\]: ?`).ReplaceAll(torchLog(t, "testdata/jobs/"+name+".log.gz"), nil)
+		if job := jobOf(t, log); !slices.Equal(slices.Concat(job.Culprits, job.Suspects), want) {
+			t.Errorf("%s: got %+v", name, job)
+		}
+	}
+}
+
+func TestLastAttemptOfATorchRun(t *testing.T) {
+	log := slices.Concat(torchLog(t, "testdata/jobs/stall_1_plain.log.gz"), torchLog(t, "testdata/jobs/stall_2_detail.log.gz"))
+	if job := jobOf(t, log); !slices.Equal(job.Culprits, []int{2}) {
+		t.Errorf("got %+v", job)
+	}
+}
+
 func torchLog(t *testing.T, name string) []byte {
 	t.Helper()
 	packed, err := os.ReadFile(name)

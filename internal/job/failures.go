@@ -156,7 +156,7 @@ func (j *job) unexplained() []*party {
 	someWaitIsLoose := slices.ContainsFunc(j.parties, func(p *party) bool { return p.isNobody && len(p.reports) > 0 })
 	someTimedOut := slices.ContainsFunc(j.parties, (*party).timedOut)
 	return j.those(func(p *party) bool {
-		if !p.exitedByItself() || someWaitIsLoose || len(p.reports) > 0 {
+		if !p.exitedByItself() || someWaitIsLoose || p.mayBeUnnamed || len(p.reports) > 0 {
 			return false
 		}
 		mayBeWatchdog := p.exit.ExitCode == aborted && someTimedOut

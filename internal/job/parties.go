@@ -2,6 +2,7 @@ package job
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 )
@@ -16,6 +17,8 @@ type party struct {
 	cause     *Cause
 	// isNobody says that its lines may be those of any ranks.
 	isNobody bool
+	// mayBeUnnamed says that a wait with no rank before it may be its own, though it was given to another.
+	mayBeUnnamed bool
 }
 
 // A job is the parties of one job, and its communicators.
@@ -32,8 +35,12 @@ type job struct {
 
 func newJob(l *Log, processes []Process) *job {
 	j := &job{firstLoss: l.firstLoss, byRank: map[int]*party{}, byProcess: map[int]*party{}, ends: map[int]Statement{}}
-	for i := range processes {
-		j.admit(&processes[i], l.processes[processes[i].ID])
+	restart := l.lastRestart(processes)
+	for _, p := range processes {
+		if p.Cause != nil && p.Cause.precedes(restart) {
+			p.Cause = nil
+		}
+		j.admit(&p, l.processes[p.ID].since(restart))
 	}
 	for _, c := range l.inOrder {
 		isOurs := func(m *member) bool { return j.byProcess[m.process] != nil }
@@ -114,6 +121,7 @@ func (a *account) merge(other *account) {
 // versions of PyTorch print none, and there the rank within the group has to stand in for the global one.
 func (j *job) shareReports(nobody *party) {
 	var left []Report
+	given := map[string]int{} // by text
 	for _, r := range nobody.reports {
 		switch {
 		case j.isRepeat(&r):
@@ -124,6 +132,7 @@ func (j *job) shareReports(nobody *party) {
 			if p == nil {
 				p = j.addRank(r.GroupRank)
 			}
+			given[r.Text]++
 			p.reports = append(p.reports, r)
 			p.largestGroup = max(p.largestGroup, r.GroupSize)
 		}
@@ -132,6 +141,19 @@ func (j *job) shareReports(nobody *party) {
 		j.end(nobody, Statement{Waits, quote(nobody.reports[0].Text), nobody.reports[0].Position})
 	}
 	nobody.reports = left
+	if len(given) > 0 {
+		j.doubtSilence(given)
+	}
+}
+
+// doubtSilence marks the parties that may have printed one of the reports that were given out by their ranks within a group.
+// Those are the ones that ended by themselves or, if a report comes more often than one process prints it, all.
+func (j *job) doubtSilence(timesGiven map[string]int) {
+	const timesPrinted = 2 // by the logger, and in the exception
+	severalGroups := slices.Max(slices.Collect(maps.Values(timesGiven))) > timesPrinted
+	for _, p := range j.parties {
+		p.mayBeUnnamed = len(p.reports) == 0 && (severalGroups || p.exitedByItself())
+	}
 }
 
 // maxRank is above any job's size, so that a damaged number costs little.
@@ -187,7 +209,7 @@ func (p *party) waits() bool { return p.first(Timeout, Lost) != nil }
 // timedOut reports whether a party shows that it was blocked until the end. A closed connection may come much later.
 func (p *party) timedOut() bool {
 	isInCollective := p.progress != nil && p.progress.HasProgress && p.progress.Enqueued != p.progress.Completed
-	return isInCollective || p.first(Timeout) != nil
+	return isInCollective || p.mayBeUnnamed || p.first(Timeout) != nil
 }
 
 // ranksOf returns the known ranks of some parties, in order.

@@ -91,7 +91,7 @@ func (j *job) hang() *Verdict {
 func describeStalls(stalls []*stall, first *Report) string {
 	const maxStalls = 3
 	if len(stalls) == 0 {
-		return "ranks wait for each other: " + quote(first.Text)
+		return "some ranks gave up on the others: " + quote(withoutSource(first.Text))
 	}
 	var clauses []string
 	for _, s := range stalls[:min(len(stalls), maxStalls)] {
