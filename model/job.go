@@ -257,16 +257,16 @@ func causeOf(p *ProcessSummary) *job.Cause {
 }
 
 // endAs takes what the job says about a process. A fault and an error of its own say more.
-func (s *ProcessSummary) endAs(end job.Statement) {
+func (p *ProcessSummary) endAs(end job.Statement) {
 	said := &Message{end.Text, 1, Position(end.Position)}
 	switch {
-	case s.Verdict == VerdictFaulted:
+	case p.Verdict == VerdictFaulted:
 	case end.End == job.Waits || end.End == job.OutOfStep:
-		s.Verdict, s.Collective = outcomes[end.End].verdict, said
-	case s.Verdict == VerdictError || s.Verdict == VerdictFailed:
+		p.Verdict, p.Collective = outcomes[end.End].verdict, said
+	case p.Verdict == VerdictError || p.Verdict == VerdictFailed:
 	case end.End == job.Killed:
-		s.Verdict, s.Signal = VerdictKilled, cmp.Or(s.Signal, said)
+		p.Verdict, p.Signal = VerdictKilled, cmp.Or(p.Signal, said)
 	default:
-		s.Verdict, s.FatalError = VerdictError, said
+		p.Verdict, p.FatalError = VerdictError, said
 	}
 }

@@ -4,9 +4,9 @@ package model
 const mixedRemark = "; several processes are mixed in this log and cannot be told apart"
 
 // markMixed takes out what holds only for a single process.
-func (s *ProcessSummary) markMixed() {
-	s.Mixed, s.PeakDeviceMemory = true, 0
-	for i := range s.Faults {
-		s.Faults[i].Location = "" // the block may be another process's
+func (p *ProcessSummary) markMixed() {
+	p.Mixed, p.PeakDeviceMemory = true, 0
+	for i := range p.Faults {
+		p.Faults[i].Location = "" // the block may be another process's
 	}
 }
