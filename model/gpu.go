@@ -1,13 +1,13 @@
 package model
 
-// GPUArg names the argument that tells GPUs apart in a process that uses several. Unfinished
+// ArgGPU names the argument that tells GPUs apart in a process that uses several. Unfinished
 // work has the number of its GPU there, and so does an open call that waits for one GPU alone.
-const GPUArg = "gpu"
+const ArgGPU = "gpu"
 
-// gpuOf returns the GPUArg of a span, or "".
+// gpuOf returns the ArgGPU of a span, or "".
 func gpuOf(s *Span) string {
 	for _, a := range s.Extra {
-		if a.Name == GPUArg {
+		if a.Name == ArgGPU {
 			return a.Value()
 		}
 	}

@@ -19,7 +19,7 @@ import (
 type runReader struct {
 	*config
 	run   *input.Run
-	cut   bool
+	cut   bool // parts are passed on as they fill
 	lines *atomic.Int64
 
 	built  *build.Run
@@ -38,11 +38,14 @@ func newRunReader(c *config, run *input.Run, correlation int64, cut bool, lines 
 		config: c, run: run, cut: cut, lines: lines, built: build.New(run.Name, correlation),
 		progressed: make(chan struct{}, 1), full: make(chan offer), resume: make(chan struct{}), ended: make(chan struct{}),
 	}
-	r.router = route.New(c.formats, r.built.Roster, &r.built.Exits, func(queues *route.Queues) {
-		together(r.built.Assign(queues), (*build.Shard).Build)
-	})
+	r.router = route.New(c.formats, r.built.Roster, &r.built.Exits, r.build)
 	r.router.Arrows = &r.built.Arrows
 	return r
+}
+
+// build turns the records that the router has queued into spans. The router calls it after each batch.
+func (r *runReader) build(queues *route.Queues) {
+	together(r.built.Assign(queues), (*build.Shard).Build)
 }
 
 func (r *runReader) read(ctx context.Context) {

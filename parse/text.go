@@ -52,10 +52,12 @@ func (f *fileReader) readLines(ctx context.Context, text io.Reader) error {
 	return err
 }
 
+// routeAll is the pipeline of one file. Each chunk is scanned on a worker, mended in order,
+// decoded on a worker, and routed in order. The loop at its end drives all four.
 func (f *fileReader) routeAll(ctx context.Context, reader *lines.Reader) (err error) {
 	first := reader.Next()
 	stage := inOrder[*batch]
-	if first.Final() {
+	if first.Final() { // one chunk does not repay goroutines
 		stage = inTurn[*batch]
 	}
 	scanned := stage(chunks(reader, first), func(b *batch) { reader.Scan(b.Batch) }, func() {})
@@ -77,6 +79,7 @@ func (f *fileReader) routeAll(ctx context.Context, reader *lines.Reader) (err er
 	return err
 }
 
+// decode looks for failure reports in the lines of output, and then makes the records of all lines.
 func (f *fileReader) decode(b *batch) {
 	decode.Sift(b.Lines, f.run.formats)
 	b.decoded = decode.Lines(decode.SiftClaimed(b.Lines, f.run.formats))

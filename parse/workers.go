@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// This file starts every goroutine that reads a log. Each has ended by the time its function returns.
+// This file starts every goroutine of the stages. Each has ended by the time its function returns.
 //
 //	runs       side by side, collected in order         (runQueue)
 //	  chunks   read > scanned side by side > mended     (inOrder)
@@ -16,8 +16,8 @@ import (
 // maxWorkers bounds the workers of one stage. The ordered stages cannot keep more busy.
 const maxWorkers = 16
 
-// A job is an item, and the sign that a worker is done with it.
-type job[T comparable] struct {
+// A ticket is an item, and the sign that a worker is done with it.
+type ticket[T comparable] struct {
 	item T
 	done chan struct{}
 }
@@ -29,7 +29,7 @@ func inOrder[T comparable](items iter.Seq[T], work func(T), halt func()) iter.Se
 	return func(yield func(T) bool) {
 		workers := min(runtime.GOMAXPROCS(0), maxWorkers)
 		// More in flight would only fall out of the processor's cache.
-		todo, queue := make(chan job[T], workers), make(chan job[T], workers)
+		todo, queue := make(chan ticket[T], workers), make(chan ticket[T], workers)
 		stop := make(chan struct{})
 		var group sync.WaitGroup
 		defer group.Wait()
@@ -37,15 +37,15 @@ func inOrder[T comparable](items iter.Seq[T], work func(T), halt func()) iter.Se
 		group.Go(func() { feed(items, todo, queue, stop) })
 		for range workers {
 			group.Go(func() {
-				for j := range todo {
-					work(j.item)
-					close(j.done)
+				for t := range todo {
+					work(t.item)
+					close(t.done)
 				}
 			})
 		}
-		for j := range queue {
-			<-j.done
-			if !yield(j.item) {
+		for t := range queue {
+			<-t.done
+			if !yield(t.item) {
 				halt()
 				return
 			}
@@ -54,14 +54,14 @@ func inOrder[T comparable](items iter.Seq[T], work func(T), halt func()) iter.Se
 }
 
 // feed puts each item on both the workers' list and the caller's, until stop is closed.
-func feed[T comparable](items iter.Seq[T], todo, queue chan<- job[T], stop <-chan struct{}) {
+func feed[T comparable](items iter.Seq[T], todo, queue chan<- ticket[T], stop <-chan struct{}) {
 	defer close(todo)
 	defer close(queue)
 	for item := range items {
-		j := job[T]{item, make(chan struct{})}
-		todo <- j
+		t := ticket[T]{item, make(chan struct{})}
+		todo <- t
 		select {
-		case queue <- j:
+		case queue <- t:
 		case <-stop:
 			return
 		}

@@ -92,6 +92,7 @@ func (x *expression) mayMatch(s string) bool {
 	return true
 }
 
+// atomsOf returns the parts of re in a row: ^(ab)\d+ gives ^, a, b and \d+.
 func atomsOf(re *syntax.Regexp) (atoms []*syntax.Regexp) {
 	switch re.Op {
 	case syntax.OpConcat, syntax.OpCapture:

@@ -74,13 +74,13 @@ func (e *Error) like(example string) *Error {
 
 func readFile(text []byte) (*file, *Error) {
 	text = bytes.TrimPrefix(text, []byte("\ufeff")) // as Notepad saves it
-	f := &file{Version: Version, lines: map[place]int{}, digest: fmt.Sprintf("%x", sha256.Sum256(text))}
+	f := &file{Version: newestVersion, lines: map[place]int{}, digest: fmt.Sprintf("%x", sha256.Sum256(text))}
 	keys := f.locateKeys(text)
 	// A newer file may differ in anything else, so its version is judged first.
 	err := toml.Unmarshal(text, f)
 	switch {
-	case f.Version > Version:
-		return nil, f.mistake(top("version"), "the file is of version %d, and this tracemend reads up to version %d, so it needs an update", f.Version, Version)
+	case f.Version > newestVersion:
+		return nil, f.mistake(top("version"), "the file is of version %d, and this tracemend reads up to version %d, so it needs an update", f.Version, newestVersion)
 	case f.Version < 1:
 		return nil, f.mistake(top("version"), "versions count from 1")
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/tracemend/tracemend/parse/format"
 )
 
-// Version is the newest version of the format file that this release reads. It reads all earlier ones too.
-const Version = 1
+// newestVersion is that of the format files that this release knows. It reads all earlier ones too.
+const newestVersion = 1
 
 // maxFile is far more than any format file, and keeps a log that was given by mistake from being read whole.
 const maxFile = 1 << 20

@@ -20,19 +20,19 @@ type process struct {
 	who    *roster.Process
 	canvas *store.Canvas
 
-	threads   *pair.Threads
-	waits     *pair.Waits
-	calls     *pair.Calls
-	heap      *memory.Heap
-	device    *device.Device
-	whole     *correlate.Profile // nil until a record needs it
-	sheet     *drawn.Sheet       // likewise
-	counters  counters
-	shared    collectives
-	faults    store.Slots
-	mixed     bool
-	accounted bool // as the device last said
-	errors    store.Slots
+	threads     *pair.Threads
+	waits       *pair.Waits
+	calls       *pair.Calls
+	heap        *memory.Heap
+	device      *device.Device
+	profiled    *correlate.Profile // nil until a record needs it
+	sheet       *drawn.Sheet       // likewise
+	counters    counters
+	collectives collectives
+	faults      store.Slots
+	mixed       bool
+	accounted   bool // as the device last said
+	errors      store.Slots
 }
 
 func newProcess(who *roster.Process, s *store.Store, exits *route.Exits) *process {
@@ -48,10 +48,10 @@ func newProcess(who *roster.Process, s *store.Store, exits *route.Exits) *proces
 }
 
 func (p *process) profile() *correlate.Profile {
-	if p.whole == nil {
-		p.whole = correlate.New(p.canvas)
+	if p.profiled == nil {
+		p.profiled = correlate.New(p.canvas)
 	}
-	return p.whole
+	return p.profiled
 }
 
 // setMixed says whether the records from here on are of several processes.
@@ -123,7 +123,7 @@ func (p *process) instant(th *pair.Thread, r *format.Record, at *clock.At) {
 		return
 	}
 	if r.Category == model.CategoryCollective {
-		p.shared.draw(p.canvas, r, at)
+		p.collectives.draw(p.canvas, r, at)
 		return
 	}
 	p.threads.Message(th, r, at)
@@ -209,8 +209,8 @@ func (p *process) finish() {
 	end := clock.At{Moment: p.who.Last, Lost: p.who.Writer.LostBeforeLast}
 	p.calls.Finish(&end, p.device.DescribeOpen)
 	p.device.Finish()
-	if p.whole != nil {
-		p.whole.Finish()
+	if p.profiled != nil {
+		p.profiled.Finish()
 	}
 	// With many processes, these are most of the memory.
 	p.accounted = p.device.Accounted()
@@ -223,10 +223,10 @@ func (p *process) report() {
 		p.accounted = p.device.Accounted()
 	}
 	p.who.Info.Accounted = p.accounted && !p.who.Info.Mixed
-	if p.whole == nil {
+	if p.profiled == nil {
 		return
 	}
-	earliest, hasLate := p.whole.Earliest()
+	earliest, hasLate := p.profiled.Earliest()
 	if hasLate {
 		p.who.SawLate()
 		p.who.Writer.Placer.SawLate(earliest)

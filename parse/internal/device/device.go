@@ -57,27 +57,30 @@ func (d *Device) Enter(opened *pair.Call, at *clock.At) {
 // Exit applies what a call did, now that it has returned. named is the thread that its exit names, or nil.
 func (d *Device) Exit(ret *pair.Return, named *pair.Thread, at *clock.At) {
 	c, exit := d.returning(ret, named, at), ret.Exit
+	// A wait proves that work has finished, but not yet if this may be the exit of another thread's wait.
 	if c.Unsure && c.Op().Waits() {
 		d.waits.postpone(c, ret, at)
 	}
-	if exit.Effect != nil {
+	if exit.Effect != nil { // some logs print a call's arguments only when it returns
 		c.SetEffect(exit.Effect, d.canvas)
 		d.captures.check(c)
 	}
-	if !c.HasEffect || d.host.isInsideRuntime(c) { // the runtime above tells the same story
+	// A driver's call inside a runtime's call would count the same work twice.
+	if !c.HasEffect || d.host.isInsideRuntime(c) {
 		return
 	}
 	if exit.Status == model.StatusFailed {
 		d.ledger.cancelWorkOf(c, at)
 	}
-	if c.Op() == format.EndCapture { // one that fails, because the capture was spoilt, ends it too
+	// A capture records a queue's work into a graph. The call that ends it does so even if it fails.
+	if c.Op() == format.EndCapture {
 		d.captures.end(c.Effect.Queue)
 	}
 	if !succeeded(exit) {
 		return
 	}
 	d.captures.follow(&c.Effect, exit.Out)
-	if !c.captured {
+	if !c.captured { // captured work runs only when its graph is launched
 		d.apply(c, ret, at)
 	}
 }
@@ -96,7 +99,7 @@ func (d *Device) returning(ret *pair.Return, named *pair.Thread, at *clock.At) *
 		return c
 	}
 	c := d.host.begin(ret.Call, d.ledger.seq)
-	c.made = c.Start.Timed // what it submitted has been seen without it, or is unknown
+	c.workSeen = c.Start.Timed // what it submitted has been seen without it, or is unknown
 	d.steps.endWithoutEnter(c, named, ret.Exit, at)
 	return c
 }

@@ -15,7 +15,7 @@ type call struct {
 	horizon uint64    // the work that was submitted before it
 	works   []workRef // what it has submitted
 
-	made     bool // the work that it asked for has been seen
+	workSeen bool // the work that it asked for has been seen
 	shared   bool // a kernel was seen that may be its own or another call's
 	captured bool // it goes into a graph and does not run
 }
@@ -103,7 +103,7 @@ func (h *host) actor(named *pair.Thread, fits func(*pair.Call) bool) *thread {
 func (h *host) cause(th *thread, at *clock.At) *call {
 	top := h.call(th.Top())
 	if top != nil && top.MayHaveEnded(at) {
-		top.made = true
+		top.workSeen = true
 		return nil
 	}
 	for _, open := range slices.Backward(th.Stack) {

@@ -97,30 +97,38 @@ func (ls *lists) append(c *call, at *clock.At) {
 	l.commands = append(l.commands, command{effect, interval{c.Start.Time, at.Time}})
 }
 
-// execute submits the lists of the call c. That is done as c begins, since it may wait for them.
+// execute submits the command lists that the call c runs, behind the events that it waits for.
+// That is done as c begins, since c may not return before they have run.
 func (ls *lists) execute(c *call, at *clock.At) {
 	e := &c.Effect
-	q := ls.queues.of(c.thread, e.Queue, false)
-	c.made = true
+	q := ls.queues.plain(c.thread, e.Queue)
+	c.workSeen = true
 	ls.ledger.waitForEvents(q, e.Events)
 	switch l := ls.byHandle[e.List]; {
 	case l != nil:
 		ls.run(c, l, q, at)
-	case e.List != 0: // it was made before the log began, so its commands were taken for a queue's
-		ls.ledger.waitFor(q, target{queue: ls.queues.of(c.thread, e.List, false), upTo: ls.ledger.seq + 1})
-		ls.add(e.List, false)
+	case e.List != 0:
+		ls.adopt(c.thread, e.List, q)
 	}
 	if e.MoreLists > 0 {
 		ls.runUnnamed(c, q, at)
 	}
-	if e.Event != 0 {
+	if e.Event != 0 { // it stands for all that q has been given so far
 		ls.ledger.events.set(e.Event, target{queue: q, upTo: ls.ledger.seq})
 	}
 }
 
+// adopt takes the first run on q of a list that was made before the log began. Its handle has been
+// taken for a queue's so far, and its commands for that queue's work, so q now waits for all of them.
+func (ls *lists) adopt(th *thread, handle uint64, q *queue) {
+	throughThisWait := ls.ledger.seq + 1
+	ls.ledger.waitFor(q, target{queue: ls.queues.plain(th, handle), upTo: throughThisWait})
+	ls.add(handle, false)
+}
+
 // executed takes the successful end of a call that executes lists.
 func (ls *lists) executed(c *call, at *clock.At) {
-	if !c.made { // only its exit gave its arguments
+	if !c.workSeen { // only its exit gave its arguments
 		ls.execute(c, at)
 	}
 	for _, ref := range c.works {
@@ -139,7 +147,7 @@ func (ls *lists) runUnnamed(c *call, q *queue, at *clock.At) {
 		if len(fresh) == c.Effect.MoreLists {
 			ls.run(c, l, q, at)
 		} else {
-			ls.run(c, l, ls.queues.of(c.thread, l.handle, false), at)
+			ls.run(c, l, ls.queues.plain(c.thread, l.handle), at)
 		}
 	}
 }

@@ -88,7 +88,7 @@ func mayRun(c *call, purpose format.Purpose) bool {
 
 // awaitsKernel reports whether a call asks for work that a kernel with the given purpose does, and has none yet.
 func awaitsKernel(c *call, purpose format.Purpose) bool {
-	return c.Op().Submits() && !c.made && (c.Op() == format.Copy) == (purpose == format.ForCopy)
+	return c.Op().Submits() && !c.workSeen && (c.Op() == format.Copy) == (purpose == format.ForCopy)
 }
 
 // takesName reports whether work, which may be nil, can be done by a kernel with the given purpose.

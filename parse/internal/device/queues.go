@@ -50,6 +50,9 @@ func (qs *queues) ofCall(c *call) *queue { return qs.of(c.thread, c.Effect.Queue
 // stream is of, for a handle that is known to be a stream's.
 func (qs *queues) stream(th *thread, handle uint64) *queue { return qs.of(th, handle, true) }
 
+// plain is of, for a handle that is no stream's.
+func (qs *queues) plain(th *thread, handle uint64) *queue { return qs.of(th, handle, false) }
+
 func (qs *queues) set(key queueKey, q *queue) {
 	if qs.byKey == nil {
 		qs.byKey = map[queueKey]*queue{}
@@ -240,5 +243,5 @@ func (g *gpusSeen) arg(gpu int) []model.Arg {
 	if !g.several || g.byHandle || gpu == unknownGPU {
 		return nil
 	}
-	return []model.Arg{model.IntArg(model.GPUArg, int64(gpu))}
+	return []model.Arg{model.IntArg(model.ArgGPU, int64(gpu))}
 }

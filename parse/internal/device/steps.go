@@ -53,7 +53,7 @@ func (s *steps) submit(named *pair.Thread, r *format.Record, at *clock.At) {
 
 	var w *work
 	isOnlyWork := op.Submits() && op != format.Graph
-	if askedFor && isOnlyWork && !c.made {
+	if askedFor && isOnlyWork && !c.workSeen {
 		w = s.submitter.submitOwn(c, q, at)
 	} else {
 		w = s.ledger.submit(q, c, category, label.Barrier, at)
@@ -61,7 +61,7 @@ func (s *steps) submit(named *pair.Thread, r *format.Record, at *clock.At) {
 		w.loose = queueIsGuessed && (!askedFor || op == format.Graph)
 	}
 	if askedFor {
-		c.made = true
+		c.workSeen = true
 	}
 	s.setKind(w, r.Work, at)
 	s.submitted.set(r.Key, w.target())
@@ -74,7 +74,7 @@ func queuedCategory(queued *format.Work, c *call) model.Category {
 	switch {
 	case queued.Name != "":
 		return queued.Category
-	case c != nil && !c.made:
+	case c != nil && !c.workSeen:
 		return workCategory(c.Op())
 	}
 	return model.CategoryBarrier

@@ -71,9 +71,9 @@ func (s *submitter) submit(c *call, e *format.Effect, q *queue, at *clock.At) (w
 	}
 	w.grid, w.workgroup = e.Grid, e.Workgroup
 	w.deps = s.ledger.appendEvents(w.deps, e.Events)
-	c.made = true
+	c.workSeen = true
 	for _, outer := range c.Thread.Stack { // it is their work too
-		s.host.call(outer).made = true
+		s.host.call(outer).workSeen = true
 	}
 	return w
 }
@@ -88,7 +88,7 @@ func (s *submitter) direction(e *format.Effect, at *clock.At) model.Direction {
 // returned takes a successful call that submits work, and the event that it handed back, if any.
 func (s *submitter) returned(c *call, event uint64, at *clock.At) {
 	e, q := &c.Effect, s.queues.ofCall(c)
-	workWasSeen := c.made || c.shared || c.Confused
+	workWasSeen := c.workSeen || c.shared || c.Confused
 	if !workWasSeen && reachesDevice(e) {
 		s.submitUnseen(c, q, at)
 	}

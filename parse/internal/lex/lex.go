@@ -93,9 +93,6 @@ const ones = 0x0101010101010101
 // nonDigits sets the high bit of the first byte of w that is no digit, and perhaps of later ones.
 func nonDigits(w uint64) uint64 { return ((w - ones*'0') | (w + ones*0x46)) & (ones * 0x80) }
 
-// AllDigits reports whether each byte of w is a digit.
-func AllDigits(w uint64) bool { return nonDigits(w) == 0 }
-
 // EightDigits returns the number that the bytes of w spell. A zero byte counts as a digit 0.
 func EightDigits(w uint64) uint64 {
 	w = (w & (ones * 15)) * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff

@@ -73,6 +73,7 @@ func (h *Heap) release(address uint64, b block, at *clock.At) {
 	h.record(address, b, true, at)
 }
 
+// record notes that a block was allocated or freed, and samples the counter of device memory if that has changed.
 func (h *Heap) record(address uint64, b block, freed bool, at *clock.At) {
 	h.canvas.AddAllocation(model.Allocation{Position: at.Position, Device: b.onDevice, Freed: freed, Address: address, Size: b.size})
 	if !b.onDevice {
@@ -83,7 +84,7 @@ func (h *Heap) record(address uint64, b block, freed bool, at *clock.At) {
 	} else {
 		h.onDevice += int64(b.size)
 	}
-	if h.Mixed {
+	if h.Mixed { // a sum over several processes would mislead
 		return
 	}
 	ticks := !at.Timed

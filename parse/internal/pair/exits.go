@@ -186,7 +186,7 @@ func (cs *Calls) Close(ret Return) {
 	if ret.Exit != nil {
 		addOutcome(s, ret.Exit, c.Unsure)
 	}
-	cs.probes.add(s, c.Flags.Has(format.Probe))
+	cs.probes.add(s, c.Flags.Has(format.Probe)) // to the canvas, unless it is a failure that may be tried again
 	cs.pool.put(c)
 }
 

@@ -161,7 +161,8 @@ func (r *Router) list(formatIndex uint8) {
 	}
 }
 
-// fold places, folds and sends the records of one line. It returns what the line turns out to be.
+// fold takes the records of one line. It gives each its place in the stream, passes it through its
+// format's Folder, and sends on what comes out. It returns what the line turns out to be.
 func (r *Router) fold(src *source, formatIndex uint8, records []*format.Record) scan.Kind {
 	f := r.formats[formatIndex]
 	onlyOutput := len(records) == 1 && records[0].Kind == format.Output
@@ -172,7 +173,7 @@ func (r *Router) fold(src *source, formatIndex uint8, records []*format.Record) 
 	folder := src.folder(formatIndex, f)
 	kind, placed := scan.Record, false
 	for _, record := range records {
-		r.stamp(record)
+		r.addFile(record)
 		if takesPlace(record) {
 			r.placer.place(record, r.writerOf(record, src, f), f, !placed)
 			placed, r.file.HasEvents = true, true
@@ -190,8 +191,8 @@ func (r *Router) fold(src *source, formatIndex uint8, records []*format.Record) 
 	return kind
 }
 
-// stamp gives a record what its file says about it.
-func (r *Router) stamp(record *format.Record) {
+// addFile gives a record the number of its file, and the pid if the file's name settles that.
+func (r *Router) addFile(record *format.Record) {
 	if record.File != 0 {
 		return
 	}
@@ -201,7 +202,8 @@ func (r *Router) stamp(record *format.Record) {
 	}
 }
 
-// send passes on a folded record. It returns what the line in hand is, given that it was of a kind so far.
+// send passes a folded record to the sender, and returns kind. A record that only says
+// that its line is output or damage after all is not passed on, and that kind is returned.
 func (r *Router) send(record *format.Record, src *source, f *format.Format, kind scan.Kind) scan.Kind {
 	switch record.Kind {
 	case format.Output:
@@ -209,7 +211,7 @@ func (r *Router) send(record *format.Record, src *source, f *format.Format, kind
 	case format.Unreadable, format.Piece: // no folder has made use of the piece
 		return scan.Damaged
 	default:
-		r.stamp(record)
+		r.addFile(record)
 		r.sender.send(record, r.writerOf(record, src, f), f, r.file)
 		return kind
 	}

@@ -14,13 +14,13 @@ import (
 
 // A sender takes each folded record to where it belongs: most to their process, and a few to the roster or the notes.
 type sender struct {
-	roster *roster.Roster
-	outbox *outbox
-	placer *placer
-	notes  *notes
-	exits  *Exits
-	shared aligner
-	blamed map[blameKey]string // kernels; one is empty if the log gave several for its queue
+	roster      *roster.Roster
+	outbox      *outbox
+	placer      *placer
+	notes       *notes
+	exits       *Exits
+	collectives aligner
+	blamed      map[blameKey]string // kernels; one is empty if the log gave several for its queue
 }
 
 type blameKey struct {
@@ -51,7 +51,7 @@ func (s *sender) send(r *format.Record, w *roster.Writer, f *format.Format, file
 			s.exits.add(r.Name, model.Time(r.Place))
 		}
 		if r.Category == model.CategoryCollective && r.Kind == format.Instant && r.Clock == format.NoClock {
-			s.shared.align(r, s.roster)
+			s.collectives.align(r, s.roster)
 		}
 		s.queue(r, s.roster.Author(w, r, f))
 	}
