@@ -38,7 +38,7 @@ type LimitError = input.LimitError
 
 // Files reads logs, folders and archives into one trace. "-" is standard input.
 //
-// Processes of different files stay apart, except those of one rocprof run.
+// Processes of different files stay apart, except those of one rocprof run or rotated log.
 // A file is read once, however many paths lead to it. One that holds no records
 // is passed over, and listed in the trace's Inputs with no Formats; a finished
 // trace inside a folder or an archive is not listed. If no file holds records,
