@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 var (
 	// ends inside a call: hipMemcpy; open for at least 7ms when the log ends
 	// faulted: Queue abort with 3 kernels or copies in flight
-	circumstance = regexp.MustCompile(`; open for at least .*|; then: .*|; several processes are mixed .*| with \d+ kernels or copies in flight`)
+	circumstance = regexp.MustCompile(`; open for at least .*|; several processes are mixed .*| with \d+ kernels or copies in flight`)
 	// CUDA out of memory. Tried to allocate 2.63 GiB. GPU 2 has a total capacity of ...
 	memoryReport = regexp.MustCompile(`(?i)(out of memory)\. .*`)
 	// ranks 0, 2 and 4-7    pid 45012 on node1    4 ranks
@@ -21,19 +22,25 @@ var (
 	file = regexp.MustCompile(`(^|[\s'"(=])(?:/[\w.+@~-]+){2,}`)
 	// 2.63 GiB    0 bytes
 	size = regexp.MustCompile(`\d[\d.,]* ?(?:[kKMGT]i?B|bytes)\b`)
-	// A code is the reason, and stays: exit code 137, returns: -5, Xid (PCI:0000:9b:00): 79.
+	// A code is the reason, and stays: exit code 137, returns: -5, Xid (PCI:0000:9b:00): 79, (0x1016).
 	// Any other number goes: 0x7f2a5318b000, 5500d000, 2021-05-27T21:52:36, the end of GPU4.
-	number = regexp.MustCompile(`(?i:(code|error|errno|status|signal|return\w*|xid)(?: \(PCI[^)]*\))?([ :=(]+-?\d{1,4})\b)` +
+	number = regexp.MustCompile(`(?i:(code|error|errno|status|signal|return\w*|xid)(?: \(PCI[^)]*\))?([ :=(]+-?(?:0x[\da-f]{1,4}|\d{1,4}))\b)` +
+		`|(\(0x[\da-f]{1,4}\))` +
 		`|\b(?:\d\w*|[0-9a-f]{2,}\d[0-9a-f]{3,})(?:[.:,-][a-f]*\d\w*)*\b|\d+\b`)
 )
 
 // generalize takes out of a finding's sentence what differs between two cases of one failure.
 // The names of calls and kernels stay whole, with their numbers.
 func generalize(text string) string {
-	text = circumstance.ReplaceAllString(text, "")
+	text, sequel, hasSequel := strings.Cut(circumstance.ReplaceAllString(text, ""), "; then: ")
 	verdict, _, _ := strings.Cut(text, ": ")
 	switch model.Verdict(verdict) {
-	case model.VerdictFailed, model.VerdictOpen:
+	case model.VerdictFailed:
+		return text
+	case model.VerdictOpen:
+		if hasSequel { // it tells a crash in the call from a hang
+			return text + "; then: " + withoutParticulars(sequel)
+		}
 		return text
 	case model.VerdictFaulted:
 		names, reason, hasReason := strings.Cut(text, "; reason: ")
@@ -58,9 +65,9 @@ func withoutParticulars(text string) string {
 	text = size.ReplaceAllString(text, "N bytes")
 	return number.ReplaceAllStringFunc(text, func(match string) string {
 		code := number.FindStringSubmatch(match)
-		if code == nil || code[1] == "" {
+		if code == nil {
 			return "N"
 		}
-		return code[1] + code[2]
+		return cmp.Or(strings.Join(code[1:], ""), "N")
 	})
 }

@@ -36,9 +36,16 @@ func writeTriage(w io.Writer, result *batch.Result, width int) error {
 			examples = max(examples, n)
 		}
 	}
+	room, seen := max(width-counts-examples-4, minOutcome), map[string]int{}
+	for _, line := range lines {
+		seen[shortOutcome(line.outcome, room)]++
+	}
 	var b strings.Builder
 	for _, line := range lines {
-		outcome := display.Name(line.outcome, max(width-counts-examples-4, minOutcome))
+		outcome := shortOutcome(line.outcome, room)
+		if seen[outcome] > 1 { // what tells the kinds apart has been cut
+			outcome = display.Safe(line.outcome)
+		}
 		text := fmt.Sprintf("%*s  %-*s  %s", counts, line.count, examples, display.Safe(line.example), outcome)
 		b.WriteString(strings.TrimRight(text, " ") + "\n")
 	}
@@ -48,6 +55,17 @@ func writeTriage(w io.Writer, result *batch.Result, width int) error {
 	b.WriteString(triageTotals(result, kinds))
 	_, err := io.WriteString(w, b.String())
 	return err
+}
+
+// shortOutcome fits an outcome into about so many characters. A long kernel does not push out the reason.
+func shortOutcome(outcome string, room int) string {
+	const mark = "; reason: "
+	names, reason, hasReason := strings.Cut(outcome, mark)
+	if !hasReason {
+		return display.Name(outcome, room)
+	}
+	reason = mark + display.Name(reason, max(room/2, room-len(names)))
+	return display.Name(names, max(room/2, room-len(reason))) + reason
 }
 
 // triageLines returns the lines of the table, and how many kinds it has no room for.
@@ -93,10 +111,25 @@ func outcomeOf(kind batch.Kind) string {
 		return "FAILED to convert: " + kind.Text
 	case kind.Status == batch.Skipped:
 		return "NOT READ: " + kind.Text
-	case len(kind.Rows) == 1 && kind.Urgency > 0 && kind.Rows[0].Finding.Cause == "": // one log's own numbers say more
-		return kind.Rows[0].Finding.Text
+	case len(kind.Rows) == 1 && kind.Urgency > 0: // one log's own ranks and numbers say more
+		return sentenceOf(kind.Rows[0].Finding)
 	}
 	return kind.Text
+}
+
+// sentenceOf returns a finding's text. A job's names only the fault of a rank, so its kernel and reason are put in.
+//
+//	rank 5 faulted: Memory access fault; 7 ranks wait for it
+func sentenceOf(f *batch.Finding) string {
+	who, fault, isFault := strings.Cut(f.Text, "faulted: ")
+	if !isFault || f.Cause == "" {
+		return f.Text
+	}
+	_, others, hasOthers := strings.Cut(fault, "; ")
+	if hasOthers && !strings.Contains(f.Cause, others) {
+		return who + f.Cause + "; " + others
+	}
+	return who + f.Cause
 }
 
 func triageTotals(result *batch.Result, kinds []batch.Kind) string {
