@@ -7,6 +7,7 @@ type Summary struct {
 	Job *Job `json:"job"`
 	// Findings has one entry for each way in which processes end: faults first,
 	// then the rarest, since the odd rank out is usually the one to look at.
+	// A Job that alarms stands before them all.
 	Findings  []Finding        `json:"findings"`
 	Processes []ProcessSummary `json:"processes"`
 	// Statistics is ordered by category, then by total time, then by count.

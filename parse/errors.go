@@ -9,9 +9,9 @@ import (
 
 // A noRecords is ErrNoRecords with its cause.
 type noRecords struct {
-	cause   string
-	isTrace bool
-	telling bool // the cause is more than the absence of records
+	cause      string
+	isTrace    bool
+	isSpecific bool // the cause is more than the absence of records
 	// unreadable says that it is of a kind that may hold records.
 	unreadable bool
 }
@@ -25,6 +25,7 @@ func (e *noRecords) Is(target error) bool {
 	return target == ErrNoRecords || target == ErrIsTrace && e.isTrace
 }
 
+// named puts the name of an input before its error, in place of any path that the error has.
 func named(name string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
@@ -35,13 +36,13 @@ func named(name string, err error) error {
 	return fmt.Errorf("%s: %w", name, err)
 }
 
-// moreTelling returns the first error, unless only the second says more than that there were no records.
-func moreTelling(first, second error) error {
-	tells := func(err error) bool {
+// moreSpecific returns the first error, unless only the second says more than that there were no records.
+func moreSpecific(first, second error) error {
+	isSpecific := func(err error) bool {
 		e, ok := errors.AsType[*noRecords](err)
-		return ok && e.telling
+		return ok && e.isSpecific
 	}
-	if first == nil || !tells(first) && tells(second) {
+	if first == nil || !isSpecific(first) && isSpecific(second) {
 		return second
 	}
 	return first

@@ -47,13 +47,13 @@ func (f *fileReader) read(ctx context.Context) error {
 	claims := func(f *format.Format) bool { return f.Claims != nil && f.Claims(head) }
 	if claimant := slices.IndexFunc(f.run.formats, claims); claimant >= 0 {
 		if f.isPassedOver(f.run.formats[claimant], head) {
-			return &noRecords{cause: "it is a trace that tracemend wrote", isTrace: true, telling: true}
+			return &noRecords{cause: "it is a trace that tracemend wrote", isTrace: true, isSpecific: true}
 		}
 		whole := wholeReader{fileReader: f, index: uint8(claimant), head: slices.Clone(head[:min(len(head), input.HeadSize)])}
 		return f.end(whole.read(ctx, contents))
 	}
 	if what := input.Identify(head); what != "" {
-		return &noRecords{cause: "it is " + what, isTrace: what == input.PerfettoTrace, telling: true, unreadable: input.MayHoldRecords(head)}
+		return &noRecords{cause: "it is " + what, isTrace: what == input.PerfettoTrace, isSpecific: true, unreadable: input.MayHoldRecords(head)}
 	}
 	return f.end(f.readLines(ctx, f.text(head, contents)))
 }
@@ -83,7 +83,8 @@ func (f *fileReader) peek(raw io.Reader) (head []byte, contents io.Reader) {
 	return head, buffered
 }
 
-// end closes a file whose reading ended with err, and returns what that means for it.
+// end closes a file whose reading ended with err. It returns nil if the file gave events, even if
+// it is cut or corrupt after them. Otherwise it returns err, or the best reason why there were none.
 func (f *fileReader) end(err error) error {
 	var truncated error
 	if errors.Is(err, input.ErrCorrupt) {
@@ -100,7 +101,7 @@ func (f *fileReader) end(err error) error {
 	case err != nil:
 		return err
 	case f.account.WhyNoEvents != "":
-		return &noRecords{cause: f.account.WhyNoEvents, telling: true, unreadable: true}
+		return &noRecords{cause: f.account.WhyNoEvents, isSpecific: true, unreadable: true}
 	case len(f.account.Misses) > 0:
 		return missed(&f.account.Input)
 	case f.account.Bytes == 0:

@@ -73,5 +73,5 @@ func missed(in *model.Input) error {
 	for _, miss := range in.Misses {
 		sentences = append(sentences, miss.Sentence(in.Name))
 	}
-	return &noRecords{cause: strings.Join(sentences, "; "), telling: true}
+	return &noRecords{cause: strings.Join(sentences, "; "), isSpecific: true}
 }

@@ -93,7 +93,7 @@ func (r *runReader) readFiles(ctx context.Context) error {
 		case !errors.Is(err, ErrNoRecords):
 			return err
 		default:
-			empty = moreTelling(empty, err)
+			empty = moreSpecific(empty, err)
 			isEarlierOutput := r.run.Found && errors.Is(err, ErrIsTrace) // a trace among logs is no input
 			if !isEarlierOutput {
 				r.passOver(file.account.Input)

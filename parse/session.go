@@ -63,7 +63,7 @@ func (s *session) read(ctx context.Context, runs iter.Seq[*input.Run]) error {
 		return err
 	case s.lastLog == nil:
 		noFiles := &noRecords{cause: "there are no files to read; " + s.knownLogs()}
-		return moreTelling(s.passedOver, named(strings.Join(s.paths, ", "), noFiles))
+		return moreSpecific(s.passedOver, named(strings.Join(s.paths, ", "), noFiles))
 	}
 	return s.emit(s.linker.Part(s.inputs), inputEnds)
 }
@@ -154,7 +154,7 @@ func (s *session) end(r *runReader) error {
 	case s.cutsLastLog(r.run): // the members that decoded are kept
 		s.lastLog.markTruncated(r.run)
 	case errors.Is(r.err, ErrNoRecords):
-		s.passedOver = moreTelling(s.passedOver, r.err)
+		s.passedOver = moreSpecific(s.passedOver, r.err)
 		if s.onPassOver != nil {
 			s.onPassOver(r.run, r.err)
 		}

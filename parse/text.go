@@ -47,7 +47,7 @@ func (f *fileReader) readLines(ctx context.Context, text io.Reader) error {
 	case errors.Is(err, lines.ErrEndlessLine):
 		return &LimitError{Limit: lines.MaxRun, Reason: err.Error()}
 	case errors.Is(err, lines.ErrBinary):
-		return &noRecords{cause: err.Error(), telling: true}
+		return &noRecords{cause: err.Error(), isSpecific: true}
 	}
 	return err
 }

@@ -46,7 +46,7 @@ func (w *wholeReader) read(ctx context.Context, contents io.Reader) (err error) 
 	lines := &w.account.Lines
 	lines.Total = lines.Records + lines.Damaged
 	if cause, passedOver := errors.AsType[format.NoEvents](err); passedOver {
-		return &noRecords{cause: string(cause), telling: true, unreadable: true}
+		return &noRecords{cause: string(cause), isSpecific: true, unreadable: true}
 	}
 	return err
 }
