@@ -92,10 +92,11 @@ func claim(dir, stem string) (*Space, error) {
 	s := &Space{dir: dir, stem: stem, lock: lockOf(dir, stem, os.O_CREATE)}
 	locked, err := s.lock.TryLock()
 	_, cannotOpen := errors.AsType[*fs.PathError](err)
+	hasLocks := err == nil // some file systems have none
 	switch {
 	case cannotOpen:
 		return nil, err
-	case err != nil: // the file system has no locks
+	case !hasLocks:
 	case !locked:
 		return nil, ErrInUse
 	case !s.lockIsInPlace():
