@@ -131,7 +131,9 @@ func CodeEnd(s string, at int) int {
 const spelledEscape = "^["
 
 // HasSpelledCodes reports whether s may have colour codes that are spelled out.
-func HasSpelledCodes(s string) bool { return strings.Contains(s, spelledEscape) }
+func HasSpelledCodes(s string) bool { return spelledWord.In(s) }
+
+var spelledWord = lex.NewWord(spelledEscape)
 
 // RealCodes turns spelled colour codes back into real ones. It allocates if there are any.
 func RealCodes(s string) string { return strings.ReplaceAll(s, spelledEscape+"[", "\x1b[") }

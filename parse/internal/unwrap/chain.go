@@ -55,7 +55,7 @@ func peelAny(s string, t *tag) (c chain, rest string) {
 
 // peelFirst takes off s the first wrapper of the table that fits, if any.
 func peelFirst(s string, t *tag) (*wrapper, string) {
-	for _, w := range wrappers {
+	for _, w := range wrappersFor(s) {
 		if w.isWeak { // among unknown text, it is more likely a logger's name
 			continue
 		}

@@ -40,8 +40,8 @@ func (u *Unwrapper) discover(s string, plain bool) chain {
 
 // tableChain returns the wrappers of the table, at most depth of them, that lead from the start of s to a record.
 func (u *Unwrapper) tableChain(s string, plain bool, depth int) chain {
-	for _, w := range wrappers {
-		if !w.mayWrap(s) {
+	for _, w := range wrappersFor(s) {
+		if w.needs != 0 && !lex.HasByte(s, w.needs) {
 			continue
 		}
 		rest, ok := w.peel(s, &tag{})

@@ -17,14 +17,19 @@ type envelope struct {
 	more   bool // the line goes on in the next envelope of this stream
 }
 
+var dockerKey = lex.NewWord(`{"log":`)
+
 // openEnvelope reads s if it is an envelope of any kind.
 func openEnvelope(s string) (envelope, bool) {
 	start := s[:min(len(s), maxField)] // only wrappers can stand before an envelope
-	if at := strings.Index(start, `{"log":`); at >= 0 {
+	if at := dockerKey.Index(start); at >= 0 {
 		return openDocker(s, at)
 	}
 	if e, ok := openJournal(s); ok {
 		return e, true
+	}
+	if !lex.HasByte(start, 'T') { // the CRI's time has one
+		return envelope{}, false
 	}
 	if at := strings.Index(start, " std"); at >= timeLength {
 		return openCRI(s, at)

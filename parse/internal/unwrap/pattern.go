@@ -11,15 +11,23 @@ import (
 // maxField bounds the search for the end of a name, so that a long line of output costs little.
 const maxField = 256
 
-// mayWrap is a quick test that s has the mark that w starts with, or one that it needs.
-func (w *wrapper) mayWrap(s string) bool {
+// mayStartWith reports whether text that fits pattern can have c as its first byte.
+func mayStartWith(pattern string, c byte) bool {
 	switch {
-	case w.needs != 0:
-		return strings.IndexByte(s, w.needs) >= 0
-	case w.pattern[0] == '%':
+	case c == clean.Escape:
 		return true
+	case pattern[0] != '%':
+		return c == pattern[0]
 	}
-	return s != "" && (s[0] == w.pattern[0] || s[0] == clean.Escape)
+	switch pattern[1] {
+	case '~':
+		return c == ' ' || mayStartWith(pattern[2:], c)
+	case 'd', 'r', 'p', 'T':
+		return lex.IsDigit(c)
+	case 'a':
+		return lex.IsLetter(c)
+	}
+	return true
 }
 
 // peel returns s without w's prefix, and adds what the prefix says to t. If s has no such prefix, it changes neither.

@@ -12,7 +12,7 @@ type wrapper struct {
 	pattern string
 	// tagsBuffers is set where the prefix goes on each buffer, and so can land inside a line.
 	tagsBuffers bool
-	needs       byte // a rare mark in the pattern, if it does not start with one
+	needs       byte // a mark in the pattern, if it does not start with one
 	// isWeak is set where a program's own text often starts like the prefix, so that one line does not prove it.
 	isWeak bool
 }
@@ -21,30 +21,49 @@ var wrappers = []*wrapper{
 	{pattern: "[%j,%r]<std%a>:%_", tagsBuffers: true},        // Open MPI: [1,0]<stdout>: or [prterun-node1-4711@1,0]<stdout>:
 	{pattern: "[%j,%r][%h:%p]<std%a>:%_", tagsBuffers: true}, // Open MPI 5, detailed
 	{pattern: "[%r]<std%a>:%_", tagsBuffers: true},
-	{pattern: "[%r] ", tagsBuffers: true},     // MPICH
-	{pattern: "[%a %a %~%d %d:%d:%d %d]"},     // Open MPI's times
-	{pattern: "%a %a %~%d %d:%d:%d %d"},       //
-	{pattern: "[default%r]:"},                 // torchrun
-	{pattern: "[rank%r]:"},                    // PyTorch
-	{pattern: "[pod/%n] "},                    // kubectl logs --prefix
-	{pattern: "[%T] "},                        // Jenkins
-	{pattern: "[%n]:"},                        // torchrun with a role
-	{pattern: "(pid=%p, ip=%h) "},             // Ray
-	{pattern: "(pid=%p) "},                    //
-	{pattern: "(%A pid=%p, ip=%h) "},          //
-	{pattern: "(%A pid=%p) "},                 // Ray, vLLM
-	{pattern: "%T %h %n[%p]: "},               // syslog
-	{pattern: "%a %~%d %d:%d:%d %h %n[%p]: "}, //
-	{pattern: "%a %~%d %d:%d:%d %h %n: "},     //
-	{pattern: "%T "},                          // GitHub Actions, kubectl, docker
-	{pattern: "%N\t%*\t%T ", needs: '\t'},     // gh run view --log
-	{pattern: "%n %~%r: "},                    // srun --label in a heterogeneous job; see isSrunGroup
-	{pattern: "%~%r: "},                       // srun --label, ctest -V
-	{pattern: "%~%d. "},                       // a numbered listing
-	{pattern: "%~%d\t", needs: '\t'},          // cat -n
-	{pattern: "# | "},                         // LLVM lit
-	{pattern: "%n %~| ", needs: '|'},          // docker compose
-	{pattern: "> "},                           // a Markdown quote
-	{pattern: "%N\t", needs: '\t'},            // GNU parallel --tag
-	{pattern: "%H: ", isWeak: true},           // pdsh, clush
+	{pattern: "[%r] ", tagsBuffers: true},                 // MPICH
+	{pattern: "[%a %a %~%d %d:%d:%d %d]"},                 // Open MPI's times
+	{pattern: "%a %a %~%d %d:%d:%d %d", needs: ':'},       //
+	{pattern: "[default%r]:"},                             // torchrun
+	{pattern: "[rank%r]:"},                                // PyTorch
+	{pattern: "[pod/%n] "},                                // kubectl logs --prefix
+	{pattern: "[%T] "},                                    // Jenkins
+	{pattern: "[%n]:"},                                    // torchrun with a role
+	{pattern: "(pid=%p, ip=%h) "},                         // Ray
+	{pattern: "(pid=%p) "},                                //
+	{pattern: "(%A pid=%p, ip=%h) "},                      //
+	{pattern: "(%A pid=%p) "},                             // Ray, vLLM
+	{pattern: "%T %h %n[%p]: "},                           // syslog
+	{pattern: "%a %~%d %d:%d:%d %h %n[%p]: ", needs: ':'}, //
+	{pattern: "%a %~%d %d:%d:%d %h %n: ", needs: ':'},     //
+	{pattern: "%T "},                                      // GitHub Actions, kubectl, docker
+	{pattern: "%N\t%*\t%T ", needs: '\t'},                 // gh run view --log
+	{pattern: "%n %~%r: ", needs: ':'},                    // srun --label in a heterogeneous job; see isSrunGroup
+	{pattern: "%~%r: "},                                   // srun --label, ctest -V
+	{pattern: "%~%d. "},                                   // a numbered listing
+	{pattern: "%~%d\t", needs: '\t'},                      // cat -n
+	{pattern: "# | "},                                     // LLVM lit
+	{pattern: "%n %~| ", needs: '|'},                      // docker compose
+	{pattern: "> "},                                       // a Markdown quote
+	{pattern: "%N\t", needs: '\t'},                        // GNU parallel --tag
+	{pattern: "%H: ", needs: ':', isWeak: true},           // pdsh, clush
 }
+
+// wrappersFor returns those of the table, in its order, that can start as s does.
+func wrappersFor(s string) []*wrapper {
+	if s == "" {
+		return nil
+	}
+	return wrappersByFirstByte[s[0]]
+}
+
+var wrappersByFirstByte = func() (lists [256][]*wrapper) {
+	for c := range lists {
+		for _, w := range wrappers {
+			if mayStartWith(w.pattern, byte(c)) {
+				lists[c] = append(lists[c], w)
+			}
+		}
+	}
+	return lists
+}()

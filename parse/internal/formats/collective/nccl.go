@@ -35,15 +35,18 @@ func openIf(valid bool) format.Wholeness {
 func decodeNCCL(line *format.Line, out *format.Records) {
 	text := line.Text[line.Body:]
 	r := out.Add(format.Instant, line)
-	r.Host, r.Category, r.Name, r.Text = line.Text[line.Mid:line.End], model.CategoryLog, titleOf(text), text
-	switch {
-	case line.Form == formCall:
+	r.Host, r.Text = line.Text[line.Mid:line.End], text
+	if line.Form == formCall {
 		decodeCall(r, line.Is != format.Partial, out)
+		return
+	}
+	r.Category, r.Name = model.CategoryLog, titleOf(text)
+	switch {
 	case line.Form == formWarn:
 		decodeWarning(r, out)
 	case line.Is == format.Partial:
 		r.Form = formInfo
-	case line.Form == formInfo && lex.HasAny(text, "-> 6 [Progress Thread]", "-> 6 [Proxy Thread]"): // no transfer outlives that
+	case line.Form == formInfo && endsTransfer(text):
 		r.Name, r.Category, r.Status = connectionLost, model.CategoryError, model.StatusFailed
 		r.Text = "remote error: " + text
 		makeReport(r, model.SaysLost, out)
@@ -52,6 +55,9 @@ func decodeNCCL(line *format.Line, out *format.Records) {
 		makeReport(r, model.SaysUnwinding, out)
 	}
 }
+
+// endsTransfer knows a remote error in a thread that no transfer outlives.
+var endsTransfer = lex.Words("-> 6 [Progress Thread]", "-> 6 [Proxy Thread]")
 
 // titleOf returns the words that a message starts with, up to its first value.
 func titleOf(text string) string {
@@ -71,6 +77,9 @@ func titleOf(text string) string {
 //
 //	transport/net.cc:1137 -> 6 [Progress Thread]
 func isUnwinding(text string) bool {
+	if !lex.HasByte(text, '>') {
+		return false
+	}
 	source, code, found := strings.Cut(text, " -> ")
 	isSource := found && lex.HasAny(source, ".cc:", ".h:", ".c:", ".cpp:") && strings.Count(source, " ") <= 1
 	return isSource && code != "" && strings.IndexByte("1234568", code[0]) >= 0

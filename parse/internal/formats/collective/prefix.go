@@ -183,10 +183,12 @@ func readSeconds(c *cursor, key string) model.Time {
 	return model.Time(seconds*int64(time.Second) + fraction)
 }
 
+var libraryWord = lex.NewWord("NCCL ")
+
 // find looks for the word that every line has, and goes back from there.
 func (hs hosts) find(s string) int {
 	for from := 0; ; {
-		at := strings.Index(s[from:], "NCCL ")
+		at := libraryWord.Index(s[from:])
 		if at < 0 {
 			return -1
 		}
@@ -221,9 +223,7 @@ func (hs hosts) startBefore(s string, level int) int {
 }
 
 // isPiece knows the ends of the lines whose loss would shift a count.
-func isPiece(text string) bool {
-	return lex.HasAny(text, "] NCCL INFO ", "[nranks=", "] stream 0x", " sendbuff 0x", " recvbuff 0x", " - Init COMPLETE", " - Init START")
-}
+var isPiece = lex.Words("] NCCL INFO ", "[nranks=", "] stream 0x", " sendbuff 0x", " recvbuff 0x", " - Init COMPLETE", " - Init START")
 
 // group joins the files that NCCL_DEBUG_FILE names for their processes, such as nccl.node1.4711.
 func group(name string, head []byte) format.Member {

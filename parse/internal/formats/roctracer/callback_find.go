@@ -34,6 +34,9 @@ func findCallback(s string) int {
 
 // findActivity finds an activity record by the colon between its times, and goes back from there to its name.
 func findActivity(s string) int {
+	if !lex.HasByte(s, '(') {
+		return -1
+	}
 	for colon := indexFrom(s, 0, ':'); colon >= 0; colon = indexFrom(s, colon+1, ':') {
 		idEnd := max(lex.Back(s, colon, lex.IsDigit)-len(timesKey), 0)
 		key := lex.Back(s, idEnd, lex.IsDigit) - len(idKey)

@@ -13,7 +13,7 @@ func findTool(s string) int {
 	if timed > 0 {
 		return timed
 	}
-	header := strings.Index(s, "ROC")
+	header := headerWord.Index(s)
 	if header > 0 && (lex.At(s, header, "ROCTracer (pid=") || lex.At(s, header, "ROCtracer (")) {
 		return header
 	}
@@ -104,3 +104,5 @@ func startsInNumbers(s string) bool {
 	const numbersRoom = 64 // for two times, a pid and a thread
 	return strings.Contains(s[:min(len(s), numbersRoom)], " hip") && strings.Contains(s, "(")
 }
+
+var headerWord = lex.NewWord("ROC")

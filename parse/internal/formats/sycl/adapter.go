@@ -95,7 +95,7 @@ func findAdapter(s string) int {
 }
 
 func findAdapterArrow(s string) int {
-	return find(s, "-", func(dash int) int {
+	return findArrow(s, func(dash int) int {
 		start := dash - len("UR ")
 		if s[dash-1] == '<' {
 			start--

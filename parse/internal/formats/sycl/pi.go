@@ -154,7 +154,7 @@ func findPI(s string) int {
 
 // findPIArrow finds a head or a result.
 func findPIArrow(s string) int {
-	return find(s, "-", func(at int) int {
+	return findArrow(s, func(at int) int {
 		switch {
 		case !lex.At(s, at, "---> "):
 		case strings.HasSuffix(s[:at], ") "):
@@ -168,12 +168,13 @@ func findPIArrow(s string) int {
 
 // findPIValue finds an argument or an [out] line by its indent.
 func findPIValue(s string) int {
+	const oldIndent = "       " // as in 2020
 	indent := "\t"
 	if strings.IndexByte(s, '\t') < 0 {
-		if !lex.HasAny(s, "<", "pi_", "[out]") {
+		if !hasPIType(s) || !strings.Contains(s, oldIndent) {
 			return -1
 		}
-		indent = "       " // as in 2020
+		indent = oldIndent
 	}
 	return find(s, indent, func(at int) int {
 		value := lex.Trim(s[at:])
@@ -211,3 +212,6 @@ func decodePI(line *format.Line, out *format.Records) {
 	}
 	out.Add(format.Piece, line).Text = value
 }
+
+// hasPIType knows how the line of an argument starts.
+var hasPIType = lex.Words("<", "pi_", "[out]")

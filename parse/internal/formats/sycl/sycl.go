@@ -47,11 +47,14 @@ func (holdsNothing) Flush(format.Break, *format.Records) (more bool) { return fa
 // where the record with that mark starts, or 0. It returns the first start above 0, or -1.
 func find(s, mark string, startOf func(at int) int) int {
 	for at := 1; at < len(s); at++ {
-		i := strings.Index(s[at:], mark)
+		i := strings.IndexByte(s[at:], mark[0])
 		if i < 0 {
 			break
 		}
 		at += i
+		if !lex.At(s, at, mark) {
+			continue
+		}
 		if start := startOf(at); start > 0 {
 			return start
 		}
@@ -67,4 +70,12 @@ func startsWithAny(s string, i int, words ...string) bool {
 		}
 	}
 	return false
+}
+
+// findArrow is find for the dashes of "--->" and "<---". Dates and options have dashes too, but few lines have the tip.
+func findArrow(s string, startOf func(dash int) int) int {
+	if !lex.HasByte(s, '>') && !lex.HasByte(s, '<') {
+		return -1
+	}
+	return find(s, "--", startOf)
 }

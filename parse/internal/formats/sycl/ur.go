@@ -175,7 +175,7 @@ func (g urGrammar) find(s string) int {
 
 func findURArrow(s string) int {
 	const indent = "   "
-	return find(s, "-", func(at int) int {
+	return findArrow(s, func(at int) int {
 		if s[at-1] == '<' {
 			at--
 		}
