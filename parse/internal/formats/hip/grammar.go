@@ -90,7 +90,7 @@ func scanStamped(s string, i int, m *format.Match) {
 	if i == 0 {
 		return
 	}
-	m.Clock = format.Boot
+	m.Clock, m.Prefix = format.Boot, uint16(min(i, maxPath))
 	classify(s, lex.Spaces(s, i), m)
 }
 
