@@ -131,7 +131,7 @@ func TestRestOfALineGoesToNoOtherProcess(t *testing.T) {
 // With these sizes, blocks end inside pids and thread ids. Half of one and half of another are a valid number.
 func TestHalvesOfTwoIDsMakeNoThread(t *testing.T) {
 	texts, _ := tearingLogs(30)
-	for _, size := range []int{1100, 1500, 1900, 2000} {
+	for _, size := range []int{1100, 1200, 1300, 1400, 1500, 1600, 1700, 1800, 1900, 2000} {
 		wantOnlyTheWriters(t, readBlocks(t, takeTurns(texts, size, 1300)))
 	}
 }

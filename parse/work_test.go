@@ -3,6 +3,7 @@ package parse_test
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,6 +21,8 @@ type slowShape struct {
 func slowShapes() []slowShape {
 	shapes := []slowShape{
 		{"long words at the ends of uneven blocks", 2000, longWordsInUnevenBlocks},
+		{"records that are cut short, with no newlines", 1000, cutRecords},
+		{"newlines that are spelled out", 3000, spelledNewlines},
 		{"processes that each leave a line unfinished", 600, unfinishedLines},
 	}
 	for _, shape := range loggen.Shapes {
@@ -60,6 +63,28 @@ func longWordsInUnevenBlocks(length int) []byte {
 		}
 	}
 	return bytes.Join(lines, nil)
+}
+
+// cutRecords is one line of n records that each lack their end.
+func cutRecords(n int) (text []byte) {
+	for i := range n {
+		own, _ := tearingWriter{pid: 4711, tid: "0x7f11aaaa1000", start: 5000000000 + i}.log(1)
+		text = append(text, own[:20+i*37%90]...)
+	}
+	return text
+}
+
+// spelledNewlines is a log of n calls as Python prints bytes.
+func spelledNewlines(n int) []byte {
+	text, _ := tearingWriters[0].log(n)
+	return []byte(strings.ReplaceAll(text, "\n", `\n`))
+}
+
+func TestSpelledNewlinesGiveTheCallsOfTheCleanLog(t *testing.T) {
+	_, calls := tearingWriters[0].log(2000)
+	if got := callsAsText(read(t, spelledNewlines(2000))); !slices.Equal(got, calls) {
+		t.Errorf("%d calls, want the %d of the clean log", len(got), len(calls))
+	}
 }
 
 // unfinishedLines has n processes whose only block ends inside a line. Each of those lines waits for its rest.

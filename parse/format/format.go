@@ -160,6 +160,10 @@ func RankOf(n int) Rank { return Rank(n + 1) }
 // Number returns the rank's number, or -1 if it is unknown.
 func (r Rank) Number() int { return int(r) - 1 }
 
+// A Chain stands in for the pid of lines that name none, in a file that several processes wrote in blocks.
+// The lines of one chain are one process's, but a process may have several chains, one after the other. The zero Chain is unknown.
+type Chain uint32
+
 // A Line is one whole line, unwrapped and mended, with what Scan said of it.
 // Its Is may have been lowered to Partial since, if its end is in doubt.
 type Line struct {
@@ -167,6 +171,7 @@ type Line struct {
 	Text   string
 	Number int64 // where it starts in its file, from 1
 	Match
+	Chain Chain
 
 	// Mended says that it was put together from pieces, or is otherwise reported as damage.
 	Mended bool

@@ -15,6 +15,7 @@ type Record struct {
 	Form  uint8
 	Rank  Rank
 	Flags Flags
+	Chain Chain // that of its line
 
 	Line int64 // in its file, from 1; in a file without lines, the number of its row or event
 	PID  int64

@@ -24,7 +24,7 @@ func (rs *Records) Add(kind Kind, line *Line) *Record {
 	r := rs.New(kind)
 	r.Line, r.Form = line.Number, line.Form
 	r.PID, r.TID, r.Rank = line.PID, line.TID, line.Rank
-	r.Time, r.Clock = line.Time, line.Clock
+	r.Time, r.Clock, r.Chain = line.Time, line.Clock, line.Chain
 	if line.Late {
 		r.Flags |= Late
 	}

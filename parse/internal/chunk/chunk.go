@@ -89,8 +89,9 @@ type Reader struct {
 	restHasRows bool   // the last chunk was full before its text ran out
 	run         int64  // bytes so far of the overlong line that the last chunk ended in
 
-	begun  bool
-	bareCR bool // lines end in CR alone
+	begun   bool
+	escaped bool // lines end in a backslash and an n
+	bareCR  bool // lines end in CR alone
 }
 
 // NewReader returns a Reader of src.
@@ -105,6 +106,10 @@ func (r *Reader) Fill(c *Chunk) {
 	c.Bytes = int64(len(c.data) - len(r.rest))
 	r.bytes += c.Bytes
 
+	r.escaped = r.escaped || r.bytes == c.Bytes && isEscaped(c.data)
+	if r.escaped {
+		c.data = unescape(c.data)
+	}
 	end := r.wholeLinesEnd(c.data)
 	// Another core has just read the rows. Clearing them takes them back from
 	// its cache all at once, where writing one by one would wait for each.

@@ -111,7 +111,7 @@ func (r *Reader) Mend(b *Batch) {
 	clear(b.Lines)
 	b.Lines, r.carried = r.mender.Mend(b.Lines[:0], mend.Chunk{
 		Scanner: &u.Scanner, Lines: u.Lines, Carried: len(r.carried), Ending: u.Ending,
-		Bytes: b.chunk.Bytes, Last: b.Last,
+		Bytes: b.chunk.Bytes, Last: b.Last, Quiet: b.chunk.Quiet,
 	})
 	r.stamps.Check(b.Lines, r.carried, b.Last)
 	r.syntaxes.finish(b.Lines)

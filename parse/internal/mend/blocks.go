@@ -2,180 +2,265 @@ package mend
 
 import (
 	"github.com/tracemend/tracemend/parse/internal/chunk"
+	"github.com/tracemend/tracemend/parse/internal/lex"
 	"github.com/tracemend/tracemend/parse/internal/scan"
 	"github.com/tracemend/tracemend/parse/internal/shape"
 )
 
-// blocks cuts lines where the grid of their stream says that a block ends.
-// The text before the cut is a head, and the text after it another process's tail.
+// blocks cuts a line in which one writer's block may end and another's begin.
+// The text before the cut is a head, and the text after it the other writer's tail:
+//
+//	12:00:01 pid 7 copy ( 0x7ffch ( 4 )
 type blocks struct {
 	shared
-	steps *steps
 	tails *tails
 	glue  *glue
 }
 
-// findCut returns where a block ends inside l, or 0.
-func (b *blocks) findCut(l *scan.Line) int {
-	g := &b.win.stream.grid
-	cut := b.correct(l, b.predict(l))
-	isUnexplained := cut == 0 && l.Offset != g.lastCut
-	isTornRecord := l.Kind == scan.Record && l.Len == 0 && l.Torn()
-	if isUnexplained && isTornRecord && g.isKnown() {
-		g.trust--
-		if !g.isKnown() {
-			b.steps.findAgain(b.win.at)
-		}
-	}
-	return cut
+// A cut is a proposal that a block ends in a line, before one of the bytes from Raw[from] to Raw[to].
+type cut struct {
+	from, to  int
+	isVague   bool // nothing has borne out the place
+	isGuessed bool // it lies on no grid
+	// beyond is how far after the end of Raw the block may end: within the line's ending, or in the next line.
+	beyond int
 }
 
-// predict returns the likeliest of the cuts that the grid allows in l, or 0. If several
-// are as likely, it returns the latest, and the grid's spread reaches back to the others.
-func (b *blocks) predict(l *scan.Line) int {
-	g := &b.win.stream.grid
-	best, bestEvidence := 0, noEvidence
-	g.spread = 0
-	for _, start := range g.starts {
-		cut := cutIn(l, start)
-		if cut == 0 && g.isKnown() { // the block ended with the line before
-			g.lastCut, g.between = l.Offset, g.between || l.Kind != scan.Record
-			if len(l.Raw) >= blockSize {
-				cut = blockSize
-			}
-		}
-		if cut <= 0 {
-			continue
-		}
-		switch e := b.weigh(l, cut); {
-		case e > bestEvidence:
-			best, bestEvidence, g.spread = cut, e, 0
-		case e == bestEvidence && e > noEvidence:
-			earliest := min(best-g.spread, cut)
-			best = max(best, cut)
-			g.spread = min(best-earliest, maxSpread)
-		}
-	}
-	return best
-}
-
-// correct checks a predicted cut, which is 0 for none, against the head of the next line's
-// process. Output between blocks, or a process's last short block, shifts the grid.
-func (b *blocks) correct(l *scan.Line, cut int) int {
-	const searched = 512 // bytes of l; a tail that starts later is rare, and each start costs a look
-	g := &b.win.stream.grid
-	h := b.headThatGoesOn(l)
-	if h == nil || cut == 0 && b.judge.fit(l) == shape.Exact {
-		return cut
-	}
-	var found match
-	if cut > 0 || !l.Usable() {
-		found = b.judge.matchKnown(h, l.Raw, max(cut-g.spread, 0), cut, shape.Loose)
-	}
-	if predicted := found.fit; predicted < shape.Exact {
-		found = b.judge.matchKnown(h, l.Raw, 0, min(len(l.Raw), searched), shape.Exact)
-		if found.fit < shape.Exact {
-			return cut
-		}
-		// A number that is longer than any before fits better without some of its digits. That must not move the grid.
-		if predicted == shape.Loose && !found.sameText {
-			h.contested = true
-			return cut
-		}
-		g.probation = probationJoins
-	}
-	h.contested = h.contested || !found.sameText
-	g.spread = min(found.to-found.from, maxSpread)
-	return found.to
-}
-
-// headThatGoesOn returns the head whose tail must be in l, since its process writes the next line. It may be nil.
-func (b *blocks) headThatGoesOn(l *scan.Line) *head {
+// split deals with a proposed cut in l. It returns what is left to do of l, or nil.
+func (b *blocks) split(l *scan.Line, c cut) (rest *scan.Line) {
 	st := b.win.stream
-	if !st.grid.isKnown() || l.Offset == st.grid.lastCut {
+	switch glued := int(l.Glued); {
+	case l.Interrupted() && glued < c.from && c.from-glued <= slack: // the halves of two stamps can look like a record's start
+	case glued > 0 && glued < c.from:
+		return b.glue.split(l)
+	case l.Interrupted() && glued <= c.to:
+		c = cut{from: glued, to: glued, isGuessed: c.isGuessed}
+	}
+	b.noteRegions()
+	o := b.win.openingAt(l, c.from, c.to)
+	o.isVague = c.isVague
+	uncut := b.uncut(l, c, o)
+	if uncut != nil && scoreWriter(uncut.head, o) == sameProcess {
+		st.grid.pass(l, c)
+		return l
+	}
+	if !c.isGuessed && b.endsMidLine(l, c) {
+		return b.splitMiddle(l, c)
+	}
+	r := b.tails.rule(o, uncut)
+	if r.fit < shape.Loose && !c.isGuessed && o.process != 0 {
+		b.lookAround(l, &c, &r)
+	}
+	if r.fit < shape.Loose && !l.Valid() && c.to > 0 && b.isTailAsItStands(l, c) {
 		return nil
 	}
-	next := b.win.nextLine() // a blank line counts here: it may be the tail, a newline alone
-	if !st.changesTo(next) {
-		return nil
+	if uncut != nil && r.head == uncut.head {
+		return b.keep(l, c, &r)
 	}
-	return st.headOf(next.Process())
-}
-
-// split holds the text before the end of a block. It returns the text after it, or nil if that is dealt with.
-func (b *blocks) split(l *scan.Line, cut int) (rest *scan.Line) {
-	first := b.win.part(l, 0, cut)
-	rest = b.win.part(l, cut, len(l.Raw))
-	first.Count, first.Unended = 0, false
-	for first.Glued > 0 {
-		first = b.glue.split(first)
+	if r.isClear && r.fit >= shape.Loose {
+		c.from, c.to, c.isVague = r.from, r.to, c.isVague && r.fit < shape.Exact
+		if c.to < len(l.Raw) {
+			c.beyond = 0
+		}
 	}
-	h := b.headOf(first)
-	h.source = l
-	b.out.hold(h)
-	b.win.stream.grid.cutAt(rest.Offset)
-	if hasMoreCuts := rest.Glued > 0 || cutIn(rest, rest.Offset) >= 0; hasMoreCuts {
-		h.source = nil
-		return rest
-	}
-	joined := b.tails.join(rest)
-	h.source = nil
-	if !joined {
-		b.settle(h, rest)
-	}
+	b.part(l, c, &r)
 	return nil
 }
 
-// headOf returns the head that ends with the last text of a block.
-func (b *blocks) headOf(l *scan.Line) *head {
-	st := b.win.stream
-	var h *head
-	// A whole block may come from the middle of one long line. That can be told only if a single head waits.
-	isMiddle := l.Offset == st.grid.lastCut && l.Kind != scan.Record
-	if isMiddle && len(st.heads) == 1 && len(st.heads[0].text) < chunk.MaxLine {
-		h = st.heads[0]
-		st.remove(h)
-		h.extend(l.Raw)
-	} else {
-		h = b.newHead(l)
-	}
-	if st.process == 0 {
-		h.regions = b.win.regionsBefore(l)
-	}
-	return h
-}
-
-func (b *blocks) newHead(l *scan.Line) *head {
-	st := b.win.stream
-	h := b.out.newHead(l, l.Raw)
-	isBlockOwned := !st.grid.between && st.process != 0
-	if h.process == 0 || isBlockOwned { // the cut may have gone through the pid itself
-		h.process = st.process
-	}
-	h.from = max(h.from-st.grid.spread, 1)
-	if st.grid.isOnProbation() {
-		h.cut = cutUnsure
-	}
-	return h
-}
-
-// settle passes on the text that followed h, and that is no head's tail.
-func (b *blocks) settle(h *head, rest *scan.Line) {
-	st := b.win.stream
-	st.grid.lastCut = -1
-	if rest.Kind == scan.Record {
-		b.out.settle(rest)
+// lookAround proposes the places near a cut at which no tail fits well, since the grid may be a few bytes off.
+// It moves the cut if one of them gives the head of the next process an exact shape.
+func (b *blocks) lookAround(l *scan.Line, c *cut, r *ruling) {
+	h := b.win.stream.headOf(b.win.opening.process)
+	if h == nil || !h.hasOneCut() || b.win.opening.isParted {
 		return
 	}
-	st.grid.probation = probationJoins // nothing has borne out the cut
-	isFragment := b.win.scanner.IsFragment(rest)
-	if isFragment && st.process != 0 {
-		h.cut = cutUnlikely
+	found := b.judge.matchKnown(h, l.Raw, max(c.from-2*slack, 0), min(c.to+2*slack, len(l.Raw)), shape.Exact)
+	if found.fit == shape.Exact {
+		*r = ruling{candidate: candidate{h, found, exactShape + sameProcess}, isClear: true}
+		c.isVague = true
 	}
-	isNewProcess := st.newest() == h && st.headOf(b.win.nextProcess()) == nil
-	if isNewProcess && !isFragment {
-		b.out.emit(rest) // its own first words
-	} else {
-		b.out.settle(rest)
+}
+
+// isTailAsItStands passes on l as the first line of a block that began off the grid, and reports whether it is one.
+func (b *blocks) isTailAsItStands(l *scan.Line, c cut) bool {
+	atCut := b.win.opening
+	joined := !c.isGuessed && b.tails.joinExact(l)
+	if !joined {
+		b.win.opening = atCut
 	}
+	return joined
+}
+
+// noteRegions lets the chain of the block that ends in the line in hand remember where it points.
+func (b *blocks) noteRegions() {
+	if st := b.win.stream; st.chain.process == 0 {
+		before := b.win.regionsBefore(st.grid.began)
+		st.chain.remember(&before)
+	}
+}
+
+// uncut scores the case that the same writer goes on after the cut, so that l is as it was written. It may return nil.
+func (b *blocks) uncut(l *scan.Line, c cut, o *opening) *candidate {
+	st := b.win.stream
+	isOthers := l.Process() != 0 && st.chain.process != 0 && l.Process() != st.chain.process
+	mayBeTail := len(st.heads) > 0 && st.grid.startsAt(l.Offset) && !l.Sound()
+	if l.Torn() || isOthers || mayBeTail {
+		return nil
+	}
+	b.win.own = head{text: l.Raw[:c.to], from: c.to, chain: st.chain, process: st.chain.process}
+	own := &candidate{head: &b.win.own, match: match{text: l.Raw, time: orderedTime(l), sameText: true}}
+	own.score = scoreWriter(own.head, o) + scoreTime(own.head, o, &own.match)
+	switch {
+	case own.score == sameProcess:
+	case l.Kind == scan.Record:
+		own.fit = b.judge.fit(l)
+		own.score += pointsFor(own.fit)
+		if own.fit < shape.Loose && b.goesOnBelow(own.head) {
+			return nil
+		}
+		if own.fit < shape.Loose && b.isOddAt(l, c) {
+			own.score += oddSeam
+		}
+	case b.win.scanner.IsFragment(l) || c.to > 0 && b.judge.beginsRecord(own.head.text):
+		return nil
+	}
+	if own.score <= noRegions {
+		return nil
+	}
+	return own
+}
+
+// goesOnBelow reports whether the next line gives a head an exact shape, so that what follows the cut is not its own.
+func (b *blocks) goesOnBelow(h *head) bool {
+	next := b.win.nextLine()
+	return next != nil && next.Kind != scan.Record && b.judge.completesExactly(h, next.Raw)
+}
+
+// isOddAt reports whether a record of no known shape looks as if it was cut where that is proposed.
+func (b *blocks) isOddAt(l *scan.Line, c cut) bool {
+	if c.isGuessed {
+		return b.judge.shapes.HasCommonEnd(l.Raw) || !isBalanced(l.Raw)
+	}
+	return !isBalanced(l.Raw) || b.judge.turnsOddAt(l.Raw, c.to, l.Learned)
+}
+
+// keep returns l, whose own halves fit best. If that is not clear, it passes l on with its values withheld.
+func (b *blocks) keep(l *scan.Line, c cut, r *ruling) (rest *scan.Line) {
+	st := b.win.stream
+	isUnrivalled := len(r.rivals) == 0
+	if l.Kind == scan.Record && !r.isClear {
+		if isUnrivalled {
+			r.head = nil
+		} else { // one of their tails may be here
+			r.head, r.rivals, r.fit = r.rivals[0], r.rivals[1:], shape.Invalid
+		}
+		b.part(l, c, r)
+		return nil
+	}
+	if !isUnrivalled {
+		b.tails.followChain(r)
+	}
+	st.grid.pass(l, c)
+	return l
+}
+
+// part holds the text before a cut, and passes on the text after it as the ruling says.
+func (b *blocks) part(l *scan.Line, c cut, r *ruling) {
+	st := b.win.stream
+	if !r.isClear {
+		c = b.narrow(l, c)
+	}
+	tail := b.win.slice(l, c.to, len(l.Raw))
+	tail.Offset += int64(c.beyond)
+	own := b.headOf(l, c)
+	b.out.hold(own)
+	st.unjoined++
+	st.grid.cutAt(tail.Offset, c.to-c.from)
+	st.grid.isSure = st.grid.isSure && !c.isGuessed
+	st.chain = b.win.newChain()
+	switch {
+	case r.head != nil && st.holds(r.head) && (c.from < c.to || b.tails.isTail(tail, r)):
+		b.tails.carryOut(r, tail)
+	case !tail.Sound() && b.tails.abandon(own, &b.win.opening), c.from < c.to && tail.Kind != scan.Blank:
+		b.out.emit(fragment(b.win.slice(l, c.from, len(l.Raw))))
+	case tail.Stray() && b.isAwaited(own):
+		b.out.emit(fragment(tail))
+	case tail.Sound() && b.judge.fit(tail) == shape.Loose: // it has lost the first digits of a number
+		b.out.emit(fragment(tail))
+	default:
+		b.out.settle(tail)
+	}
+}
+
+// isAwaited reports whether the process that goes on right after the opening has part of a record waiting, other than own.
+func (b *blocks) isAwaited(own *head) bool {
+	o := &b.win.opening
+	h := b.win.stream.headOf(o.process)
+	isAdjacent := o.process != 0 && !o.isParted
+	return isAdjacent && h != nil && h != own && h.text != ""
+}
+
+// headOf returns the text of l before a cut, as the head of the chain that ends there.
+func (b *blocks) headOf(l *scan.Line, c cut) *head {
+	st := b.win.stream
+	h := b.out.newHead(l, l.Raw[:c.to])
+	h.chain, h.process, h.count = st.chain, st.chain.process, 0
+	h.from, h.isVague = c.from, c.isVague
+	if h.process == 0 && int(l.Body) > 0 && int(l.Body) <= c.from {
+		h.process = l.Process()
+	}
+	h.isOutput = l.Kind != scan.Record && c.to > 0 && !b.judge.beginsRecord(h.text) && !isNumber(h.text)
+	return h
+}
+
+// isNumber reports whether s is nothing but digits, as the start of a stamp is.
+func isNumber(s string) bool { return lex.NumberEnd(s, 0) == len(s) }
+
+// endsMidLine reports whether the block that starts at a cut ends before the newline of l.
+func (b *blocks) endsMidLine(l *scan.Line, c cut) bool {
+	g := &b.win.stream.grid
+	fillsBlock := g.isKnown() && int64(len(l.Raw)-c.to) >= g.size
+	return fillsBlock || l.Interrupted() && int(l.Glued) > c.to+maxIndent
+}
+
+// maxIndent is how many spaces may stand between the start of a line and that of its record.
+const maxIndent = 8
+
+// splitMiddle deals with a cut after which l holds more than a tail, and returns the rest.
+func (b *blocks) splitMiddle(l *scan.Line, c cut) (rest *scan.Line) {
+	st := b.win.stream
+	b.out.hold(b.headOf(l, c))
+	rest = b.win.part(l, c.to, len(l.Raw))
+	for size := int(st.grid.size); size > 0 && len(rest.Raw) >= size; {
+		if rest.Kind == scan.Record || rest.Glued > 0 && int(rest.Glued) < size {
+			break
+		}
+		b.placeMiddle(b.win.slice(rest, 0, size))
+		rest = b.win.slice(rest, size, len(rest.Raw))
+	}
+	b.win.scanner.FindGlued(rest)
+	st.grid.cutAt(rest.Offset, c.to-c.from)
+	st.chain = b.win.newChain()
+	return rest
+}
+
+// placeMiddle takes a whole block from the middle of a long line. If it is not
+// clear whose that is, any head may lack it, and only an exact shape can complete one.
+func (b *blocks) placeMiddle(middle *scan.Line) {
+	heads := b.win.stream.heads
+	var takers []*head
+	for _, h := range heads {
+		isKnownStart := len(h.text) < sampled && h.text != "" && b.judge.beginsRecord(h.text+middle.Raw)
+		if isKnownStart || len(heads) == 1 {
+			takers = append(takers, h)
+		}
+	}
+	if len(takers) == 1 && takers[0].hasOneCut() && len(takers[0].text) < chunk.MaxLine {
+		takers[0].extend(middle.Raw)
+		return
+	}
+	for _, h := range heads {
+		h.isVague = true
+	}
+	b.out.emit(fragment(middle))
 }

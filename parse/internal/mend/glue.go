@@ -14,7 +14,8 @@ import (
 //	12:00:01 copy ( 0x7f12:00:02 launch ( 4 )
 type glue struct {
 	shared
-	tails *tails
+	tails  *tails
+	uneven *uneven
 }
 
 // split deals with l up to the second record, and returns the rest.
@@ -33,6 +34,28 @@ func (g *glue) split(l *scan.Line) (rest *scan.Line) {
 		g.out.settle(first)
 	}
 	return rest
+}
+
+// splitRun splits a very long line of glued records, and returns its last part.
+// It looks at a little at a time, since split reads all the rest of its line.
+func (g *glue) splitRun(l *scan.Line) (rest *scan.Line) {
+	const least = 2 << 10 // a dozen records
+	from := 0
+	for view := least; l.Glued > 0 && from+2*view < len(l.Raw); {
+		part := g.win.part(l, from, from+view)
+		if part.Glued == 0 {
+			view *= 2
+			continue
+		}
+		for part.Glued > 0 {
+			part = g.split(part)
+		}
+		from, view = int(part.Offset-l.Offset), least
+	}
+	if from == 0 {
+		return l
+	}
+	return g.win.part(l, from, len(l.Raw))
 }
 
 // takeStart deals with text that starts as a record does, and that another has interrupted.
@@ -98,7 +121,7 @@ func (g *glue) findsTailAtEnd(h *head, l *scan.Line) bool {
 	if g.judge.fit(l) == shape.Exact || g.judge.matchEnd(h, l).fit != shape.Exact {
 		return false
 	}
-	g.win.stream.uneven = true
+	g.uneven.adopt()
 	return true
 }
 

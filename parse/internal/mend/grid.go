@@ -6,89 +6,100 @@ import (
 	"github.com/tracemend/tracemend/parse/internal/scan"
 )
 
-// blockSize is the buffer of a C stream on a pipe. Each full buffer is one
-// write, so it ends mid-line and another process's block may follow.
-const blockSize = 4096
-
-// A grid predicts where the blocks of the process that is writing end. Its places are offsets in the stream.
+// A grid says where the blocks of a stream end, if its writers flush buffers of one size.
+// Its places are offsets in the stream. The zero grid is none.
+//
+// Each block ends size bytes after it began, but for a writer's last, which ends with a line. Whole
+// lines of output may also stand between two blocks. So a grid moves only to the start of a line.
 type grid struct {
-	starts  []int64 // where its block may have begun; one, if a join has shown it
-	texts   []int64 // the starts of the lines since the last record
-	between bool    // a block has just ended, so each line may begin the next
+	size   int64
+	start  int64 // of the block in hand, or of an earlier one in step with it
+	spread int   // how much earlier that may be
+	isSure bool  // a join or a search has borne out start
 
-	lastCut int64
-	spread  int // how much earlier the cut in hand may lie
-
-	trust     int // cuts that fell on the grid, less those that did not
-	misses    int // joins in a row that had no exact shape
-	probation int // exact joins still needed, since a cut proved wrong, before another kind is believed
-
-	// After a search for the grid has failed, the next waits until the offset retry, and twice as long each time.
-	wait, retry int64
+	others []int64 // the lines since then at which a block may have begun instead
+	began  int64   // the latest cut, with blocks of any size
+	moves  int     // how many blocks have been shown to begin elsewhere than at a cut
+	// confirmed is the latest start that a join has shown, and length its distance from the one before.
+	confirmed, length int64
+	joins             int // how many have borne out a start
+	// returnSize is 1 if offsets count a carriage return at the end of a line, and otherwise 0.
+	returnSize int
 }
 
-const (
-	maxStarts      = 24 // lines of output between two blocks that are each tried as a start
-	firmTrust      = 2  // one cut may fall on the grid by chance
-	maxTrust       = 4  // so that a grid that has moved is soon given up
-	probationJoins = 2  // one may be exact by chance
-	maxSpread      = 2 * slack
-)
+// mostSpread is about the length of a line. Starts that are further apart are on different grids.
+const mostSpread = 256
 
-// isKnown reports whether the stream has been seen to tear into blocks.
-func (g *grid) isKnown() bool { return g.trust > 0 }
+// maxOthers bounds the other starts. A run of output seldom has more lines.
+const maxOthers = 32
 
-// isFirm reports whether that is beyond chance.
-func (g *grid) isFirm() bool { return g.trust >= firmTrust }
+func (g *grid) isKnown() bool { return g.size > 0 }
 
-func (g *grid) isOnProbation() bool { return g.probation > 0 }
-
-func (g *grid) believe() { g.trust = min(g.trust+1, maxTrust) }
-
-// restart notes that a block began at offset.
-func (g *grid) restart(offset int64) {
-	g.starts, g.texts, g.between = append(g.starts[:0], offset), g.texts[:0], false
-}
-
-// cutAt notes that a block ended at offset, or up to spread before it.
-func (g *grid) cutAt(offset int64) {
-	g.restart(offset)
-	g.lastCut, g.between = offset, true
-	if g.spread > 0 {
-		g.passText(offset - int64(g.spread))
+// pass notes that the writer of l went on after a proposed cut.
+func (g *grid) pass(l *scan.Line, c cut) {
+	if !c.isGuessed {
+		g.cutAt(l.Offset+int64(c.to+c.beyond), g.spread)
 	}
 }
 
-// passText notes a line that is no record.
-func (g *grid) passText(offset int64) {
-	if len(g.texts) == maxStarts {
-		g.texts = slices.Delete(g.texts, 1, 2) // the first and the latest are the likeliest
-	}
-	g.texts = append(g.texts, offset)
+// cutAt notes that a block ended at an offset, or up to spread before it.
+func (g *grid) cutAt(offset int64, spread int) {
+	g.start, g.began, g.others, g.spread = offset, offset, g.others[:0], min(spread, mostSpread)
 }
 
-// passRecord notes a record. If it is the first of a block, that began with it or with any of the texts before it.
-func (g *grid) passRecord(offset int64, ofNewProcess bool) {
-	if g.between || ofNewProcess {
-		g.texts = append(g.texts, offset)
-		g.starts, g.texts, g.between = g.texts, g.starts, false
+// confirm notes that a join has shown a block to begin at an offset.
+// If the two blocks before it have had one size that a buffer may have, it returns that.
+func (g *grid) confirm(offset int64) (size int64) {
+	length := offset - g.confirmed
+	isPowerOfTwo := length >= leastSize && length&(length-1) == 0
+	if isPowerOfTwo && length == g.length {
+		size = length
 	}
-	g.texts = g.texts[:0]
+	if offset > g.began {
+		g.moves++
+	}
+	g.cutAt(offset, 0)
+	g.isSure, g.confirmed, g.length = true, offset, length
+	g.joins++
+	return size
 }
 
-// crosses reports whether a block is expected to end in l.
+// mayStartAt notes a line at which a block may have begun.
+func (g *grid) mayStartAt(offset int64) {
+	if !g.isKnown() || offset <= g.start {
+		return
+	}
+	if len(g.others) == maxOthers {
+		g.others = slices.Delete(g.others, 0, 1)
+	}
+	g.others = append(g.others, offset)
+}
+
+// startsAt reports whether a block is expected to begin at an offset.
+func (g *grid) startsAt(offset int64) bool { return offset == g.began && offset > 0 }
+
+// crosses reports whether a block may end in l, or just before it.
 func (g *grid) crosses(l *scan.Line) bool {
-	return g.isKnown() && slices.ContainsFunc(g.starts, func(start int64) bool { return cutIn(l, start) >= 0 })
+	if !g.isKnown() {
+		return false
+	}
+	reaches := func(start int64) bool { return start+g.size <= l.End() }
+	return g.cutIn(l).to >= 0 || slices.ContainsFunc(g.others, reaches)
 }
 
-// cutIn returns where the first of the blocks from start on ends within l, or -1.
-func cutIn(l *scan.Line, start int64) int {
-	cut := (start - l.Offset) & (blockSize - 1)
-	if l.Offset+cut <= start {
-		cut += blockSize
+// cutIn returns the first end of a block in l. Its to is -1 if there is none.
+func (g *grid) cutIn(l *scan.Line) cut {
+	to := int((g.start - l.Offset) & (g.size - 1))
+	if l.Offset+int64(to) <= g.start {
+		to = int(g.start + g.size - l.Offset)
 	}
-	if cut > int64(len(l.Raw)) {
-		return -1
+	length, last := len(l.Raw), len(l.Raw)
+	if l.CR {
+		last += g.returnSize
 	}
-	return int(cut)
+	if to-g.spread > last {
+		return cut{to: -1}
+	}
+	from := min(max(to-g.spread, 0), length)
+	return cut{from: from, to: min(to, length), beyond: max(to-length, 0), isVague: !g.isSure || g.spread > 0}
 }

@@ -78,7 +78,7 @@ func (in *inserts) isPossible(l *scan.Line) bool {
 	switch {
 	case !in.win.strayIsNear() && !isPartial(l):
 		return false
-	case st.grid.isFirm() || st.inPieces && l.Sound():
+	case st.inBlocks() || st.inPieces && l.Sound():
 		return false
 	}
 	return l.Kind == scan.Record || in.fragmentIsNear()
@@ -221,6 +221,9 @@ func (in *inserts) emit(s *insertion) {
 		cut = found.cut
 	default:
 		record.Text, record.Lost = l.Text+"\n"+s.tail.Text, 1
+		if record.Clock == format.NoClock { // it may be any open call's exit, and no time will show that
+			record.Lost = scan.Many
+		}
 		in.out.emit(fragment(record))
 		return
 	}

@@ -2,6 +2,7 @@ package mend
 
 import (
 	"github.com/tracemend/tracemend/parse/format"
+	"github.com/tracemend/tracemend/parse/internal/chunk"
 	"github.com/tracemend/tracemend/parse/internal/clean"
 	"github.com/tracemend/tracemend/parse/internal/lex"
 	"github.com/tracemend/tracemend/parse/internal/scan"
@@ -48,6 +49,15 @@ func (j *judge) open(bytes int64) {
 	j.credit += bytes / creditShare
 }
 
+// startAfresh forgets the shapes, since some were learned from lines that are now known to be torn. See [shape.Set] for wary.
+func (j *judge) startAfresh(wary bool) {
+	j.shapes, j.studied = shape.Set{Wary: wary}, false
+	j.credit = max(j.credit, chunk.EarlySize)
+	for i := range j.win.lines {
+		j.win.lines[i].Learned = false
+	}
+}
+
 // canStudy reports whether study would learn anything.
 func (j *judge) canStudy() bool { return !j.studied && j.credit > 0 }
 
@@ -64,21 +74,29 @@ func (j *judge) study() {
 			break // any long line from here on may be two processes' halves
 		}
 		isNew := l.Sound() && !l.Learned && !l.Taken
-		if isNew && !mayEndWrongly(l, j.win.lineAt(i+1), st) {
+		if isNew && !j.mayBeTorn(i) {
 			j.learn(l)
 			j.credit -= int64(len(l.Raw))
 		}
 	}
 }
 
-// mayEndWrongly reports whether a sound line may hold another's text, going by the next, which may be nil.
-func mayEndWrongly(l, next *scan.Line, st *stream) bool {
-	if l.Unended || next == nil {
-		return l.Unended
+// mayBeTorn reports whether the sound line at an index may hold another's text, going by its neighbours and its place.
+func (j *judge) mayBeTorn(i int) bool {
+	l, next := &j.win.lines[i], j.win.lineAt(i+1)
+	st := j.win.streamOf(l)
+	switch {
+	case l.Unended || l.Suspect || st.grid.isKnown() && st.grid.cutIn(l).to >= 0:
+		return true
+	case next == nil:
+		return false
+	case st.inBlocks() && l.Process() != 0 && isOthers(&j.win.lines[max(i-1, 0)], l.Process()):
+		return true
+	case st.tears() && l.Process() != 0 && isOthers(next, l.Process()):
+		return true
 	}
 	mayBeItsRest := next.Kind == scan.Output || next.Kind == scan.Blank && l.Process() != 0
-	mayEndBlock := st.tears() && next.Process() != l.Process()
-	return l.Is == format.Open && mayBeItsRest || mayEndBlock
+	return l.Is == format.Open && mayBeItsRest && !st.uneven
 }
 
 func (j *judge) learn(l *scan.Line) {

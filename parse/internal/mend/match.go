@@ -1,6 +1,9 @@
 package mend
 
 import (
+	"strings"
+
+	"github.com/tracemend/tracemend/model"
 	"github.com/tracemend/tracemend/parse/format"
 	"github.com/tracemend/tracemend/parse/internal/scan"
 	"github.com/tracemend/tracemend/parse/internal/shape"
@@ -13,7 +16,7 @@ const (
 	// maxCuts bounds the places at which one head may have been cut, since each costs a reading of it.
 	maxCuts = 16 * slack
 	// maxSeams bounds the product of a head's cuts and a tail's starts, for the same reason.
-	maxSeams = 4096
+	maxSeams = 1 << 14
 )
 
 // A match is the best way to join a head and a tail, when either may have been cut
@@ -21,6 +24,8 @@ const (
 type match struct {
 	text string // of the first of the best ways
 	form uint8  // likewise
+	is   format.Wholeness
+	time model.Time // if its record was written at that time
 	fit  shape.Fit
 
 	cut, lastCut int // the earliest and latest best cut of the head
@@ -87,7 +92,7 @@ func (j *judge) consider(best *match, h *head, seam shape.Seam, text string, sev
 	switch {
 	case fit > best.fit:
 		*best = match{
-			text: arena.Keep(got.Raw), form: got.Form, fit: fit,
+			text: arena.Keep(got.Raw), form: got.Form, is: got.Is, time: orderedTime(got), fit: fit,
 			cut: seam.Cut, lastCut: seam.Cut, from: seam.Start, to: seam.Start,
 			sameText: true, sameRecord: true, closes: got.Is == format.Whole,
 		}
@@ -103,15 +108,19 @@ func (j *judge) consider(best *match, h *head, seam shape.Seam, text string, sev
 }
 
 func isSameRecord(a, b *scan.Line) bool {
-	return a.Form == b.Form && a.Time == b.Time && threadOf(a) == threadOf(b)
+	if a.Late && !strings.HasPrefix(b.Text, a.Text[:a.Body]) { // it has more stamps than its Time
+		return false
+	}
+	sameKind := a.Form == b.Form && a.Mid-a.Body == b.Mid-b.Body
+	return sameKind && a.Time == b.Time && threadOf(a) == threadOf(b)
 }
 
 // cutRange returns where l may have been cut, going by how far it looks familiar.
 func (j *judge) cutRange(l *scan.Line) (from, to int) {
 	j.study()
-	from, to = j.shapes.FirstUnfamiliar(l.Raw)
-	if l.Learned { // then all of it is familiar, which shows nothing
-		return max(min(from, len(l.Raw)-maxCuts/2), 0), to
+	from, to = j.shapes.FirstUnfamiliar(l.Raw, l.Learned)
+	if l.Learned && !j.win.stream.inBlocks() { // a line of a new kind shows nothing, so any place near its end may do
+		return max(min(from-slack, len(l.Raw)-maxCuts/2), 0), len(l.Raw)
 	}
 	return max(from-slack, 0), to
 }

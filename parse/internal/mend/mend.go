@@ -2,18 +2,21 @@
 // it joins those that were torn, and marks as damage what it cannot join.
 //
 // A cut is where a writer's line was interrupted. The text before it is a head, and waits.
-// Later text at which no record starts is tried as its tail. A join that is in doubt is not made:
-// the head then gives only its name and time. A fragment is text that is surely part of
-// a record, but is joined to nothing. Each way of tearing has a strategy that finds its cuts:
+// Its rest is a tail. A fragment is text that is surely part of a record, but is joined to nothing.
 //
-//	glue     a record starts inside another line
-//	blocks   writers flush 4096 bytes at a time
-//	pieces   unbuffered writers write 128 bytes at a time
+// Mending has three steps. First a model of tearing proposes cuts and tails:
+//
+//	grid     writers flush buffers of one size, which a survey finds
 //	uneven   writers flush blocks of any size
+//	pieces   unbuffered writers write 128 bytes at a time
+//	glue     a record starts inside another line
 //	inserts  the program's output lands inside a record
 //	junk     binary data lands inside a line
 //
-// They share a window on the lines, a judge of joins, and an outbox that also keeps the heads.
+// Then the judge scores each join by its grammar, shape, writer and time, and changes nothing.
+// Last, tails accepts the best if it leads by a margin. Otherwise the head gives only its name and time.
+//
+// The steps share a window on the lines, and an outbox that also keeps the heads.
 // A [Mender] owns all of those, and a stream of state for each writer.
 package mend
 
@@ -26,7 +29,7 @@ import (
 // A Mender mends one input, a chunk at a time.
 type Mender struct {
 	shared
-	steps   steps
+	survey  survey
 	tails   tails
 	glue    glue
 	blocks  blocks
@@ -52,12 +55,12 @@ func New() *Mender {
 	judge := newJudge(win)
 	s := shared{win, judge, &outbox{win: win, judge: judge}}
 	m := &Mender{shared: s}
-	m.steps = steps{s}
-	m.tails = tails{s, &m.steps}
-	m.glue = glue{s, &m.tails}
-	m.blocks = blocks{s, &m.steps, &m.tails, &m.glue}
+	m.tails = tails{shared: s}
+	m.glue = glue{s, &m.tails, &m.uneven}
+	m.blocks = blocks{s, &m.tails, &m.glue}
 	m.pieces = pieces{s, m.mendCuts}
 	m.uneven = uneven{s}
+	m.survey = survey{shared: s, uneven: &m.uneven}
 	m.inserts = inserts{shared: s}
 	m.junk = junk{shared: s}
 	return m
@@ -74,22 +77,25 @@ type Chunk struct {
 	Ending int
 	Bytes  int64
 	Last   bool // the input ends here
+	// Quiet says that the input has paused, so nothing that is whole and in no doubt is to be carried over.
+	Quiet bool
 }
 
 // Mend appends the whole lines of c to out. It also returns the end of c.Lines,
 // which it has only looked at, since what comes next may bear on them.
 func (m *Mender) Mend(out []*scan.Line, c Chunk) (whole []*scan.Line, carried []scan.Line) {
 	m.bytes += c.Bytes
-	isTorn := m.win.open(c.Scanner, c.Lines, c.Carried)
+	isTorn, isShared := m.win.open(c.Scanner, c.Lines, c.Carried)
 	m.win.torn, m.wasTorn = isTorn || m.wasTorn, isTorn
 	m.judge.open(c.Bytes)
 	m.out.lines, m.inserts.nextFragment = out, 0
-	if m.win.torn {
-		m.steps.find(0)
-	}
-	limit := m.limit(&c)
+	limit, mayTear := m.limit(&c), m.win.torn || isShared || m.win.before == 0 && m.win.endsBlockOddly()
 	for m.win.at = 0; m.win.at < limit; m.win.at++ {
-		m.take(m.win.enter(m.out.blanks))
+		l := m.win.enter(m.out.blanks)
+		if m.win.at == 0 && mayTear && !m.win.stream.grid.isKnown() {
+			m.survey.search()
+		}
+		m.take(l)
 	}
 	m.win.before += int64(limit)
 	m.out.expire(c.Last)
@@ -99,11 +105,18 @@ func (m *Mender) Mend(out []*scan.Line, c Chunk) (whole []*scan.Line, carried []
 // limit returns how many lines of c can be mended now.
 func (m *Mender) limit(c *Chunk) int {
 	const linesAhead = 8 * nearby // as far as any search goes, but for those that cross blocks
+	const largeBlocks = 4         // with fewer of them in the look-ahead, the whole chunk is needed to follow a grid
+	isFirst := m.bytes == c.Bytes // it may end before a grid has shown itself
+	hasLargeBlocks := m.win.plainStream().grid.size > chunk.LookAhead/largeBlocks
 	settled := len(c.Lines) - c.Ending
 	partsLieClose := m.win.plainStream().inPieces && m.bytes > chunk.Early
 	switch {
 	case c.Last:
 		return len(c.Lines)
+	case c.Quiet:
+		return m.win.firstInDoubt(settled)
+	case c.Ending > 0 && (isFirst || hasLargeBlocks):
+		return min(c.Carried, settled)
 	case !m.win.torn || partsLieClose:
 		return max(settled, len(c.Lines)-linesAhead)
 	}
@@ -136,26 +149,18 @@ func (m *Mender) isSurelyWhole(l *scan.Line) bool {
 	if !l.Sound() || l.Unended {
 		return false
 	}
-	isQuiet := len(st.heads) == 0 && !m.win.strayIsNear()
-	return (isQuiet || m.tearsElsewhere(l)) && !st.grid.crosses(l)
-}
-
-// tearsElsewhere reports whether the way its stream is known to tear leaves l whole:
-// it is shorter than a piece, or the next line is in the same block.
-func (m *Mender) tearsElsewhere(l *scan.Line) bool {
-	st, next := m.win.stream, m.win.lineAt(m.win.at+1)
+	next := m.win.lineAt(m.win.at + 1)
 	switch {
-	case next == nil || next.Junk || l.Offset == st.grid.lastCut:
+	case next != nil && next.Junk:
 		return false
+	case st.grid.isKnown():
+		return !st.grid.crosses(l) && !st.grid.startsAt(l.Offset) && !m.showsCut(l)
+	case st.uneven:
+		return next != nil && next.Writer == l.Writer && isSameThread(l, next) && st.goesOnIn(l)
 	case st.inPieces:
-		onlyInPieces := !st.uneven && !st.grid.isKnown()
-		return onlyInPieces && (len(st.heads) == 0 || len(l.Raw) < pieceSize)
-	case next.Writer != l.Writer || !st.goesOnIn(l, next):
-		return false
-	case st.grid.isFirm() && !st.uneven:
-		return true
+		return len(l.Raw) < pieceSize || len(st.heads) == 0 && !m.win.strayIsNear()
 	}
-	return st.tears() && isSameThread(l, next)
+	return len(st.heads) == 0 && !m.win.strayIsNear()
 }
 
 // isSameThread reports whether other is a usable record that surely comes from the thread of l.
@@ -172,8 +177,10 @@ func (m *Mender) mend(l *scan.Line) {
 	case l.Junk:
 		m.mendCuts(m.junk.split(l))
 	case m.pieces.split(l):
-	default:
+	case m.win.stream.inBlocks():
 		m.mendCuts(l)
+	default:
+		m.mendCuts(m.glue.splitRun(l))
 	}
 	sc.SeenOnly = false
 }
@@ -181,10 +188,15 @@ func (m *Mender) mend(l *scan.Line) {
 // mendCuts deals with l, which may be nil, one cut at a time.
 func (m *Mender) mendCuts(l *scan.Line) {
 	for l != nil {
-		cut := m.blocks.findCut(l)
+		c := m.findCut(l)
 		switch {
-		case cut > 0:
-			l = m.blocks.split(l, cut)
+		case c.to >= 0:
+			rest := m.blocks.split(l, c)
+			if rest == l && c.isGuessed {
+				m.place(l)
+				return
+			}
+			l = rest
 		case l.Glued > 0:
 			l = m.glue.split(l)
 		default:
@@ -194,17 +206,59 @@ func (m *Mender) mendCuts(l *scan.Line) {
 	}
 }
 
-// place gives a line with no known cut to the first strategy that takes it.
+// findCut proposes the end of a block in l. Its to is -1 if there is none.
+func (m *Mender) findCut(l *scan.Line) cut {
+	st := m.win.stream
+	g := &st.grid
+	isInHand := l == m.win.inHand()
+	if isInHand && g.crosses(l) && (len(g.others) > 0 || g.spread > 0) {
+		m.survey.chooseStart()
+	}
+	isExplained := st.uneven || g.isKnown() && (g.cutIn(l).to >= 0 || g.began >= l.Offset)
+	isOffGrid := isInHand && !isExplained && m.showsCut(l)
+	if isOffGrid {
+		m.survey.search()
+	}
+	switch {
+	case g.isKnown() && g.cutIn(l).to >= 0:
+		return g.cutIn(l)
+	case st.uneven, isOffGrid && g.isKnown() && (l.Torn() || m.win.isNamed) && m.uneven.isSpliced(m.win.at):
+		return m.uneven.cutIn(l)
+	}
+	return cut{to: -1}
+}
+
+// showsCut reports whether l is plainly torn or, on a grid, may be the last line of its block: the process
+// changes there or, where lines name none and the block's start is in doubt, it has an odd shape.
+func (m *Mender) showsCut(l *scan.Line) bool {
+	st := m.win.stream
+	switch {
+	case l.Torn() || !st.grid.isKnown():
+		return l.Torn()
+	case st.chain.process != 0:
+		next := m.win.lineAt(m.win.at + 1)
+		return isOthers(next, st.chain.process) && !st.grid.crosses(next) || !st.goesOnIn(l)
+	}
+	return (!st.chain.isLinked || len(st.grid.others) > 0) && !m.win.isNamed && m.isOdd(l)
+}
+
+// place gives a line with no known cut to the first model that takes it.
 func (m *Mender) place(l *scan.Line) {
 	st := m.win.stream
-	mayBeTail := len(st.heads) > 0 && (!l.Sound() || l.Offset == st.grid.lastCut)
+	mayBeTail := !l.Sound() || st.inBlocks() && (st.grid.startsAt(l.Offset) || !st.goesOnIn(l))
 	switch {
-	case mayBeTail && m.tails.join(l):
-	case l.Kind != scan.Blank && m.uneven.split(l):
+	case len(st.heads) > 0 && mayBeTail && m.tails.join(l):
+	case st.inBlocks() && m.looksLikeTail(l):
+		m.out.emit(fragment(l))
 	case l.Kind != scan.Blank && m.inserts.remove(l):
 	default:
 		m.out.settle(l)
 	}
+}
+
+// looksLikeTail reports whether l is text with brackets that do not pair, after which another process goes on.
+func (m *Mender) looksLikeTail(l *scan.Line) bool {
+	return l.Stray() && !isBalanced(l.Raw) && isOthers(m.win.nextLine(), m.win.stream.chain.process)
 }
 
 // isPartial reports whether l starts with a record whose end is missing or wrong.

@@ -67,3 +67,14 @@ func TestBlocksComeBackWhole(t *testing.T) {
 		}
 	}
 }
+
+func TestQuietCarriesOnlyWhatIsInDoubt(t *testing.T) {
+	const whole = "@1 p1 a(1, 2)\n@2 p1 a(3, 4)\n"
+	for text, want := range map[string]int{whole: 0, whole + "@3 p1 a(5,@4 p2 b(7)\n": 1} {
+		u := toy.Unwrap(text)
+		_, carried := mend.New().Mend(nil, mend.Chunk{Scanner: &u.Scanner, Lines: u.Lines, Ending: len(u.Lines), Quiet: true})
+		if len(carried) != want {
+			t.Errorf("%q: carried %d lines, want %d", text, len(carried), want)
+		}
+	}
+}

@@ -29,16 +29,34 @@ type outbox struct {
 
 // emit passes on a finished line of the writer in hand.
 func (o *outbox) emit(l *scan.Line) {
-	st := o.win.stream
+	st, process := o.win.stream, l.Process()
+	if st.inBlocks() {
+		o.followBlocks(l)
+	}
 	if l.Kind == scan.Record {
-		if len(st.heads) > 0 {
-			o.overtake(l.Process())
+		st.begun = true
+		if process != 0 {
+			st.process = process
+			o.overtake(process)
 		}
-		st.passRecord(l)
-	} else {
-		st.grid.passText(l.Offset)
 	}
 	o.add(l)
+}
+
+// followBlocks adds l to the chain in hand, and notes whether a block may have begun with it.
+func (o *outbox) followBlocks(l *scan.Line) {
+	st, isText := o.win.stream, l.Kind != scan.Record
+	isOthers := !st.goesOnIn(l)
+	if isText || st.afterText || isOthers {
+		st.grid.mayStartAt(l.Offset)
+	}
+	st.afterText = isText
+	if isOthers || st.chain.number == 0 {
+		st.chain = o.win.newChain()
+	}
+	if !isText {
+		st.chain.pass(l)
+	}
 }
 
 // add passes on a line that says nothing of its stream.
@@ -53,25 +71,9 @@ func (o *outbox) add(l *scan.Line) {
 // overtake gives up the heads of a process that has written a later record. It writes in order, so they will get no tail.
 func (o *outbox) overtake(process int64) {
 	st := o.win.stream
-	if process != 0 && process != st.headless {
+	if len(st.heads) > 0 && process != st.headless {
 		st.headless = process
 		o.giveUp(st, func(h *head) bool { return h.process == process })
-	}
-}
-
-// emitJoined passes on a line whose tail, at tailOffset, began a block.
-func (o *outbox) emitJoined(l *scan.Line, tailOffset int64) {
-	g := &o.win.stream.grid
-	if l.Interrupted() {
-		broken(l, 1)
-	}
-	starts := g.starts
-	l.Offset = tailOffset
-	o.emit(l)
-	if wasTorn := l.Note != 0; wasTorn || len(starts) == 0 {
-		g.restart(tailOffset)
-	} else {
-		g.starts = starts
 	}
 }
 
@@ -128,6 +130,12 @@ func (o *outbox) spend(h *head) {
 	h.spent = true
 	text := o.win.scanner.Arena.Keep(h.text) // so that h can serve again
 	l := o.lineOf(h, text[:h.from])
+	if isDecodableIfCut(l) && h.chain != nil {
+		l = o.withoutLastWord(l)
+	}
+	if h.chain != nil && l.Process() == 0 {
+		h.chain.claim(l)
+	}
 	switch {
 	case isDecodableIfCut(l):
 		broken(l, 0)
@@ -140,6 +148,17 @@ func (o *outbox) spend(h *head) {
 		broken(l, 1)
 	}
 	o.add(l)
+}
+
+// withoutLastWord returns a record without the word that its cut may have gone through, which could be its name.
+func (o *outbox) withoutLastWord(l *scan.Line) *scan.Line {
+	end := len(l.Raw)
+	for end > 0 && lex.Name(l.Raw[:end], end-1) == end {
+		end--
+	}
+	shorter := o.win.slice(l, 0, end)
+	shorter.Count = l.Count
+	return shorter
 }
 
 // lineOf makes a line of text that began with h. The text must last as long as the chunk.

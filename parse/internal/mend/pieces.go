@@ -25,12 +25,19 @@ func (p *pieces) split(l *scan.Line) bool {
 	st := p.win.stream
 	isTorn := l.Interrupted() && l.Glued%pieceSize == 0
 	if !st.inPieces {
-		if !isTorn || st.grid.isKnown() || !p.isHabit() {
+		if !isTorn || st.inBlocks() || !p.isHabit() {
 			return false
 		}
 		st.inPieces = true
 		p.judge.studied = false // the lines before this one have yet to be learned
+		if !p.win.isNamed {     // a survey has learned the lines after it too
+			p.judge.startAfresh(false)
+		}
 		p.judge.study()
+	}
+	if !isTorn && len(st.heads) == 0 && p.isInDoubt(l) {
+		p.out.emit(broken(l, 0))
+		return true
 	}
 	isGluedEarly := l.Kind == scan.Record && 0 < l.Glued && l.Glued < pieceSize
 	if !isTorn && (len(st.heads) == 0 || isGluedEarly) {
@@ -38,6 +45,19 @@ func (p *pieces) split(l *scan.Line) bool {
 	}
 	p.takeAll(l)
 	return true
+}
+
+// isInDoubt reports whether a line of several pieces has no known shape, and goes wrong where a piece ends.
+func (p *pieces) isInDoubt(l *scan.Line) bool {
+	if !l.Valid() || len(l.Raw) < pieceSize || p.judge.fit(l) == shape.Exact {
+		return false
+	}
+	if !isBalanced(l.Raw) {
+		return true
+	}
+	from, to := p.judge.shapes.FirstUnfamiliar(l.Raw, l.Learned)
+	seam := to - to%pieceSize
+	return seam > 0 && from <= seam && from < len(l.Raw)
 }
 
 // isHabit reports whether the tear in the line in hand is not a chance multiple of pieceSize.
@@ -58,6 +78,7 @@ func (p *pieces) isHabit() bool {
 // takeAll deals with each piece of l. Neighbours that belong to no record are one line of output.
 func (p *pieces) takeAll(l *scan.Line) {
 	from := 0
+	l.Suspect = l.Suspect || len(l.Raw) >= pieceSize
 	if len(l.Raw) >= pieceSize && l.Usable() && l.Body < pieceSize { // the first piece need not be scanned again
 		h := p.out.newHead(l, l.Raw[:pieceSize])
 		h.count = 0
@@ -220,10 +241,16 @@ func (p *pieces) finish(h *head, piece *scan.Line, learn bool) {
 	if l.Number != piece.Number {
 		l.Note = scan.NoteTorn
 	}
-	if learn {
+	switch {
+	case p.isInDoubt(l):
+		broken(l, 0)
+	case learn:
 		p.judge.learn(l)
 	}
-	p.out.emitJoined(l, piece.Offset)
+	if l.Interrupted() {
+		broken(l, 1)
+	}
+	p.out.emit(l)
 	p.out.spare.Put(h)
 }
 

@@ -11,6 +11,7 @@ import (
 type stream struct {
 	size    int64
 	process int64 // of the last record that named one
+	returns int64 // how many lines have ended in a carriage return
 	begun   bool  // it has had a record
 
 	heads    []*head // that wait, the oldest first
@@ -19,35 +20,49 @@ type stream struct {
 
 	// How it has been seen to tear.
 	grid     grid
+	chain    *chain // of the block in hand; its number is 0 until the stream is known to be written in blocks
 	inPieces bool
 	uneven   bool
 	// droppedEnds counts the last pieces that belonged to one of the spent heads.
 	droppedEnds int
+	// unjoined counts the cuts since a tail last gave a head a known shape.
+	unjoined int
+	// After a survey has failed, the next waits until the offset retry, and twice as long each time.
+	wait, retry int64
+	afterText   bool // the last line passed on was no record
 }
 
-// tears reports whether the stream has been seen to cut lines and bring their rest later.
-func (st *stream) tears() bool { return st.grid.isKnown() || st.inPieces || st.uneven }
+func newStream() *stream { return &stream{chain: new(chain)} }
 
-// passRecord notes the process of l. If that is another, its block began at l or at the text before it.
-func (st *stream) passRecord(l *scan.Line) {
-	process := l.Process()
-	isOther := process != 0 && process != st.process
-	st.grid.passRecord(l.Offset, isOther || !st.begun)
-	st.begun = true
-	if isOther {
-		st.process = process
+// count adds a line to the size.
+func (st *stream) count(l *scan.Line) {
+	st.size += int64(len(l.Raw)) + 1
+	if l.CR {
+		st.size += int64(st.grid.returnSize)
+		st.returns++
 	}
 }
 
-// goesOnIn reports whether l and the record next both come from the process of the last record.
-func (st *stream) goesOnIn(l, next *scan.Line) bool {
-	return next.Kind == scan.Record && next.Process() == l.Process() && l.Process() == st.process
+// inBlocks reports whether the stream has been seen to be written in blocks.
+func (st *stream) inBlocks() bool { return st.grid.isKnown() || st.uneven }
+
+// tears reports whether the stream has been seen to cut lines and bring their rest later.
+func (st *stream) tears() bool { return st.inBlocks() || st.inPieces }
+
+// postpone puts off the next survey, since one costs as much as mending many blocks.
+func (st *stream) postpone(now int64) {
+	const firstWait, longestWait = 256, 16 << 20
+	st.wait = min(2*st.wait+firstWait, longestWait)
+	st.retry = now + st.wait
 }
 
-// changesTo reports whether next is a record that names another process than the last did.
-func (st *stream) changesTo(next *scan.Line) bool {
-	return isRecord(next) && next.Process() != 0 && next.Process() != st.process
+// goesOnIn reports whether a record may be of the chain in hand.
+func (st *stream) goesOnIn(l *scan.Line) bool {
+	return st.chain.process == 0 || !isOthers(l, st.chain.process)
 }
+
+// holds reports whether h still waits.
+func (st *stream) holds(h *head) bool { return slices.Contains(st.heads, h) }
 
 // headOf returns the oldest head of a process, or nil.
 func (st *stream) headOf(process int64) *head {
@@ -57,14 +72,6 @@ func (st *stream) headOf(process int64) *head {
 		}
 	}
 	return nil
-}
-
-// newest returns the latest head, or nil.
-func (st *stream) newest() *head {
-	if len(st.heads) == 0 {
-		return nil
-	}
-	return st.heads[len(st.heads)-1]
 }
 
 func (st *stream) add(h *head) { st.heads, st.headless = append(st.heads, h), 0 }
@@ -78,7 +85,10 @@ type head struct {
 	text string
 	buf  []byte // behind text, as it was first cut or extended
 	from int    // the cut lies somewhere from here to the end of text
-	cut  certainty
+	// isVague says that nothing has borne out that place, so only an exact shape can complete the head.
+	isVague bool
+	// isOutput says that no record starts as it does.
+	isOutput bool
 
 	writer  *scan.Writer
 	number  int64
@@ -86,8 +96,8 @@ type head struct {
 	process int64 // 0 if unknown
 	born    int64 // the window's now when it was cut
 
-	source  *scan.Line // the line that it was cut from, while that is in hand
-	regions *regions   // those of the block that it ends, where records name no process
+	source *scan.Line // the line that it was cut from, while that is in hand
+	chain  *chain     // that of the block which it ends, or nil if it ends none
 
 	// contested says that another head may have been given its tail. It is then joined to nothing.
 	contested bool
@@ -99,17 +109,6 @@ type head struct {
 	takesAny bool
 }
 
-// A certainty says how likely it is that a head ends at a true cut.
-type certainty uint8
-
-const (
-	cutLikely certainty = iota
-	// cutUnsure lets only a tail complete the head that gives it an exact shape.
-	cutUnsure
-	// cutUnlikely also bars a join inside a number, where a shape shows nothing.
-	cutUnlikely
-)
-
 // extend adds to the text of h, whose cut is then known to lie at its end.
 func (h *head) extend(more string) {
 	if len(h.buf) != len(h.text) {
@@ -118,9 +117,6 @@ func (h *head) extend(more string) {
 	h.buf = append(h.buf, more...)
 	h.text, h.from = lex.View(h.buf), len(h.buf)
 }
-
-// isJustCut reports whether h comes from the line in hand.
-func (h *head) isJustCut() bool { return h.source != nil }
 
 // hasOneCut reports whether h is known to be cut at the end of its text.
 func (h *head) hasOneCut() bool { return h.from >= len(h.text) }

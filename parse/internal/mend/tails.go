@@ -1,137 +1,176 @@
 package mend
 
 import (
-	"slices"
-
-	"github.com/tracemend/tracemend/parse/format"
+	"github.com/tracemend/tracemend/parse/internal/lex"
 	"github.com/tracemend/tracemend/parse/internal/scan"
 	"github.com/tracemend/tracemend/parse/internal/shape"
 )
 
-// tails gives a tail to the head that it belongs to, whichever strategy cut that.
+// tails accepts joins. It gives a tail to the head that scores best, whichever model of tearing cut the two.
 type tails struct {
 	shared
-	steps *steps
+	candidates []candidate
 }
 
 // A candidate is a head, and how a tail fits it.
 type candidate struct {
 	head *head
 	match
+	score score
 }
 
-// join passes on tail with its head, and reports whether it had one.
-func (t *tails) join(tail *scan.Line) bool {
-	best, rivals := t.choose(tail)
-	if best.head == nil {
-		return t.joinOutput(tail)
+// A ruling is what the scores say about a tail.
+type ruling struct {
+	candidate // the best; its head is nil if the tail is no head's
+	// rivals are the other heads that are not behind by the margin.
+	rivals []*head
+	// isClear says that the best has enough points, and that any rivals would give the same text.
+	isClear bool
+}
+
+// rule weighs the tail of o against each waiting head. uncut, if not nil, is the case that the line is as it was written.
+func (t *tails) rule(o *opening, uncut *candidate) (r ruling) {
+	t.candidates = t.candidates[:0]
+	if uncut != nil {
+		t.candidates = append(t.candidates, *uncut)
 	}
-	if t.standsAlone(tail, &best) {
+	for _, h := range t.win.stream.heads {
+		if c := t.try(h, o); c.score > impossible {
+			t.candidates = append(t.candidates, c)
+		}
+	}
+	for _, c := range t.candidates {
+		if r.head == nil || c.score > r.score {
+			r.candidate = c
+		}
+	}
+	if r.head == nil {
+		return r
+	}
+	r.isClear = r.score >= enough && !r.head.contested
+	for _, c := range t.candidates {
+		if c.head != r.head && c.score > r.score-margin {
+			r.rivals = append(r.rivals, c.head)
+			r.isClear = r.isClear && lex.Trim(c.text) == lex.Trim(r.text)
+		}
+	}
+	return r
+}
+
+// try scores the best join of a head with the tail of o.
+func (t *tails) try(h *head, o *opening) candidate {
+	c := candidate{head: h, score: impossible}
+	if scoreWriter(h, o) <= noRegions {
+		return c // not even an exact shape would be enough
+	}
+	if o.from == o.to {
+		c.match = t.judge.match(h, o.tail(), shape.Unfamiliar)
+		c.from, c.to = o.from, o.to
+	} else if (o.to-o.from+1)*(len(h.text)-h.from+1) <= maxSeams {
+		c.match = t.judge.matchKnown(h, o.line.Raw, o.from, o.to, shape.Loose)
+	}
+	switch {
+	case c.fit > shape.Invalid:
+		c.score = t.judge.scoreOf(h, o, &c.match)
+	case t.isOutput(h, o):
+		c.text, c.sameText = h.text+o.tail(), true
+		c.score = scoreWriter(h, o)
+	}
+	return c
+}
+
+// isOutput reports whether a head and the tail of o make a line of the program's own, which a block's end cut.
+func (t *tails) isOutput(h *head, o *opening) bool {
+	if !h.isOutput || o.from < o.to || !h.hasOneCut() {
 		return false
 	}
-	inDoubt := best.head.contested || len(rivals) > 0 || t.isCutInDoubt(tail, &best)
-	later := t.bestLaterTail(&best)
-	if later > best.fit {
+	joined := t.judge.join(h.text, o.tail())
+	return joined.Stray() && t.win.scanner.Find(joined.Raw) < 0 && !t.win.scanner.IsFragmentText(joined.Text)
+}
+
+// join passes on a line with the head that it is the tail of, and reports whether it had one.
+func (t *tails) join(l *scan.Line) bool {
+	st, o := t.win.stream, t.win.openingAt(l, 0, 0)
+	isMidBlock := st.inBlocks() && !st.grid.startsAt(l.Offset) && (st.chain.hasRecords || o.process == 0)
+	changesProcess := o.process != 0 && o.process != st.chain.process && !o.isParted
+	o.isVague = isMidBlock && !changesProcess && !t.win.scanner.IsFragment(l)
+	r := t.rule(o, nil)
+	if r.head == nil || !t.isTail(l, &r) {
 		return false
 	}
-	t.win.stream.remove(best.head)
-	for _, rival := range rivals {
-		rival.contested = true
-	}
-	isOneOfMany := best.fit == shape.Unfamiliar && (later == best.fit || t.needsShape(best.head))
-	if inDoubt || isOneOfMany || !best.sameText {
-		t.refuse(tail, &best)
-	} else {
-		t.accept(tail, &best)
-	}
+	t.carryOut(&r, l)
 	return true
 }
 
-// choose returns the head that tail fits best, if any, and the others that it fits as well.
-func (t *tails) choose(tail *scan.Line) (best candidate, rivals []*head) {
-	st, owner := t.win.stream, t.win.nextProcess()
-	// A block belongs to the process of its first whole record.
-	isOwned := owner != 0 && (st.grid.isKnown() || st.uneven)
-	if h := st.headOf(owner); isOwned && h != nil {
-		found := t.judge.match(h, tail.Raw, shape.Unfamiliar)
-		if found.fit >= shape.Loose || found.fit == shape.Unfamiliar && !t.undoesCut(tail) {
-			return candidate{h, found}, nil
-		}
+// joinExact is join for a line that a grid cuts to no effect. It takes only a clear join of an exact shape.
+func (t *tails) joinExact(l *scan.Line) bool {
+	r := t.rule(t.win.openingAt(l, 0, 0), nil)
+	if !r.isClear || r.fit < shape.Exact || r.head.text == "" {
+		return false
 	}
-	heads := st.heads
-	if len(heads) > 1 && st.grid.isKnown() && owner == 0 {
-		heads = kindred(heads, t.win.regionsAfter(tail))
-	}
-	for _, h := range heads {
-		least := shape.Unfamiliar
-		if isOwned && h.process != 0 {
-			if !t.mayEndProcess(h) {
-				continue
-			}
-			least = shape.Exact
-		}
-		switch found := t.judge.match(h, tail.Raw, least); {
-		case found.fit < least:
-		case found.fit > best.fit:
-			best, rivals = candidate{h, found}, nil
-		case found.fit == best.fit && h.text != best.head.text:
-			rivals = append(rivals, h)
-		}
-	}
-	return best, rivals
+	t.carryOut(&r, l)
+	return true
 }
 
-// undoesCut reports whether tail is its own process's last block, which came right after the one before.
-func (t *tails) undoesCut(tail *scan.Line) bool {
-	h := t.win.stream.newest()
-	return h.isJustCut() && t.mayEndProcess(h) && t.judge.completesExactly(h, tail.Raw)
-}
-
-// mayEndProcess reports whether the rest of h could be all of its process's last, short block.
-func (t *tails) mayEndProcess(h *head) bool {
-	next := t.win.nextText()
-	return !isRecord(next) || !h.isJustCut() && next.Process() != t.win.stream.process
-}
-
-// standsAlone reports whether tail is as likely a line of its own.
-func (t *tails) standsAlone(tail *scan.Line, c *candidate) bool {
+// abandon takes a block that names no process, and whose opening fits no head. If its regions show
+// whose it is, that chain goes on without its head. It reports whether they do. own has just been cut.
+func (t *tails) abandon(own *head, o *opening) bool {
+	const telling = 4 // regions
 	st := t.win.stream
-	if tail.Sound() {
-		return t.judge.fit(tail) >= c.fit && !c.head.isJustCut()
+	if o.process != 0 || o.mostCommon < telling {
+		return false
 	}
-	// Program output between two blocks can look like a tail too.
-	isWeak := c.fit == shape.Unfamiliar && c.head.process == 0 && len(st.heads) > 1
-	return isWeak && st.grid.isKnown() && t.mayBeOutput(tail)
+	var nearest *head
+	for _, h := range st.heads {
+		if scoreWriter(h, o) <= nearestRegions-margin {
+			continue
+		}
+		if nearest != nil || h == own {
+			return false
+		}
+		nearest = h
+	}
+	if nearest == nil || nearest.text == "" {
+		return false
+	}
+	st.remove(nearest)
+	t.out.spend(nearest)
+	st.chain = nearest.chain
+	st.chain.isLinked, st.chain.number = false, t.win.newChain().number
+	return true
 }
 
-func (t *tails) mayBeOutput(l *scan.Line) bool { return l.Stray() && !t.win.scanner.IsFragment(l) }
-
-// isCutInDoubt reports whether the head may end, or tail begin, at a wrong place that the join's fit does not rule out.
-func (t *tails) isCutInDoubt(tail *scan.Line, c *candidate) bool {
-	g := &t.win.stream.grid
-	startIsVague := g.spread > 0 && tail.Offset == g.lastCut
+// isTail reports whether l is better explained as the tail of the best head than as a line of its own.
+func (t *tails) isTail(l *scan.Line, r *ruling) bool {
 	switch {
-	case c.fit == shape.Exact:
-		return c.head.cut == cutUnlikely && shape.InNumber(c.text, c.cut)
-	case c.head.cut != cutLikely || g.isOnProbation() || startIsVague:
-		return true
+	case l.Sound():
+		return lex.Trim(r.text) == lex.Trim(l.Raw) || r.fit > t.judge.fit(l)
+	case r.score < enough && scoreWriter(r.head, &t.win.opening) < sameProcess && !t.win.scanner.IsFragment(l):
+		return false
+	case r.fit == shape.Unfamiliar && t.mayPrecedeTail(l):
+		return false
+	case l.Kind == scan.Blank && r.fit < shape.Loose && !t.win.stream.grid.startsAt(l.Offset):
+		return false
 	}
-	return c.fit == shape.Unfamiliar && t.isOddAtSeam(&c.match)
+	later := t.bestLaterTail(&r.candidate)
+	if later == r.fit && later == shape.Unfamiliar {
+		r.isClear = false
+	}
+	return later <= r.fit
 }
 
-// isOddAtSeam reports whether a joined line stops looking familiar exactly where it was
-// joined. A record that may end anywhere is exempt, since a new kernel name does that.
-func (t *tails) isOddAtSeam(found *match) bool {
-	from, to := t.judge.shapes.FirstUnfamiliar(found.text)
-	atSeam := from < found.cut && found.cut < to
-	return atSeam && t.judge.shapes.IsRich() && t.judge.join(found.text, "").Is == format.Whole
+// mayPrecedeTail reports whether l may be output between two blocks, so that the tail is the line after it.
+func (t *tails) mayPrecedeTail(l *scan.Line) bool {
+	next := t.win.nextLine()
+	isFollowed := next != nil && next.Stray()
+	return isFollowed && t.win.stream.inBlocks() && !t.win.scanner.IsFragment(l)
 }
 
 // bestLaterTail returns how well a coming line fits the head, if that is at least as well as in c.
 // A blank line counts only if it fits better.
 func (t *tails) bestLaterTail(c *candidate) shape.Fit {
 	h, best := c.head, shape.Invalid
-	anyRecordEnds := h.process == 0 || t.win.stream.grid.isKnown()
+	anyRecordEnds := h.process == 0 || t.win.stream.inBlocks()
 	for _, later := range t.win.following(nearby) {
 		if later.Kind == scan.Record && (anyRecordEnds || later.Process() == h.process) {
 			break
@@ -150,78 +189,76 @@ func (t *tails) bestLaterTail(c *candidate) shape.Fit {
 	return best
 }
 
-// needsShape reports whether too little is known of the stream's cuts for the grammar alone to
-// join h. It has been removed, so any head that is left is another.
-func (t *tails) needsShape(h *head) bool {
-	st := t.win.stream
-	isUnexplained := !st.tears() && len(st.heads) > 0
-	isOnlyUneven := st.uneven && !st.grid.isKnown()
-	return !h.isJustCut() && (isUnexplained || isOnlyUneven)
-}
-
-// refuse passes on a head and its likely tail apart.
-func (t *tails) refuse(tail *scan.Line, c *candidate) {
-	st := t.win.stream
-	before := st.newest()
-	endsAtTail := before != nil && before.isJustCut()
-	if endsAtTail && c.fit < shape.Exact && st.process != 0 {
-		before.cut = cutUnlikely
+// carryOut passes on the best head of a ruling and its tail: as one line if that is clear, and otherwise apart.
+func (t *tails) carryOut(r *ruling, tail *scan.Line) {
+	st, h := t.win.stream, r.head
+	st.remove(h)
+	t.followChain(r)
+	if r.isClear && r.sameText && r.fit >= shape.Loose {
+		t.confirm(tail.Offset)
 	}
-	c.head.from = min(c.head.from, c.cut)
-	t.out.spend(c.head)
+	if r.isClear && (r.sameText || r.sameRecord) {
+		t.accept(r, tail)
+		return
+	}
+	for _, rival := range r.rivals {
+		rival.contested = true
+	}
+	if r.fit > shape.Invalid {
+		h.from = min(h.from, r.cut)
+	}
+	t.out.spend(h)
+	st.chain.number = t.win.newChain().number // a line is missing from it
 	t.out.emit(fragment(tail))
 }
 
-// accept passes on a head and its tail as one line.
-func (t *tails) accept(tail *scan.Line, c *candidate) {
-	g, h := &t.win.stream.grid, c.head
-	l := t.out.lineOf(h, c.text)
-	l.Count += tail.Count
-	l.Note = scan.NoteTorn
-	switch {
-	case h.isJustCut() && h.source.Raw == l.Raw:
-		l.Note = h.source.Note // it was never torn
-	case c.fit >= shape.Loose && (g.isKnown() || tail.Offset == g.lastCut):
-		g.believe()
-	}
-	t.out.emitJoined(l, tail.Offset)
-	t.steps.check(c.fit)
-}
-
-// joinOutput rejoins a line of the program's own output that a block's end cut, and reports whether tail ended one.
-func (t *tails) joinOutput(tail *scan.Line) bool {
+// confirm notes that a join has shown a block to begin at an offset. Uneven blocks may turn out to have one size after all.
+func (t *tails) confirm(offset int64) {
 	st := t.win.stream
-	if !st.grid.isKnown() || !t.mayBeOutput(tail) {
-		return false
+	st.chain.isLinked, st.wait, st.retry, st.unjoined = true, 0, 0, 0
+	if size := st.grid.confirm(offset); st.uneven && size > 0 {
+		st.uneven, st.grid.size = false, size
+		t.judge.startAfresh(false)
 	}
-	if next := t.win.nextText(); next != nil && next.Stray() {
-		return false // that may be the tail as well
+}
+
+// followChain goes on with the chain of the best head. If it has rivals, any of their chains may be the one, so they all end.
+func (t *tails) followChain(r *ruling) {
+	st := t.win.stream
+	if r.head.chain == nil {
+		return
 	}
-	owner := t.win.nextProcess()
-	i := slices.IndexFunc(st.heads, func(h *head) bool { return mayGoOnIn(h, owner) && t.isOutput(h) })
-	if i < 0 {
-		return false
+	st.chain = r.head.chain
+	st.chain.isLinked = false
+	if len(r.rivals) > 0 || r.score < enough {
+		st.chain = t.win.newChain()
 	}
-	h := st.heads[i]
-	st.remove(h)
-	l := t.out.lineOf(h, h.text+tail.Raw)
-	l.Count += tail.Count
-	l.Offset = tail.Offset
+	for _, rival := range r.rivals {
+		if rival.chain != nil {
+			rival.chain.number = t.win.newChain().number
+		}
+	}
+	if r.isClear && len(r.rivals) == 0 && r.head.process == 0 {
+		t.out.giveUp(st, func(h *head) bool { return h.contested && scoreWriter(h, &t.win.opening) == nearestRegions })
+	}
+}
+
+// accept passes on a head and its tail as one line. If they can be joined in several ways, its values are withheld.
+func (t *tails) accept(r *ruling, tail *scan.Line) {
+	l := t.out.lineOf(r.head, r.text)
+	l.Count, l.Offset, l.Unended = l.Count+tail.Count, tail.Offset, tail.Unended
+	if r.head.text == "" {
+		l.Number = tail.Number
+	} else if l.Kind == scan.Record {
+		l.Note = scan.NoteTorn
+	}
+	for l.Glued > 0 { // its format prints a record with no newline
+		t.out.emit(t.win.slice(l, 0, int(l.Glued)))
+		l = t.win.part(l, int(l.Glued), len(l.Raw))
+	}
+	if !r.sameText {
+		broken(l, 0)
+	}
 	t.out.settle(l)
-	st.grid.restart(tail.Offset)
-	return true
-}
-
-// mayGoOnIn reports whether a block of owner may bring the rest of h.
-func mayGoOnIn(h *head, owner int64) bool {
-	if owner == 0 {
-		return h.isJustCut() && !h.spent
-	}
-	return h.process == owner && !h.spent
-}
-
-func (t *tails) isOutput(h *head) bool {
-	var l scan.Line
-	t.win.scanner.Try(&l, h.text)
-	return l.Kind == scan.Output && !t.judge.shapes.Begins(h.text)
+	t.out.spare.Put(r.head)
 }

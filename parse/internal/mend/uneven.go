@@ -1,79 +1,121 @@
 package mend
 
 import (
-	"strings"
-
 	"github.com/tracemend/tracemend/parse/internal/scan"
 	"github.com/tracemend/tracemend/parse/internal/shape"
 )
 
-// uneven mends a line that is one process's head and the next one's tail, where blocks
-// have no fixed size. It needs records that name their process, to see that it changes.
+// uneven proposes cuts where blocks have no fixed size: in the line at which the process
+// changes or, where lines name none, in each line of a shape that no other has.
 type uneven struct{ shared }
 
-// split holds the start of l and passes on its end, and reports whether l was such a line.
-func (u *uneven) split(l *scan.Line) bool {
+// explains reports whether enough of some signs are lines that start as one known line does and end as another.
+// A log that is not torn has such lines too. So they count only if the process changes there, or they are plainly torn.
+func (u *uneven) explains(signs []sign) bool {
+	const (
+		least    = 2 // one may be chance
+		share    = 4 // one sign in so many; the others are first blocks, or cuts that left a known shape
+		firmGrid = 8 // joins, after which a grid that fails has only moved
+	)
+	st, torn := u.win.stream, u.tornLines()
+	if len(torn) == 0 || st.grid.joins >= firmGrid || st.size < usualSize {
+		return false
+	}
+	among := len(signs)
+	if !u.win.isNamed { // with no process to go by, it takes one more, and half of the torn lines
+		signs, among = torn, max(len(torn)*share/2, (least+1)*share)
+	}
+	spliced := 0
+	for _, sg := range signs {
+		if u.isSpliced(sg.first) || u.isSpliced(sg.last) {
+			spliced++
+		}
+	}
+	return spliced >= least && spliced*share >= among
+}
+
+// tornLines returns a sign for each of the next few lines that are plainly torn.
+func (u *uneven) tornLines() (torn []sign) {
+	for i := u.win.at; i < len(u.win.lines) && len(torn) < nearby; i++ {
+		if u.win.lines[i].Torn() {
+			torn = append(torn, sign{first: i, last: i})
+		}
+	}
+	return torn
+}
+
+// isSpliced reports whether the line at an index is of no known shape, but has a known end and no rest after it.
+func (u *uneven) isSpliced(i int) bool {
+	l, next := &u.win.lines[i], u.win.lineAt(i+1)
+	if l.Kind != scan.Record || l.Glued > 0 || !isRecord(next) {
+		return false
+	}
+	if !next.Sound() { // a block holds more than one line
+		return false
+	}
+	u.judge.study()
+	return u.judge.fit(l) < shape.Exact && u.judge.shapes.HasCommonEnd(l.Raw)
+}
+
+// adopt notes that the stream in hand is written in uneven blocks.
+func (u *uneven) adopt() {
 	st := u.win.stream
 	if !st.uneven {
-		return false
+		st.uneven, st.grid.size = true, 0
+		u.judge.startAfresh(true)
 	}
-	next := u.win.nextText()
-	if !st.changesTo(next) {
-		return false
-	}
-	waiting := st.headOf(next.Process())
-	if waiting == nil && u.judge.fit(l) >= shape.Loose {
-		return false
-	}
-	own := u.headOf(l)
-	if waiting == nil || !u.join(waiting, l, own) {
-		u.lose(waiting, l, own)
-		st.process = next.Process()
-	}
-	return true
 }
 
-// headOf returns the start of l, with a cut near where it stops looking familiar.
-func (u *uneven) headOf(l *scan.Line) *head {
-	h := u.out.newHead(l, l.Raw)
+// cutIn proposes the end of a block in l. Its to is -1 if there is none.
+func (u *uneven) cutIn(l *scan.Line) cut {
+	st := u.win.stream
+	switch {
+	case st.unjoined > maxHeads/4: // more cuts in a row have found no tail than there can be first blocks
+		st.uneven, st.unjoined = false, 0
+		return cut{to: -1}
+	case l.Kind == scan.Blank || st.grid.startsAt(l.Offset):
+		return cut{to: -1}
+	case l.Interrupted():
+		return cut{from: int(l.Glued), to: int(l.Glued), isGuessed: true}
+	case !u.mayEndBlock(l):
+		return cut{to: -1}
+	}
 	from, to := u.judge.cutRange(l)
-	h.process, h.from = u.win.stream.process, from
-	h.text = h.text[:min(to+slack, from+maxCuts, len(h.text))]
-	return h
+	return cut{from: max(from-maxCuts/2, 0), to: min(to+slack, from+maxCuts/2, len(l.Raw)), isVague: true, isGuessed: true}
 }
 
-// join gives the end of l to waiting and holds own, its start, if the place is clear enough.
-// Even if not, it may narrow down the cut of own.
-func (u *uneven) join(waiting *head, l *scan.Line, own *head) bool {
-	found := u.judge.matchEnd(waiting, l)
-	if found.fit >= shape.Loose {
-		own.text, own.from = strings.Clone(l.Raw[:found.to]), found.from
+func (u *uneven) mayEndBlock(l *scan.Line) bool {
+	process, next := u.win.stream.chain.process, u.win.nextText()
+	switch {
+	case process == 0 && u.win.isNamed:
+		return l.Torn() || l.Process() != 0 && isOthers(next, l.Process()) && u.isOdd(l)
+	case l.Kind != scan.Record:
+		return u.isOdd(l) || process != 0 && isOthers(next, process)
+	case process == 0 || l.Process() == 0:
+		return u.isOdd(l)
+	case isOthers(l, process):
+		return u.isOdd(l) || u.win.stream.headOf(l.Process()) != nil
+	case isOthers(next, process):
+		return u.isOdd(l) || !u.isOdd(next)
 	}
-	if found.fit != shape.Exact || !found.sameText && !found.sameRecord {
-		return false
-	}
-	u.win.stream.remove(waiting)
-	joined := u.out.lineOf(waiting, found.text)
-	joined.Note = scan.NoteTorn
-	if !found.sameText {
-		broken(joined, 0)
-	}
-	u.out.hold(own)
-	u.out.emitJoined(joined, l.Offset+int64(found.to))
-	return true
+	return l.Torn() || next != nil && next.Process() == 0 && u.isOdd(l)
 }
 
-// lose holds own, the start of l, and reports the end as a fragment. waiting is the head that it belonged to, or nil.
-func (u *uneven) lose(waiting *head, l *scan.Line, own *head) {
-	u.out.giveUp(u.win.stream, func(h *head) bool { return h == waiting })
-	own.count = 0
-	u.out.hold(own)
-	end := u.win.scanner.Arena.NewLine()
-	end.Writer, end.Number, end.Count = l.Writer, l.Number, l.Count
-	end.Text, end.Offset = l.Text, l.Offset
-	end.Discard(scan.NoteFragment)
-	if waiting == nil {
-		end.Lost = 1
+// isOthers reports whether l is a line that names another process than the one given.
+func isOthers(l *scan.Line, process int64) bool {
+	return l != nil && l.Process() != 0 && l.Process() != process
+}
+
+// narrow returns the part of a cut in l that the start of the line bears out, when no tail does.
+func (u shared) narrow(l *scan.Line, c cut) cut {
+	if !c.isGuessed || c.from == c.to {
+		return c
 	}
-	u.out.emit(end)
+	earliest := c.from
+	c.from, _ = u.judge.cutRange(l)
+	if process := u.win.stream.chain.process; process != 0 && l.Process() != process {
+		c.from, c.to = earliest, min(c.to, max(int(l.Body), c.from+2*slack))
+	}
+	c.from = min(c.from, c.to-1)
+	return c
 }

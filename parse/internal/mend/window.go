@@ -21,42 +21,96 @@ type window struct {
 	scanner *scan.Scanner
 	lines   []scan.Line // the look-ahead included
 	torn    bool        // some of them are, or some of the chunk before
+	isNamed bool        // some of them name their process
 	before  int64       // how many lines earlier windows have passed
 
 	at        int     // the line in hand
 	stream    *stream // of its writer
 	nextStray int     // the first line after it that is no record
 
-	streams []*stream // by the index of the writer
+	streams []*stream    // by the index of the writer
+	chains  format.Chain // how many there have been
+
+	// These serve for one proposal at a time.
+	opening opening
+	own     head
 }
 
-func newWindow() *window { return &window{streams: []*stream{{}}} }
+func newWindow() *window { return &window{streams: []*stream{newStream()}} }
 
 // open moves to the next chunk. It gives an Offset to the lines that were not
-// carried over, and reports whether any of those is torn.
-func (w *window) open(sc *scan.Scanner, lines []scan.Line, carried int) (torn bool) {
+// carried over, and reports whether any of those is torn, and whether they name several processes or, without pids, threads.
+func (w *window) open(sc *scan.Scanner, lines []scan.Line, carried int) (torn, shared bool) {
+	var process int64
+	var thread uint64
+	w.isNamed = w.isNamed && carried > 0
 	w.scanner, w.lines, w.nextStray = sc, lines, -1
 	for i := carried; i < len(lines); i++ {
 		l := &lines[i]
 		st := w.streamOf(l)
 		l.Offset = st.size
 		if !l.Taken {
-			st.size += int64(len(l.Raw)) + 1
+			st.count(l)
 		}
 		torn = torn || l.Torn()
+		if l.PID != process && l.PID != 0 {
+			shared, process = process != 0, l.PID
+			w.isNamed = true
+		}
+		if l.TID != thread && l.TID != 0 && l.PID == 0 {
+			shared, thread = shared || thread != 0, l.TID
+		}
 	}
-	return torn
+	return torn, shared
 }
 
 func (w *window) streamOf(l *scan.Line) *stream {
 	for len(w.streams) <= l.Writer.Index {
-		w.streams = append(w.streams, new(stream))
+		w.streams = append(w.streams, newStream())
 	}
 	return w.streams[l.Writer.Index]
 }
 
 // plainStream returns that of the lines with no wrapper.
 func (w *window) plainStream() *stream { return w.streams[0] }
+
+// switchReturns makes the offsets of the stream in hand count carriage returns if they did not, and the other way round.
+// A writer's buffer holds them if it prints them itself, but not if a terminal or the system adds them later.
+func (w *window) switchReturns() {
+	st := w.stream
+	st.grid.returnSize = 1 - st.grid.returnSize
+	step, before := int64(2*st.grid.returnSize-1), st.returns
+	st.size += step * before
+	for i := len(w.lines) - 1; i >= 0; i-- {
+		l := &w.lines[i]
+		if l.Writer != w.inHand().Writer {
+			continue
+		}
+		if l.CR && !l.Taken {
+			before--
+		}
+		l.Offset += step * before
+	}
+}
+
+// newChain returns one that has had no block.
+func (w *window) newChain() *chain {
+	w.chains = max(w.chains+1, 1)
+	return &chain{number: w.chains}
+}
+
+func (w *window) inHand() *scan.Line { return &w.lines[w.at] }
+
+// firstInDoubt returns the index of the first line from one on that a later line could bear on, or else the number of lines.
+func (w *window) firstInDoubt(from int) int {
+	for i := max(from, len(w.lines)-nearby, 0); i < len(w.lines); i++ {
+		l := &w.lines[i]
+		if l.Torn() || l.Unended {
+			return i
+		}
+	}
+	return len(w.lines)
+}
 
 // now returns how many lines of the input come before the one in hand.
 func (w *window) now() int64 { return w.before + int64(w.at) }
@@ -126,16 +180,6 @@ func (w *window) nextText() *scan.Line {
 		}
 	}
 	return nil
-}
-
-// nextProcess returns that of the writer's next record, or 0. A block that starts in the line in hand is that process's.
-func (w *window) nextProcess() int64 {
-	for _, l := range w.following(nearby) {
-		if l.Kind == scan.Record {
-			return l.Process()
-		}
-	}
-	return 0
 }
 
 // part returns l.Raw[from:to] as a line of its own.

@@ -40,6 +40,7 @@ type Facts struct {
 	Correlation int64
 
 	key      format.Key
+	chain    format.Chain
 	category model.Category
 	pairing  format.Pairing
 	last     clock.Moment // of the latest record inside it
@@ -137,6 +138,7 @@ func (p *callPool) open(th *Thread, r *format.Record, at *clock.At) *Call {
 	if r.Effect != nil {
 		c.SetEffect(r.Effect, p.canvas)
 	}
+	c.chain = r.Chain
 	return c
 }
 

@@ -46,7 +46,7 @@ func (cs *Calls) laneFor(r *format.Record, at *clock.At) *Thread {
 
 func (c *Call) mayContain(enter *format.Record) bool {
 	nests := enter.Pairing == format.Nested || enter.Flags.Has(format.Inner)
-	return c.Layer < enter.Layer || c.Layer == enter.Layer && nests
+	return c.chain == enter.Chain && (c.Layer < enter.Layer || c.Layer == enter.Layer && nests)
 }
 
 // sweepLanes ends the calls on lanes whose exit is not to be expected.
@@ -78,6 +78,7 @@ func (cs *Calls) matchLane(r *format.Record, at *clock.At) Return {
 		cs.excuseSimilar(r)
 		return Return{}
 	}
+	candidates, isOwnChain := ofChain(candidates, r.Chain)
 	if hasTrueDuration(r) {
 		return Return{Call: byDuration(candidates, r)}
 	}
@@ -91,6 +92,9 @@ func (cs *Calls) matchLane(r *format.Record, at *clock.At) Return {
 	if ret.Call.Start.Timed && ret.Call.MayHaveEnded(at) {
 		cs.loseExit(ret.Call, at)
 		return Return{}
+	}
+	if !isOwnChain {
+		ret.Call.Unsure = ret.Call.Start.Timed
 	}
 	return ret
 }

@@ -61,6 +61,7 @@ type Line struct {
 	Odd     bool // Raw holds bytes that are not text
 	Junk    bool // there are enough of those to be binary data
 	Usual   bool // it is like output that held no record and no fragment
+	CR      bool // a carriage return stands between Raw and its newline
 	Unended bool // the input ends here, with no newline
 	Taken   bool // it has been joined to another line
 	Learned bool // its shape has been counted

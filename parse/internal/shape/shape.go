@@ -31,11 +31,15 @@ const (
 
 // A Set holds the shapes of one log. The zero value is empty.
 type Set struct {
-	count    tally     // by exact and by loose hash
-	prefixes tally     // loose hashes at each token's end
-	gaps     filter    // loose hashes with one token left out
-	threads  tally     // by process and thread
-	first    [256]bool // the bytes that lines start with
+	// Wary says that any line may be torn, so a shape is known only once two lines have had it.
+	Wary bool
+
+	lastTokens tally     // loose hashes of the last few tokens
+	count      tally     // by exact and by loose hash
+	prefixes   tally     // loose hashes at each token's end
+	gaps       filter    // loose hashes with one token left out
+	threads    tally     // by process and thread
+	first      [256]bool // the bytes that lines start with
 	// dull counts, by a hash of their form and length, the lines in a row that taught nothing.
 	dull [1 << 12]uint8
 
@@ -83,7 +87,7 @@ func mix(h, v uint64) uint64 { return bits.RotateLeft64((h^v)*hashPrime, 29) }
 func (set *Set) Learn(sample Sample) {
 	if set.count.keys+set.prefixes.keys+set.threads.keys > maxKeys {
 		clear(set.dull[:])
-		set.count, set.prefixes, set.gaps, set.threads = tally{}, tally{}, filter{}, tally{}
+		set.count, set.prefixes, set.lastTokens, set.gaps, set.threads = tally{}, tally{}, tally{}, filter{}, tally{}
 	}
 	set.threads.add(sample.Thread.hash())
 
@@ -109,15 +113,41 @@ func (set *Set) add(s string) bool {
 		return false
 	}
 	looseBefore := set.count.add(loose)
-	if looseBefore == 0 {
-		set.first[s[0]] = true
+	if looseBefore < twice {
+		set.lastTokens.add(set.endOf(s))
 		for _, at := range set.walker.walk(s)[1:] {
 			set.prefixes.add(at.loose)
 		}
+	}
+	if looseBefore == set.least()-1 {
+		set.first[s[0]] = true
 		set.learnGaps(s)
 	}
 	return true
 }
+
+// least returns how many lines must have had a shape for it to be known.
+func (set *Set) least() uint8 {
+	if set.Wary {
+		return twice
+	}
+	return 1
+}
+
+// endOf returns a loose hash of the last few tokens of s.
+func (set *Set) endOf(s string) uint64 {
+	const tokens = 4 // fewer, such as " )", end too many lines
+	steps := set.walker.walk(lex.TrimEnd(s))
+	first := max(len(steps)-1-tokens, 0)
+	before := steps[first].loose
+	for range steps[first+1:] {
+		before *= tokenPrime
+	}
+	return steps[len(steps)-1].loose - before
+}
+
+// HasCommonEnd reports whether several lines end as s does.
+func (set *Set) HasCommonEnd(s string) bool { return set.lastTokens.of(set.endOf(s)) == twice }
 
 // hashes returns the shapes of s without its trailing spaces.
 func (set *Set) hashes(s string) (exact, loose uint64) {
@@ -159,24 +189,28 @@ func (set *Set) Fit(s, own string) Fit {
 		}
 	}
 	switch {
-	case exactCount > 0:
+	case exactCount >= set.least():
 		return Exact
-	case looseCount > 0:
+	case looseCount >= set.least():
 		return Loose
 	}
 	return Unfamiliar
 }
 
-// FirstUnfamiliar returns the bounds of the first token of s that no known line has
-// at that place, or len(s) twice. A torn line was cut at or before that token's end.
-func (set *Set) FirstUnfamiliar(s string) (from, to int) {
+// FirstUnfamiliar returns the bounds of the first token of s that no known line has at that place, or len(s) twice.
+// A torn line was cut at or before that token's end. isLearned says that s is one of the lines, and must not vouch for itself.
+func (set *Set) FirstUnfamiliar(s string, isLearned bool) (from, to int) {
+	least := set.least()
+	if isLearned {
+		least = twice
+	}
 	steps := set.walker.walk(s)
-	i := sort.Search(len(steps)-1, func(i int) bool { return !set.knows(steps[i+1]) })
+	i := sort.Search(len(steps)-1, func(i int) bool { return set.prefixes.of(steps[i+1].loose) < least })
 	return int(steps[i].end), int(steps[min(i+1, len(steps)-1)].end)
 }
 
 // knows reports whether some line starts with the tokens that led to at.
-func (set *Set) knows(at step) bool { return set.prefixes.of(at.loose) > 0 }
+func (set *Set) knows(at step) bool { return set.prefixes.of(at.loose) >= set.least() }
 
 // Begins reports whether s could be a known line that was cut short. Its last token may be cut too.
 func (set *Set) Begins(s string) bool {

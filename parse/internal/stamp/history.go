@@ -2,17 +2,22 @@ package stamp
 
 import (
 	"github.com/tracemend/tracemend/model"
+	"github.com/tracemend/tracemend/parse/format"
 	"github.com/tracemend/tracemend/parse/internal/scan"
 )
 
 type process struct {
 	writer *scan.Writer
 	id     int64 // 0 if unknown
+	chain  format.Chain
 }
 
 // mayBe reports whether nothing tells the two apart.
 func (p process) mayBe(other process) bool {
 	eitherUnknown := p.id == 0 || other.id == 0
+	if p.id == 0 && other.id == 0 {
+		return p.writer == other.writer && p.chain == other.chain
+	}
 	return p.writer == other.writer && (p.id == other.id || eitherUnknown)
 }
 
@@ -22,7 +27,9 @@ type stamp struct {
 	time model.Time
 }
 
-func stampOf(l *scan.Line) stamp { return stamp{process{l.Writer, l.Process()}, l.TID, l.Time} }
+func stampOf(l *scan.Line) stamp {
+	return stamp{process{l.Writer, l.Process(), l.Chain}, l.TID, l.Time}
+}
 
 const (
 	recentStamps = 256     // several blocks of other writers

@@ -63,6 +63,9 @@ func (u *Unwrapper) Read(c *chunk.Chunk, known *Snapshot, arena *scan.Arena, spa
 		if c.Last && !c.HasNewline(row) && len(u.Lines) > before {
 			u.Lines[len(u.Lines)-1].Unended = true
 		}
+		if int(row.Next-row.End) == len("\r\n") && len(u.Lines) > before {
+			u.Lines[len(u.Lines)-1].CR = true
+		}
 		if i == 0 && c.Overlong != 0 {
 			discardOverlong(u.Lines, c.Overlong)
 		}

@@ -20,6 +20,10 @@ func decodePrint(l *format.Line, out *format.Records) {
 	case formActivity:
 		decodeActivity(l, out)
 	case formValues, formTail:
+		if l.Is == format.Partial && l.Form == formValues { // some of them are missing
+			out.Add(format.Unreadable, l)
+			return
+		}
 		out.Add(format.Piece, l).Text = l.Text
 	}
 }

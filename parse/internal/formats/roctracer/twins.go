@@ -26,6 +26,7 @@ type twins struct {
 
 	// Values that are printed alone are for this call, if they are in its file.
 	awaitsValues *twin
+	latestPID    int64 // that of the latest callback
 
 	flushed int     // processes whose twins have been taken at the end of the run
 	leaving []*twin // those of the last such process that have yet to be added
@@ -61,6 +62,7 @@ func (ts *twins) twinOf(process int, r *format.Record, out *format.Records) *twi
 
 // addCallback takes the enter or the exit of a call.
 func (ts *twins) addCallback(r *format.Record, out *format.Records) {
+	ts.latestPID = r.PID
 	process := ts.meet(r.PID)
 	tw := ts.twinOf(process, r, out)
 	endsTwin := r.Kind == format.Exit && tw.isCalled(r.Name)
@@ -86,7 +88,8 @@ func (ts *twins) addCallback(r *format.Record, out *format.Records) {
 // addValues gives values that are printed alone to the last callback, and reports false if that awaits none.
 func (ts *twins) addValues(r *format.Record) bool {
 	tw := ts.awaitsValues
-	if tw == nil || tw.file != r.File {
+	isOthers := r.PID != 0 && r.PID != ts.latestPID
+	if tw == nil || tw.file != r.File || isOthers {
 		return false
 	}
 	tw.setValues(r.Text)

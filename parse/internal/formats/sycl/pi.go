@@ -28,7 +28,7 @@ var PI = format.Format{
 	Find:    findPI,
 	IsPiece: isPIPiece,
 	Decode:  decodePI,
-	Fold:    func() format.Folder { return new(piFolder) },
+	Fold:    func() format.Folder { return new(piChains) },
 	Nature:  symbol.NatureOf,
 }
 

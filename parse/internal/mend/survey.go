@@ -1,0 +1,345 @@
+package mend
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/tracemend/tracemend/parse/internal/scan"
+	"github.com/tracemend/tracemend/parse/internal/shape"
+)
+
+// A survey finds out from the lines ahead whether a stream is written in blocks, and on which grid.
+// It takes the grid that makes the signs least surprising. Its evidence is counted in bits.
+type survey struct {
+	shared
+	uneven *uneven
+	starts []int64
+}
+
+// The sizes of a buffer that are tried. The usual one is that of a C stream on a pipe.
+const (
+	leastSize = 512
+	usualSize = 4096
+	mostSize  = 65536
+)
+
+const (
+	worthTrying = 3 // bits, from which the text at the cuts is looked at
+	convincing  = 9 // bits; chance gives as many to one log in 500
+
+	unusualSize = 2 // is taken off for another size than the usual one, or than the one in use
+	smallSize   = 8 // likewise for a smaller one, which cuts so often that chance explains much
+	missedSign  = 4 // is taken off for each that the grid does not explain
+	missedWeak  = 1
+	recordAtCut = 5 // is added where a record starts exactly at a cut
+	joinAtCut   = 4 // is added where the text after a cut completes the text before an earlier one
+	oddAtCut    = 1 // is added where a line stops looking familiar at a cut, and taken off where it does before
+)
+
+// A guess is a grid, and the evidence for it.
+type guess struct {
+	size, start int64
+	bits        float64
+	hits        int // how many signs it explains
+}
+
+// search looks for the way in which the stream of the line in hand tears from there on.
+func (s *survey) search() {
+	const mostSigns = 32 // enough to get past the first blocks of many writers, which hold no tails
+	st, here := s.win.stream, s.win.inHand().Offset
+	if st.inPieces || here < st.retry {
+		return
+	}
+	signs := s.signs(mostSigns, math.MaxInt64)
+	if len(signs) == 0 || s.arePieces(signs) {
+		st.postpone(here)
+		return
+	}
+	best, spread := s.best(s.guesses(signs), signs)
+	if st.returns > 0 && !st.grid.isKnown() {
+		s.win.switchReturns()
+		otherSigns := s.signs(mostSigns, math.MaxInt64)
+		other, otherSpread := s.best(s.guesses(otherSigns), otherSigns)
+		if other.bits > max(best.bits, convincing) {
+			best, spread = other, otherSpread
+		} else {
+			s.win.switchReturns()
+		}
+	}
+	st.postpone(here)
+	switch {
+	case best.bits >= convincing && (best.hits > 1 || !signs[0].isWeak || best.size == usualSize):
+		s.adopt(best, spread, signs)
+	case s.uneven.explains(signs):
+		s.uneven.adopt()
+	}
+}
+
+// arePieces reports whether most records that start inside a line do so where a piece would end.
+func (s *survey) arePieces(signs []sign) bool {
+	balance := 0
+	for _, sg := range signs {
+		switch {
+		case sg.record == 0:
+		case s.win.lines[sg.first].Glued%pieceSize == 0:
+			balance++
+		default:
+			balance--
+		}
+	}
+	return balance > 1
+}
+
+// guesses returns the grids through the first signs that explain about as much as any.
+func (s *survey) guesses(signs []sign) (all []guess) {
+	const (
+		mostFirst = 8    // signs, since weak ones may lie on no grid
+		mostCuts  = 1024 // in one sign; most lines are shorter
+	)
+	g := &s.win.stream.grid
+	var mostBits float64
+	for i, first := range signs {
+		if first.isWeak && i >= mostFirst {
+			continue
+		}
+		for size := int64(leastSize); size <= mostSize; size *= 2 {
+			for at := first.from; at <= min(first.to, first.from+min(size-1, mostCuts)); at++ {
+				next := weigh(size, s.startBefore(at, size), signs)
+				next.bits -= g.surpriseAt(size)
+				if next.bits >= max(mostBits-joinAtCut, worthTrying) {
+					all, mostBits = append(all, next), max(mostBits, next.bits)
+				}
+			}
+		}
+		if !first.isWeak {
+			break
+		}
+	}
+	all = slices.DeleteFunc(all, func(other guess) bool { return other.bits < mostBits-joinAtCut })
+	for i := range all {
+		if !s.isExpected(all[i]) {
+			all[i].bits -= math.Log2(float64(all[i].size)) // any of its bytes would have done as the start
+		}
+	}
+	all = slices.DeleteFunc(all, func(other guess) bool { return other.bits < 0 })
+	if g.isKnown() && !s.win.inHand().Torn() { // it takes more than an odd line to move a grid just anywhere
+		all = slices.DeleteFunc(all, func(other guess) bool { return other.size != g.size || !s.isExpected(other) })
+	}
+	const mostGuesses = 256 // each costs many trial joins, and so many leave the grid open anyway
+	slices.SortStableFunc(all, func(a, b guess) int { return cmp.Compare(b.bits, a.bits) })
+	return all[:min(len(all), mostGuesses)]
+}
+
+// surpriseAt returns how many bits speak against a size.
+func (g *grid) surpriseAt(size int64) float64 {
+	switch {
+	case size == usualSize || size == g.size:
+		return 0
+	case size < usualSize:
+		return smallSize
+	}
+	return unusualSize
+}
+
+// startBefore returns the last place before the line in hand that is in step with an offset.
+func (s *survey) startBefore(offset, size int64) int64 {
+	here := s.win.inHand().Offset
+	return here - (here-offset)&(size-1)
+}
+
+// isExpected reports whether a block is likely to have begun on a grid.
+func (s *survey) isExpected(g guess) bool {
+	return slices.ContainsFunc(s.expectedStarts(), func(offset int64) bool { return (offset-g.start)&(g.size-1) == 0 })
+}
+
+// expectedStarts returns the latest cut and the other starts since then or, at first, the lines up to the first record.
+func (s *survey) expectedStarts() []int64 {
+	st := s.win.stream
+	s.starts = append(append(s.starts[:0], st.grid.start), st.grid.others...)
+	if st.begun || s.win.inHand().Kind == scan.Record {
+		return s.starts
+	}
+	for _, l := range s.win.following(nearby) {
+		s.starts = append(s.starts, l.Offset)
+		if l.Kind == scan.Record {
+			break
+		}
+	}
+	return s.starts
+}
+
+// likeliestStart returns an expected start that explains the first signs, or else that of the grid which was found.
+// Output between two blocks may have shifted the grid by so little that the later one seems to explain those too.
+func (s *survey) likeliestStart(found guess, signs []sign) int64 {
+	likeliest, most := found.start, 0.0
+	if s.isExpected(found) {
+		return likeliest
+	}
+	for _, start := range s.expectedStarts() {
+		if other := weigh(found.size, start, signs); other.bits > most {
+			likeliest, most = start, other.bits
+		}
+	}
+	return likeliest
+}
+
+// weigh returns the evidence for a grid from as many of the signs as suit it, since it may move further on.
+func weigh(size, start int64, signs []sign) guess {
+	const lost = 2 * missedSign // so far below its best, a grid has moved
+	best, bits, hits := guess{size: size, start: start}, 0.0, 0
+	for _, sg := range signs {
+		at := sg.from + (start-sg.from)&(size-1)
+		switch {
+		case at == 0: // nothing is cut at the start of a stream
+		case at <= sg.to:
+			hits++
+			bits += max(math.Log2(float64(size)/float64(sg.to-sg.from+1)), 0)
+			if sg.record-sg.indent <= at && at <= sg.record {
+				bits += recordAtCut
+			}
+		case sg.isWeak:
+			bits -= missedWeak * float64(min(hits, 1))
+		case hits == 0:
+			return best
+		default:
+			bits -= missedSign
+		}
+		if bits > best.bits {
+			best.bits, best.hits = bits, hits
+		} else if bits < best.bits-lost {
+			break
+		}
+	}
+	return best
+}
+
+// best adds the evidence of joins to the guesses, and returns the best.
+// If several near each other are as good, it returns the latest, and how far back they reach.
+func (s *survey) best(guesses []guess, signs []sign) (best guess, spread int) {
+	for _, g := range guesses {
+		if len(guesses) > 1 || g.bits < convincing && !s.win.stream.grid.isKnown() {
+			g.bits += s.weighCuts(g, signs)
+		}
+		ahead := int((g.start-best.start+g.size/2)&(g.size-1) - g.size/2)
+		isNear := g.size == best.size && max(ahead, -ahead) <= mostSpread
+		switch {
+		case g.bits > best.bits || best.size == 0:
+			best, spread = g, 0
+		case g.bits < best.bits || !isNear:
+		case ahead > 0:
+			best, spread = g, min(spread+ahead, mostSpread)
+		default:
+			spread = max(spread, -ahead)
+		}
+	}
+	return best, spread
+}
+
+// weighCuts returns the evidence of the text at the cuts of a grid: whether a line stops looking
+// familiar there, and whether what follows gives an exact shape to the text before an earlier cut.
+func (s *survey) weighCuts(g guess, signs []sign) (bits float64) {
+	const writers = 12 // a writer's block before is seldom further back
+	heads := s.headsBefore(signs, g)
+	for _, sg := range signs[:min(len(signs), 2*writers)] {
+		l, at := s.lineCutIn(sg, g)
+		if l == nil || len(l.Raw) > sampled {
+			continue
+		}
+		completes := func(text string) bool { return s.judge.rate(&head{text: text}, len(text), l.Raw[at:]) == shape.Exact }
+		if slices.ContainsFunc(heads[max(len(heads)-writers, 0):], completes) {
+			bits += joinAtCut
+		}
+		if l.Kind == scan.Record {
+			bits += s.weighSeam(l, at)
+		}
+		if at > 0 {
+			heads = append(heads, l.Raw[:at])
+		}
+	}
+	return bits
+}
+
+// headsBefore returns the text of the heads that wait, and of those that a grid would cut shortly before the first sign.
+func (s *survey) headsBefore(signs []sign, g guess) (heads []string) {
+	for _, h := range s.win.stream.heads {
+		if h.hasOneCut() {
+			heads = append(heads, h.text)
+		}
+	}
+	if len(signs) == 0 {
+		return heads
+	}
+	for i := max(s.win.at, signs[0].first-inBlock); i < signs[0].first; i++ {
+		l := &s.win.lines[i]
+		if at := (g.start - l.Offset) & (g.size - 1); 0 < at && at <= int64(len(l.Raw)) {
+			heads = append(heads, l.Raw[:at])
+		}
+	}
+	return heads
+}
+
+// weighSeam returns the evidence that l was cut at a place. It has to look familiar up to there.
+func (s *survey) weighSeam(l *scan.Line, at int) float64 {
+	s.judge.study()
+	switch from, to := s.judge.shapes.FirstUnfamiliar(l.Raw, l.Learned); {
+	case at > to:
+		return -oddAtCut
+	case at >= from:
+		return oddAtCut
+	}
+	return 0
+}
+
+// lineCutIn returns the line of a sign that a grid cuts, or nil, and the place in it.
+func (s *survey) lineCutIn(sg sign, g guess) (*scan.Line, int) {
+	at := sg.from + (g.start-sg.from)&(g.size-1)
+	for i := sg.first; i <= sg.last && at <= sg.to; i++ {
+		l := &s.win.lines[i]
+		if l.Writer == s.win.inHand().Writer && l.Offset <= at && at <= l.End() {
+			return l, int(at - l.Offset)
+		}
+	}
+	return nil, 0
+}
+
+// adopt puts the stream on a grid.
+func (s *survey) adopt(best guess, spread int, signs []sign) {
+	st := s.win.stream
+	g := &st.grid
+	const sureHits = 4 // fewer signs leave room for a start that is a few bytes off
+	isNew := !g.isKnown()
+	start := s.likeliestStart(best, signs)
+	g.size, g.start, g.spread, g.others = best.size, start, spread, g.others[:0]
+	if here := s.win.inHand().Offset; g.start == here && here > 0 && start == best.start && !g.startsAt(here) {
+		g.start -= g.size // so that the cut before the line in hand is made
+	}
+	g.isSure, st.uneven = start == best.start && (best.hits >= sureHits || isNew), false
+	if isNew {
+		s.judge.startAfresh(false)
+	}
+}
+
+// chooseStart settles at which of the lines that may have begun the block in hand it did.
+func (s *survey) chooseStart() {
+	const mostSigns, mostBlocks = 6, 8 // the grid will have moved again by then, or shown itself
+	g := &s.win.stream.grid
+	here := s.win.inHand().Offset
+	signs := s.signs(mostSigns, here+mostBlocks*g.size)
+	var guesses []guess
+	usual := weigh(g.size, g.start, signs)
+	for start := g.start - int64(g.spread); start <= g.start; start++ {
+		guesses = append(guesses, weigh(g.size, start, signs))
+	}
+	// Another start must explain more, unless blocks are known to move and nothing has shown where this one began.
+	isOpen := g.moves > 0 && !s.win.stream.chain.isLinked
+	for _, start := range g.others {
+		other := weigh(g.size, start, signs)
+		if other.hits > usual.hits || isOpen && other.hits == usual.hits {
+			guesses = append(guesses, other)
+		}
+	}
+	best, spread := s.best(guesses, signs)
+	g.isSure = g.isSure && len(guesses) == 1
+	g.start, g.spread, g.others = best.start, spread, g.others[:0]
+}

@@ -1,0 +1,17 @@
+package pair
+
+import (
+	"slices"
+
+	"github.com/tracemend/tracemend/parse/format"
+)
+
+// ofChain keeps the calls that are of a chain of blocks, and so of one process. If none is, it keeps
+// them all and reports false: the process may have gone on in another chain, but that is a guess.
+func ofChain(calls []*Call, chain format.Chain) (kept []*Call, isOwn bool) {
+	isOthers := func(c *Call) bool { return c.chain != chain }
+	if slices.IndexFunc(calls, func(c *Call) bool { return c.chain == chain }) < 0 {
+		return calls, false
+	}
+	return slices.DeleteFunc(calls, isOthers), true
+}
