@@ -27,9 +27,10 @@ func (e *chromeEncoder) aboutProcess(p *process) (b []byte) {
 	b = e.appendText(b, "runtime_name", p.Runtime)
 	b = e.appendText(b, "for_times", p.Advice.Times)
 	b = e.appendText(b, "for_cause", p.Advice.Cause)
-	if p.Unproved != 0 {
-		b = fmt.Appendf(b, `,"unproved_ns":%d`, p.Unproved)
+	if p.label() != p.Name {
+		b = e.appendText(b, "full_name", p.Name)
 	}
+	b = appendFlag(b, "partial", p.Partial)
 	b = appendFlag(b, "unowned", p.Unowned)
 	b = appendFlag(b, "mixed", p.Mixed)
 	b = appendFlag(b, "untimed", p.Untimed)
@@ -37,7 +38,10 @@ func (e *chromeEncoder) aboutProcess(p *process) (b []byte) {
 }
 
 // aboutTrack is aboutProcess for a track. Its id is text, since it may be too large for a viewer's numbers.
-func (e *chromeEncoder) aboutTrack(track *model.Track) (b []byte) {
+func (e *chromeEncoder) aboutTrack(track *model.Track, label string) (b []byte) {
+	if label != track.Name {
+		b = e.appendText(b, "full_name", track.Name)
+	}
 	b = fmt.Appendf(b, `,"track_kind":%d`, track.Kind)
 	if track.TID != 0 {
 		b = e.appendText(b, "thread_id", strconv.FormatUint(track.TID, 10))
@@ -57,14 +61,4 @@ func appendFlag(b []byte, key string, isSet bool) []byte {
 		return b
 	}
 	return fmt.Appendf(b, `,"%s":true`, key)
-}
-
-// namesFiles reports whether a line number alone would not say where a span comes from: the
-// trace has several inputs, or its one input is an earlier trace that had.
-func namesFiles(t *model.Trace) bool {
-	inputs := t.Inputs()
-	if len(inputs) != 1 || t.Len() == 0 {
-		return len(inputs) > 1
-	}
-	return t.At(0).File != inputs[0].Name
 }

@@ -53,8 +53,9 @@ var argNames = [keyExtra]string{
 
 // appendArgs appends the arguments of s. Those that differ in every event come
 // last, where they do not break the runs that deflate finds.
-func appendArgs(w argWriter, b []byte, s *model.Span, withFile bool) []byte {
-	if withFile && s.File != "" {
+func appendArgs(w argWriter, b []byte, s *model.Span, isOfSeveral bool) []byte {
+	hasOrigin := s.Line != 0 || s.Category == model.CategoryDamage || isOfSeveral
+	if hasOrigin && s.File != "" {
 		b = w.word(b, keyFile, s.File)
 	}
 	switch s.Status {

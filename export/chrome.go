@@ -25,15 +25,7 @@ func Chrome(w io.Writer, t *model.Trace) error {
 
 // ChromeContext is [Chrome] that gives up when ctx ends, as [PerfettoContext] does.
 func ChromeContext(ctx context.Context, w io.Writer, t *model.Trace) error {
-	l, err := newLayout(ctx, t)
-	if err != nil {
-		return err
-	}
-	if err := l.writeSegments(ctx, w, &chromeEncoders, chromeSegment); err != nil {
-		return err
-	}
-	_, err = io.WriteString(w, "\n]}\n")
-	return err
+	return write(ctx, w, t, &chromeEncoders, chromeSegment)
 }
 
 // chromeSegment is small, since each is held as plain text.
@@ -74,7 +66,10 @@ func (e *chromeEncoder) encode(l *layout, s segment) ([]byte, error) {
 	var span model.Span
 	for _, slot := range s.slots {
 		l.trace.Peek(int(slot.span), &span)
-		e.span(l, slot, &span)
+		if caption := l.captionOver(slot, &span); caption != nil {
+			e.span(l, slot.lane, caption, captionCategory, 0)
+		}
+		e.span(l, slot.lane, &span, span.Category.String(), l.linkOf(slot.span))
 	}
 	for _, c := range s.counters {
 		// Perfetto names a counter "NAME KEY", so the key is the name's last word.
@@ -102,22 +97,51 @@ func (e *chromeEncoder) describe(l *layout) {
 		b = fmt.Appendf(b, `"otherData":{"base_ns":"%d"},`, e.base)
 	}
 	b = append(b, `"traceEvents":[`...)
-	name := func(what string, pid, tid int32, name string, more []byte, rank int) {
-		b = e.quote(fmt.Appendf(b, "\n"+`{"ph":"M","pid":%d,"tid":%d,"name":"%s_name","args":{"name":`, pid, tid, what), name)
-		b = fmt.Appendf(append(b, more...), "}},\n"+`{"ph":"M","pid":%d,"tid":%d,"name":"%s_sort_index","args":{"sort_index":%d}},`, pid, tid, what, rank)
-	}
 	for i, p := range l.processes {
-		name("process", p.pid, p.pid, p.Name, e.aboutProcess(&p), i)
+		b = append(e.name(b, "process", p.pid, p.pid, p.label(), e.aboutProcess(&p), i), ',')
 	}
-	for _, ln := range l.lanes {
-		if track := &l.tracks[ln.track]; track.Kind < model.TrackBytes {
-			name("thread", l.processes[ln.process].pid, ln.tid, track.Name, e.aboutTrack(track), int(l.laneOf[ln.track]))
+	for i, r := range l.rows {
+		track := &l.tracks[r.track]
+		if track.Kind >= model.TrackBytes {
+			continue
+		}
+		for _, lane := range r.lanes {
+			ln := &l.lanes[lane]
+			label := r.labelBefore(track, ln.tid)
+			b = append(e.name(b, "thread", l.processes[ln.process].pid, ln.tid, label, e.aboutTrack(track, label), i), ',')
 		}
 	}
 	if len(l.processes) > 0 {
 		b = b[:len(b)-1] // each event brings its own comma
 	}
 	e.out = b
+}
+
+// name appends the two events that name a process or a thread and give its place.
+func (e *chromeEncoder) name(b []byte, what string, pid, tid int32, name string, more []byte, place int) []byte {
+	b = e.quote(fmt.Appendf(b, "\n"+`{"ph":"M","pid":%d,"tid":%d,"name":"%s_name","args":{"name":`, pid, tid, what), name)
+	return fmt.Appendf(append(b, more...), "}},\n"+`{"ph":"M","pid":%d,"tid":%d,"name":"%s_sort_index","args":{"sort_index":%d}}`, pid, tid, what, place)
+}
+
+// finish closes the file. JSON has no rows outside a process, so the verdict
+// is the first row of the only one, or else has a group of its own.
+func (e *chromeEncoder) finish(l *layout, verdict *model.Span) ([]byte, error) {
+	b, pid := e.out[:0], l.spareID
+	e.err = nil
+	if verdict != nil {
+		if len(l.processes) == 1 {
+			pid = l.processes[0].pid
+		} else {
+			b = e.name(append(b, ','), "process", pid, pid, verdictRow, nil, -1)
+		}
+		b = e.name(append(b, ','), "thread", pid, l.spareID, verdictRow, nil, -1)
+		b = fmt.Appendf(b, ",\n"+`{"ph":"X","pid":%d,"tid":%d,"ts":`, pid, l.spareID)
+		b = appendMicroseconds(b, verdict.Start-l.chromeBase())
+		b = appendMicroseconds(append(b, `,"dur":`...), verdict.End-verdict.Start)
+		b = e.closeSpan(l, b, verdict, verdict.Category.String())
+	}
+	e.out = append(b, "\n]}\n"...)
+	return e.out, e.err
 }
 
 // open starts an event, up to its time.
@@ -131,25 +155,30 @@ func (e *chromeEncoder) open(l *layout, b []byte, phase byte, lane uint32, at mo
 	return appendMicroseconds(b, at-e.base)
 }
 
-func (e *chromeEncoder) span(l *layout, at slot, s *model.Span) {
+func (e *chromeEncoder) span(l *layout, lane uint32, s *model.Span, category string, link uint32) {
 	var b []byte
 	switch s.End {
 	case s.Start:
-		b = append(e.open(l, e.out, 'i', at.lane, s.Start), `,"s":"t"`...)
+		b = append(e.open(l, e.out, 'i', lane, s.Start), `,"s":"t"`...)
 	case model.NoEnd:
-		b = e.open(l, e.out, 'B', at.lane, s.Start)
+		b = e.open(l, e.out, 'B', lane, s.Start)
 	default:
-		b = appendMicroseconds(append(e.open(l, e.out, 'X', at.lane, s.Start), `,"dur":`...), s.End-s.Start)
+		b = appendMicroseconds(append(e.open(l, e.out, 'X', lane, s.Start), `,"dur":`...), s.End-s.Start)
 	}
-	b = append(append(b, `,"cat":"`...), s.Category.String()...)
-	b = append(e.quote(append(b, `","name":`...), s.Name), `,"args":{`...)
-	b = append(appendArgs(e, b, s, l.withFile), "}}"...)
+	b = e.closeSpan(l, b, s, category)
 	// A flow's end binds to the slice on top of its thread: the one just written.
-	for link := l.linkOf(at.span); link != 0; link = l.links[link].next {
-		b = append(e.open(l, b, "sf"[link%2], at.lane, s.Start), `,"cat":"flow","name":"flow","bp":"e","id":`...)
+	for ; link != 0; link = l.links[link].next {
+		b = append(e.open(l, b, "sf"[link%2], lane, s.Start), `,"cat":"flow","name":"flow","bp":"e","id":`...)
 		b = append(strconv.AppendUint(b, uint64(link/2), 10), '}')
 	}
 	e.out = b
+}
+
+// closeSpan appends all of an event that follows its times.
+func (e *chromeEncoder) closeSpan(l *layout, b []byte, s *model.Span, category string) []byte {
+	b = append(append(b, `,"cat":"`...), category...)
+	b = append(e.quote(append(b, `","name":`...), s.Name), `,"args":{`...)
+	return append(appendArgs(e, b, s, l.isOfSeveral), "}}"...)
 }
 
 func (e *chromeEncoder) key(name string) argKey {

@@ -23,11 +23,12 @@ var conformanceSQL = []string{
 		FROM slice s JOIN track t ON t.id = s.track_id
 		LEFT JOIN thread_track own ON own.id = t.id LEFT JOIN thread_track above ON above.id = t.parent_id
 		LEFT JOIN thread th ON th.utid = coalesce(own.utid, above.utid)
-		LEFT JOIN process_track pt ON pt.id = t.id LEFT JOIN process p ON p.upid = coalesce(th.upid, pt.upid)`,
+		LEFT JOIN process_track pt ON pt.id = t.id LEFT JOIN process p ON p.upid = coalesce(th.upid, pt.upid)
+		WHERE s.category NOT IN ('verdict', 'caption')`,
 	`SELECT s.id, a.key, a.value_type, coalesce(a.string_value, a.int_value, a.real_value)
 		FROM slice s JOIN args a USING (arg_set_id) WHERE a.key GLOB 'debug.*' OR a.key GLOB 'args.*'`,
 	`SELECT slice_out, slice_in FROM flow`,
-	`SELECT p.name, t.name, c.ts, printf('%.3f', c.value) FROM counter c
+	`SELECT p.name, t.name, c.ts, printf('%.3f', c.value), p.pid FROM counter c
 		LEFT JOIN process_counter_track t ON t.id = c.track_id LEFT JOIN process p USING (upid)`,
 }
 
@@ -125,6 +126,21 @@ func (v view) text(s string) string {
 	return s
 }
 
+var idFirst = regexp.MustCompile(`^((?:pid|thread) \d+) \((.*)\)$`)
+
+// label returns the form that a name shares with what the viewer shows for it.
+func (v view) label(name string) string {
+	return idFirst.ReplaceAllString(export.Shorten(v.text(name)), "$2, $1")
+}
+
+// shown is label for a name from SQL, which leaves out an id that the viewer prints after it.
+func (v view) shown(name, id string) string {
+	if strings.HasSuffix(name, "pid") || strings.HasSuffix(name, "thread") {
+		name += " " + id
+	}
+	return v.label(name)
+}
+
 // Perfetto's SQL gives these characters a meaning in the key of an argument.
 var keyCharacters = strings.NewReplacer(".", "_", "[", "_", "]", "_")
 
@@ -134,7 +150,7 @@ func (v view) arguments(s *model.Span) (args []string) {
 		"grid": s.Grid, "workgroup": s.Workgroup, "stream": s.Stream, "file": "", "timing": "",
 	}
 	numbers := map[string]int64{"line": s.Line, "bytes": s.Bytes, "correlation_id": s.CorrelationID, "external_id": s.ExternalID, "done_by": s.DoneBy}
-	if len(v.trace.Inputs()) > 1 {
+	if len(v.trace.Inputs()) > 1 || s.Line != 0 || s.Category == model.CategoryDamage {
 		texts["file"] = s.File
 	}
 	if s.Timing != model.TimingMeasured {
@@ -197,12 +213,12 @@ func (v view) compareSpans(t *testing.T, tables [][][]string) {
 			length--
 		}
 		span := describe(int64(s.Start-v.base), s.Category.String(), v.text(s.Name),
-			v.text(v.trace.Process(track.Process).Name), v.text(track.Name), v.arguments(&s))
+			v.label(v.trace.Process(track.Process).Name), v.label(track.Name), v.arguments(&s))
 		modelled[s.ID], want = span, append(want, fmt.Sprint(span, " for ", length))
 	}
 	loaded := map[string]string{}
 	for _, row := range tables[sliceRows] {
-		span, length := describe(number(row[1]), row[3], row[4], row[5], row[6], args[row[0]]), number(row[2])
+		span, length := describe(number(row[1]), row[3], row[4], v.shown(row[5], row[7]), v.shown(row[6], row[8]), args[row[0]]), number(row[2])
 		loaded[row[0]], got = span, append(got, fmt.Sprint(span, " for ", length))
 	}
 	same(t, "span", want, got)
@@ -244,10 +260,11 @@ func (v view) compareCounters(t *testing.T, rows [][]string) {
 		if track.Kind == model.TrackNumber {
 			value = c.Number
 		}
-		want = append(want, fmt.Sprintf("%s|%s|%d|%.3f", v.text(v.trace.Process(track.Process).Name), track.Name, c.Time-v.base, value))
+		want = append(want, fmt.Sprintf("%s|%s|%d|%.3f", v.label(v.trace.Process(track.Process).Name), track.Name, c.Time-v.base, value))
 	}
 	for _, row := range rows {
-		got = append(got, strings.Join(row, "|"))
+		row[0] = v.shown(row[0], row[4])
+		got = append(got, strings.Join(row[:4], "|"))
 	}
 	same(t, "counter sample", want, got)
 }
@@ -269,6 +286,7 @@ func (v view) compareIDs(t *testing.T, rows [][]string) {
 	}
 	pids, tids, threads := map[string]int64{}, map[[2]string][]int64{}, map[int64]string{}
 	for _, row := range rows {
+		row[5], row[6] = v.shown(row[5], row[7]), v.shown(row[6], row[8])
 		key, tid := [2]string{row[5], row[6]}, number(row[8])
 		if pids[row[5]], threads[tid] = number(row[7]), row[5]; !slices.Contains(tids[key], tid) {
 			tids[key] = append(tids[key], tid)
@@ -276,8 +294,8 @@ func (v view) compareIDs(t *testing.T, rows [][]string) {
 	}
 	for _, track := range v.trace.Tracks() {
 		p := v.trace.Process(track.Process)
-		name := v.text(p.Name)
-		got := tids[[2]string{name, v.text(track.Name)}]
+		name := v.label(p.Name)
+		got := tids[[2]string{name, v.label(track.Name)}]
 		switch {
 		case got == nil:
 		case owners[uint64(p.PID)] != "" && pids[name] != p.PID:

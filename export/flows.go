@@ -37,6 +37,9 @@ func (l *layout) linkFlows(rank []int) (waves []uint8) {
 		}
 		fromTrack, source, _ := l.trace.Extent(from)
 		toTrack, target, _ := l.trace.Extent(to)
+		if source <= target {
+			l.noteLaunch(fromTrack, toTrack, rank)
+		}
 		switch {
 		case source < target:
 			l.link(uint32(from), uint32(to))

@@ -1,6 +1,10 @@
 package export
 
 import (
+	"cmp"
+	"slices"
+	"strings"
+
 	"github.com/tracemend/tracemend/model"
 )
 
@@ -34,54 +38,139 @@ func (l *layout) listLanes(buckets []bucket) {
 	}
 }
 
-// maxRealID is the largest pid or tid that is shown as it is. Perfetto splits or
-// merges larger ones, and the room above is for the ids we make up.
-const maxRealID = 1 << 30
+const (
+	// maxRealID is the largest pid or tid that is shown as it is. Perfetto splits or
+	// merges larger ones, and the room above is for the ids we make up.
+	maxRealID = 1 << 30
+	// unlikelyID is beyond any pid of Linux, and round enough to be seen as made up.
+	unlikelyID = 9_000_000
+)
+
+// An idPool gives out ids that are unique in a file.
+type idPool struct {
+	owners map[int32]owner
+	last   int32 // the highest so far
+}
+
+// An owner holds an id. A process shares its own with one of its threads.
+type owner struct {
+	process  model.ProcessID
+	isThread bool
+}
+
+// claim returns id if it is free for o, or else 0.
+func (p *idPool) claim(id uint64, o owner) int32 {
+	held, taken := p.owners[int32(id)]
+	isMainThread := o.isThread && held == owner{process: o.process}
+	if id == 0 || id > maxRealID || taken && !isMainThread {
+		return 0
+	}
+	p.owners[int32(id)] = o
+	p.last = max(p.last, int32(id))
+	return int32(id)
+}
 
 // giveIDs gives each process and lane an id that is unique in the file: its real one where possible.
 func (l *layout) giveIDs() {
-	owner, last := map[int32]int{}, int32(0)
-	claim := func(id uint64, process int, isThread bool) int32 {
-		held, taken := owner[int32(id)]
-		if id == 0 || id > maxRealID || taken && (!isThread || held != process) {
-			return 0
-		}
-		if owner[int32(id)] = process; isThread {
-			owner[int32(id)] = -1
-		}
-		last = max(last, int32(id))
-		return int32(id)
+	pool := idPool{owners: map[int32]owner{}}
+	processes := l.claimants()
+	pids := map[model.ProcessID]int32{}
+	for _, p := range processes {
+		pids[p.ID] = pool.claim(uint64(p.PID), owner{process: p.ID})
 	}
-	for i := range l.processes {
-		l.processes[i].pid = claim(uint64(l.processes[i].PID), i, false)
-	}
-	for i := range l.lanes {
-		ln := &l.lanes[i]
-		track := &l.tracks[ln.track]
-		switch ln.thread = uint32(i); {
-		case track.Kind != model.TrackThread:
-		case l.laneOf[ln.track] != uint32(i):
-			ln.thread = l.lanes[l.laneOf[ln.track]].thread
-		case i > 0 && sameThread(track, &l.tracks[l.lanes[i-1].track]):
-			ln.thread = l.lanes[i-1].thread
-		default:
-			ln.tid = claim(track.TID, int(ln.process), true)
-		}
-	}
-	makeUp := func(id *int32) {
-		if *id == 0 {
-			last++
-			*id = last
+	tids := l.claimThreads(&pool)
+	for i, p := range processes {
+		if pids[p.ID] == 0 {
+			pids[p.ID] = cmp.Or(pool.claim(standIn(&p, i), owner{process: p.ID}), maxRealID+1+int32(i))
 		}
 	}
 	for i := range l.processes {
-		makeUp(&l.processes[i].pid)
+		l.processes[i].pid = pids[l.processes[i].ID]
 	}
-	for i := range l.lanes {
-		makeUp(&l.lanes[i].tid)
+	l.giveLaneIDs(tids, pool.last, len(processes))
+}
+
+// claimants returns the processes that get an id, in the order of their claims. The parts of
+// a split share the model's ids, so there each process has its turn whether it is drawn or not.
+func (l *layout) claimants() (all []model.Process) {
+	if l.isPartial {
+		all = l.trace.Processes()
+		slices.SortFunc(all, func(a, b model.Process) int { return cmp.Compare(a.ID, b.ID) })
+		return all
+	}
+	for _, p := range l.processes {
+		all = append(all, p.Process)
+	}
+	return all
+}
+
+// standIn returns a pid for the process at an index among the claimants. The viewer
+// prints it after the name, where a small one would turn "rank 3" into "rank 3 4".
+func standIn(p *model.Process, index int) uint64 {
+	if strings.TrimRight(p.Name, "0123456789") != p.Name {
+		return uint64(unlikelyID + index)
+	}
+	return uint64(index + 1)
+}
+
+// A threadKey is what the tracks of one thread share.
+type threadKey struct {
+	process model.ProcessID
+	tid     uint64
+}
+
+// claimThreads returns the tids that can be shown as they are, and 0 for the others.
+func (l *layout) claimThreads(pool *idPool) map[threadKey]int32 {
+	tids := map[threadKey]int32{}
+	claim := func(track *model.Track) {
+		key := threadKey{track.Process, track.TID}
+		if track.Kind == model.TrackThread && tids[key] == 0 {
+			tids[key] = pool.claim(track.TID, owner{track.Process, true})
+		}
+	}
+	if l.isPartial {
+		for i := range l.tracks {
+			claim(&l.tracks[i])
+		}
+	}
+	for _, r := range l.rows {
+		claim(&l.tracks[r.track])
+	}
+	return tids
+}
+
+// giveLaneIDs gives the first lane of each thread its real tid, and makes up those of all other lanes, above last.
+func (l *layout) giveLaneIDs(tids map[threadKey]int32, last int32, processes int) {
+	// A part counts from here by the ids of its tracks, which it shares with the other parts.
+	const firstOfTracks = maxRealID + maxRealID/2
+	l.spareID = last + 1
+	if last > maxRealID-int32(len(l.lanes))-2 { // the ids above are those of processes
+		l.spareID = maxRealID + 1 + int32(processes)
+	}
+	next := l.spareID + 1
+	for i, r := range l.rows {
+		track, thread := &l.tracks[r.track], r.lanes[0]
+		if i > 0 && sameThread(track, &l.tracks[l.rows[i-1].track]) {
+			thread = l.lanes[l.rows[i-1].lanes[0]].thread
+		} else if track.Kind == model.TrackThread {
+			l.lanes[thread].tid = tids[threadKey{track.Process, track.TID}]
+		}
+		for j, lane := range r.lanes {
+			ln := &l.lanes[lane]
+			ln.thread = thread
+			switch {
+			case ln.tid != 0:
+			case l.isPartial && j == 0:
+				ln.tid = int32(firstOfTracks + int(r.track))
+			default:
+				ln.tid = next
+				next++
+			}
+		}
 	}
 }
 
 func sameThread(a, b *model.Track) bool {
-	return a.TID != 0 && a.TID == b.TID && a.Process == b.Process && a.Kind == b.Kind
+	areThreads := a.Kind == model.TrackThread && b.Kind == model.TrackThread
+	return areThreads && a.TID != 0 && threadKey{a.Process, a.TID} == threadKey{b.Process, b.TID}
 }

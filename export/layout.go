@@ -8,6 +8,7 @@ package export
 import (
 	"cmp"
 	"context"
+	"math"
 	"runtime"
 	"slices"
 	"sync"
@@ -21,15 +22,20 @@ import (
 // spans are written. Perfetto sorts by time and settles ties by file order,
 // so the order matters to nesting and to flows.
 type layout struct {
-	trace     *model.Trace
-	tracks    []model.Track // by id
-	processes []process
-	lanes     []lane
-	slots     []slot
-	laneOf    []uint32 // the first lane of each track
-	firstLink []uint32 // by span: an index into links, or 0; empty if there are no flows
-	links     []link
-	withFile  bool
+	trace       *model.Trace
+	tracks      []model.Track // by id
+	processes   []process
+	lanes       []lane
+	slots       []slot
+	laneOf      []uint32 // the first lane of each track
+	firstLink   []uint32 // by span: an index into links, or 0; empty if there are no flows
+	links       []link
+	isOfSeveral bool                  // there are several inputs
+	isPartial   bool                  // see model.Process.Partial
+	launchers   []int                 // by track: the rank of the first thread that gives it work, plus 1; or 0
+	rows        []row                 // in the order they are shown
+	captions    map[uint32]model.Time // by span: the end of the caption that starts with it
+	spareID     int32                 // a pid and tid that nothing has, for the verdict
 }
 
 type process struct {
@@ -42,7 +48,7 @@ type lane struct {
 	track   model.TrackID
 	process uint32 // in layout.processes
 	tid     int32
-	thread  uint32 // of a thread's lane: the lane that stands for the thread
+	thread  uint32 // the first lane of its thread, or else of its track
 }
 
 // A slot puts a span on a lane.
@@ -54,14 +60,13 @@ type bucket struct {
 	from, to int
 	lanes    uint32
 	latest   model.Time // the start of its last slot
-	far      []slot     // those that came too late to be put in their places
+	captions []caption
+	far      []slot // those that came too late to be put in their places
 }
 
 func newLayout(ctx context.Context, t *model.Trace) (*layout, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	l := &layout{trace: t, tracks: t.Tracks(), withFile: namesFiles(t)}
+	l := &layout{trace: t, tracks: t.Tracks(), isOfSeveral: len(t.Inputs()) > 1, isPartial: isPartial(t)}
+	l.launchers = make([]int, len(l.tracks))
 	tracks, rank := rankTracks(t)
 	var waves []uint8
 	var invalid error
@@ -82,11 +87,15 @@ func newLayout(ctx context.Context, t *model.Trace) (*layout, error) {
 	}
 	buckets = l.putOff(buckets, waves)
 	eachBucket(ctx, buckets, l.arrange)
+	eachBucket(ctx, buckets, l.findCaptions)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	l.listLanes(buckets)
+	l.listCaptions(buckets)
+	l.listRows(rank)
 	l.giveIDs()
+	l.numberRows()
 	return l, nil
 }
 
@@ -104,9 +113,10 @@ func eachBucket(ctx context.Context, buckets []bucket, do func(*bucket)) {
 	work.Wait()
 }
 
-// rankTracks returns the tracks in display order, and each one's place in it.
+// rankTracks returns the tracks in the order they are written, and each one's place in it.
 func rankTracks(t *model.Trace) (tracks []model.Track, rank []int) {
 	processes := t.Processes()
+	slices.SortStableFunc(processes, compareRanks)
 	place := make(map[model.ProcessID]int, len(processes))
 	for i, p := range processes {
 		place[p.ID] = i
@@ -123,6 +133,17 @@ func rankTracks(t *model.Trace) (tracks []model.Track, rank []int) {
 		rank[track.ID] = i
 	}
 	return tracks, rank
+}
+
+// compareRanks puts the ranks of a job in order, and other processes after them.
+func compareRanks(a, b model.Process) int {
+	place := func(p *model.Process) int {
+		if p.HasRank {
+			return p.Rank
+		}
+		return math.MaxInt
+	}
+	return cmp.Compare(place(&a), place(&b))
 }
 
 // fillBuckets groups the spans by track, nearly sorted. It returns nil if one has none.

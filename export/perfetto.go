@@ -24,11 +24,7 @@ func Perfetto(w io.Writer, t *model.Trace) error {
 // PerfettoContext is [Perfetto] that gives up when ctx ends, and returns its error.
 // What has been written by then is no whole trace. A Write under way is waited for.
 func PerfettoContext(ctx context.Context, w io.Writer, t *model.Trace) error {
-	l, err := newLayout(ctx, t)
-	if err != nil {
-		return err
-	}
-	return l.writeSegments(ctx, w, &perfettoEncoders, perfettoSegment)
+	return write(ctx, w, t, &perfettoEncoders, perfettoSegment)
 }
 
 // perfettoSegment is large, since each declares its strings anew.
@@ -57,12 +53,22 @@ type perfettoEncoder struct {
 	sharedExtras map[*model.Arg][]byte // such lists, as this sequence encodes them
 }
 
-func (e *perfettoEncoder) encode(l *layout, s segment) ([]byte, error) {
+// begin empties the buffers for a new sequence.
+func (e *perfettoEncoder) begin() {
 	e.out, e.packets, e.interned, e.ends = e.out[:0], e.packets[:0], e.interned[:0], e.ends[:0]
-	defer e.names.reset()
-	defer e.keys.reset()
-	defer e.words.reset()
-	defer func() { clear(e.sharedExtras) }()
+}
+
+// forget lets go of the strings of a sequence.
+func (e *perfettoEncoder) forget() {
+	e.names.reset()
+	e.keys.reset()
+	e.words.reset()
+	clear(e.sharedExtras)
+}
+
+func (e *perfettoEncoder) encode(l *layout, s segment) ([]byte, error) {
+	e.begin()
+	defer e.forget()
 	if s.number == 0 {
 		if err := e.describe(l); err != nil {
 			return nil, err
@@ -74,7 +80,10 @@ func (e *perfettoEncoder) encode(l *layout, s segment) ([]byte, error) {
 	var span model.Span
 	for _, slot := range s.slots {
 		e.sharesExtra = l.trace.Peek(int(slot.span), &span)
-		e.span(l, slot, &span)
+		if caption := l.captionOver(slot, &span); caption != nil {
+			e.span(l, slot.lane, caption, 0)
+		}
+		e.span(l, slot.lane, &span, l.linkOf(slot.span))
 		if err := e.compress(packetBatch); err != nil {
 			return nil, err
 		}
@@ -162,7 +171,7 @@ func (e *perfettoEncoder) endUpTo(limit model.Time) {
 	}
 }
 
-func (e *perfettoEncoder) span(l *layout, at slot, s *model.Span) {
+func (e *perfettoEncoder) span(l *layout, lane uint32, s *model.Span, link uint32) {
 	if len(e.ends) == maxPendingEnds || s.Start < e.now { // another track begins
 		e.endUpTo(model.NoEnd)
 	}
@@ -171,14 +180,14 @@ func (e *perfettoEncoder) span(l *layout, at slot, s *model.Span) {
 	if s.End == s.Start {
 		kind = pb.TrackEvent_TYPE_INSTANT
 	}
-	b, packet, event := e.openEvent(kind, at.lane, len(s.Args)+len(s.Text)+len(s.Outputs) > 48)
+	b, packet, event := e.openEvent(kind, lane, len(s.Args)+len(s.Text)+len(s.Outputs) > 48)
 	// Deflate does best with a name before the text that goes with it, or else among the numbers.
 	hasText := len(s.Args)+len(s.Text) > 0
 	if b = append(b, tagCategory, byte(s.Category)+1); hasText {
 		b = e.name(b, s)
 	}
-	b = appendArgs(e, b, s, l.withFile)
-	for link := l.linkOf(at.span); link != 0; link = l.links[link].next {
+	b = appendArgs(e, b, s, l.isOfSeveral)
+	for ; link != 0; link = l.links[link].next {
 		tag := [2]uint64{tagFlowOut, tagFlowIn}[link%2]
 		// Any unique id will do. Big-endian, its changing byte lies next to the time.
 		b = binary.BigEndian.AppendUint64(binary.AppendUvarint(b, tag), uint64(link/2))
@@ -188,7 +197,7 @@ func (e *perfettoEncoder) span(l *layout, at slot, s *model.Span) {
 	}
 	e.closePacket(event.close(b), packet, s.Start)
 	if s.End != s.Start && s.End != model.NoEnd {
-		e.ends = append(e.ends, pendingEnd{s.End, at.lane})
+		e.ends = append(e.ends, pendingEnd{s.End, lane})
 		for i := len(e.ends) - 1; i > 0 && e.ends[i-1].at < s.End; i-- {
 			e.ends[i-1], e.ends[i] = e.ends[i], e.ends[i-1]
 		}

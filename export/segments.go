@@ -43,6 +43,34 @@ func (l *layout) segments(size int, yield func(segment) bool) {
 // An encoder turns a segment into bytes that stay valid until its next use.
 type encoder interface {
 	encode(l *layout, s segment) ([]byte, error)
+	// finish returns the end of the file, with the verdict unless that is nil.
+	finish(l *layout, verdict *model.Span) ([]byte, error)
+}
+
+// write writes a trace. Its verdict is worked out meanwhile, and so comes last in the file.
+func write(ctx context.Context, w io.Writer, t *model.Trace, pool *sync.Pool, size int) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	var verdict *model.Span
+	var judging sync.WaitGroup
+	judging.Go(func() { verdict = verdictOf(t) })
+	defer judging.Wait()
+	l, err := newLayout(ctx, t)
+	if err == nil {
+		err = l.writeSegments(ctx, w, pool, size)
+	}
+	if err != nil {
+		return err
+	}
+	judging.Wait()
+	e := pool.Get().(encoder)
+	defer pool.Put(e)
+	end, err := e.finish(l, verdict)
+	if err == nil && len(end) > 0 {
+		_, err = w.Write(end)
+	}
+	return err
 }
 
 // writeSegments encodes the segments on all cores, with encoders from pool, and writes them

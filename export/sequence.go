@@ -39,17 +39,7 @@ func (e *perfettoEncoder) startSequence(l *layout, s segment) error {
 		e.unit = 1
 	}
 	e.now = sample[0] - sample[0]%e.unit
-	for c := range model.CategoryVerdict + 1 {
-		e.declare(tagCategories, uint64(c)+1, c.String())
-	}
-	for _, name := range argNames {
-		e.intern(&e.keys, tagArgNames, name)
-	}
-	p := &pb.TracePacket{
-		TrustedPacketSequenceId: new(uint32(e.sequence)),
-		SequenceFlags:           new(uint32(1)),
-		TracePacketDefaults:     &pb.TracePacketDefaults{TrackEventDefaults: &pb.TrackEventDefaults{TrackUuid: new(laneUUID(e.defaultLane))}},
-	}
+	p := e.firstPacket()
 	if len(l.slots) < stepsFrom {
 		e.unit = 0
 		return e.packet(p)
@@ -60,6 +50,22 @@ func (e *perfettoEncoder) startSequence(l *layout, s segment) error {
 		{ClockId: new(uint32(sequenceClock)), Timestamp: new(uint64(e.now / e.unit)), IsIncremental: new(true), UnitMultiplierNs: new(uint64(e.unit))},
 	}}
 	return e.packet(p)
+}
+
+// firstPacket declares the fixed strings, and returns the packet that starts a sequence.
+func (e *perfettoEncoder) firstPacket() *pb.TracePacket {
+	for c := range model.CategoryVerdict + 1 {
+		e.declare(tagCategories, uint64(c)+1, c.String())
+	}
+	e.declare(tagCategories, uint64(categoryCaption)+1, captionCategory)
+	for _, name := range argNames {
+		e.intern(&e.keys, tagArgNames, name)
+	}
+	return &pb.TracePacket{
+		TrustedPacketSequenceId: new(uint32(e.sequence)),
+		SequenceFlags:           new(uint32(1)),
+		TracePacketDefaults:     &pb.TracePacketDefaults{TrackEventDefaults: &pb.TrackEventDefaults{TrackUuid: new(laneUUID(e.defaultLane))}},
+	}
 }
 
 // A table numbers the strings of one sequence. A trace stores most repeated text

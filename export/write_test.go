@@ -88,13 +88,16 @@ func decode(t *testing.T, data []byte) (packets []*pb.TracePacket) {
 
 func TestPerfettoFitsTheSchema(t *testing.T) {
 	for name, trace := range allTraces(t) {
-		types, stepped := map[pb.TrackEvent_Type]int{}, false
+		types, stepped, added := map[pb.TrackEvent_Type]int{}, false, 0
 		for _, p := range decode(t, tracetest.Bytes(t, trace, export.Perfetto)) {
 			types[p.GetTrackEvent().GetType()]++
+			if ids := p.GetTrackEvent().GetCategoryIids(); len(ids) > 0 && ids[0] > uint64(model.CategoryVerdict) {
+				added++ // a verdict or a caption
+			}
 			stepped = stepped || p.GetClockSnapshot() != nil
 		}
 		begins, ends := types[pb.TrackEvent_TYPE_SLICE_BEGIN], types[pb.TrackEvent_TYPE_SLICE_END]
-		got := census{ends, begins - ends, types[pb.TrackEvent_TYPE_INSTANT], types[pb.TrackEvent_TYPE_COUNTER]}
+		got := census{ends - added, begins - ends, types[pb.TrackEvent_TYPE_INSTANT], types[pb.TrackEvent_TYPE_COUNTER]}
 		if want := censusOf(trace); got != want {
 			t.Errorf("%s: got %+v, want %+v", name, got, want)
 		}
@@ -108,7 +111,8 @@ func TestChromeIsValidJSON(t *testing.T) {
 	for name, trace := range allTraces(t) {
 		var file struct {
 			Events []struct {
-				Phase string `json:"ph"`
+				Phase    string `json:"ph"`
+				Category string `json:"cat"`
 			} `json:"traceEvents"`
 		}
 		data := tracetest.Bytes(t, trace, export.Chrome)
@@ -117,7 +121,9 @@ func TestChromeIsValidJSON(t *testing.T) {
 		}
 		phases := map[string]int{}
 		for _, e := range file.Events {
-			phases[e.Phase]++
+			if e.Category != "verdict" && e.Category != "caption" {
+				phases[e.Phase]++
+			}
 		}
 		if got, want := (census{phases["X"], phases["B"], phases["i"], phases["C"]}), censusOf(trace); got != want || phases["s"] != phases["f"] {
 			t.Errorf("%s: got phases %v, want %+v", name, phases, want)

@@ -11,6 +11,7 @@ import (
 // they are, so the parts of a trace can be filtered one by one.
 //
 // A verdict on the result would blame whatever is left in it. Take that from t.
+// If any span goes, the processes are marked as Partial.
 func Filter(t *Trace, keep func(Span) bool) *Trace {
 	b := t.outline()
 	kept := make([]bool, t.Len())
@@ -19,6 +20,11 @@ func Filter(t *Trace, keep func(Span) bool) *Trace {
 		kept[i] = keep(s)
 		if kept[i] {
 			b.Add(&s)
+		}
+	}
+	if slices.Contains(kept, false) {
+		for i := range b.t.processes {
+			b.t.processes[i].Partial = true
 		}
 	}
 	isDropped := func(id SpanID) bool {

@@ -206,6 +206,17 @@ func Summarize(t *Trace) *Summary {
 	return s.Summary()
 }
 
+// Brief returns the summary of a whole trace without its statistics, as a [Summarizer] with Brief
+// set gives it. It is worked out once, and shared with the writers of the trace: do not change it.
+func Brief(t *Trace) *Summary {
+	t.summarized.Do(func() {
+		s := Summarizer{Brief: true}
+		s.Add(t)
+		t.brief = s.Summary()
+	})
+	return t.brief
+}
+
 // MostUrgent returns the finding with the highest Urgency. That is 0 if there are none.
 func (s *Summary) MostUrgent() (most Finding) {
 	for i, f := range s.Findings {

@@ -22,6 +22,9 @@ type Trace struct {
 	checked sync.Once // fills the next two
 	places  chunked.Index
 	problem string
+
+	summarized sync.Once // fills the next
+	brief      *Summary
 }
 
 type contents struct {
@@ -69,7 +72,10 @@ type Process struct {
 	// Accounted is true when no device work can be running beyond what the
 	// trace shows, because the log saw the process start or saw earlier work end.
 	Accounted bool
-	Advice    Advice
+	// Partial is true when the trace may hold only some of its spans: it is a selection, or one
+	// of several parts. A verdict on that alone could be false, so none is written into it.
+	Partial bool
+	Advice  Advice
 }
 
 // Advice holds the settings for a rerun that would tell more.
@@ -198,6 +204,9 @@ func (t *Trace) Extent(i int) (track TrackID, start, end Time) {
 
 // ID returns the id of span i, as cheaply.
 func (t *Trace) ID(i int) SpanID { return t.spans.id(t.spans.row(i)) }
+
+// Timing returns the timing of span i, as cheaply.
+func (t *Trace) Timing(i int) Timing { return t.spans.row(i).timing() }
 
 // Find returns the index of the span with the given id, such as an end of a [Flow].
 func (t *Trace) Find(id SpanID) (i int, ok bool) {

@@ -62,7 +62,7 @@ func Read(ctx context.Context, r io.Reader, options ...Option) (*model.Trace, er
 // Parts is [Files] in parts of about size events each, for logs too large for
 // memory or for the viewer. A span is in the part in which it closes. The ends
 // of a flow share a CorrelationID, so the link survives across parts.
-// A process keeps the name that it has in the first part that shows it.
+// A process keeps the name and the pid that it has in the first part that shows it.
 //
 // For logs written in time order, memory follows size and not the input.
 // An error ends the sequence.

@@ -18,12 +18,19 @@ type selector struct {
 	runOf func(model.ProcessID) int
 	emit  func(*model.Trace, partEnd) error
 
-	b       model.Builder
-	emitted bool
-	held    []heldPart // those that a window counted from the end may still reach
-	windows []window   // by process
-	before  map[model.TrackID]model.Counter
-	names   map[model.ProcessID]string // under which processes have gone out in a split
+	b         model.Builder
+	processes []model.Process // as b was last told them
+	emitted   bool
+	held      []heldPart // those that a window counted from the end may still reach
+	windows   []window   // by process
+	before    map[model.TrackID]model.Counter
+	shown     map[model.ProcessID]identity // under which processes have gone out in a split
+}
+
+// An identity is what a process goes by in the viewer.
+type identity struct {
+	name string
+	pid  int64
 }
 
 // A window is the times that are kept of one process, and what is added to them.
@@ -35,7 +42,7 @@ type heldPart struct {
 }
 
 func newSelector(c *config, runOf func(model.ProcessID) int, emit func(*model.Trace, partEnd) error) *selector {
-	return &selector{config: c, runOf: runOf, emit: emit, before: map[model.TrackID]model.Counter{}, names: map[model.ProcessID]string{}}
+	return &selector{config: c, runOf: runOf, emit: emit, before: map[model.TrackID]model.Counter{}, shown: map[model.ProcessID]identity{}}
 }
 
 func (s *selector) add(part *model.Trace, why partEnd) error {
@@ -71,16 +78,18 @@ func (s *selector) add(part *model.Trace, why partEnd) error {
 
 // emitPart passes on a part that others follow.
 func (s *selector) emitPart(why partEnd) error {
-	part := s.b.Build()
-	for _, p := range part.Processes() {
-		s.names[p.ID] = p.Name
+	for _, p := range s.processes {
+		s.shown[p.ID] = identity{p.Name, p.PID}
+		p.Partial = true
+		s.b.SetProcess(p)
 	}
-	return s.emit(part, why)
+	return s.emit(s.b.Build(), why)
 }
 
 // describe takes over the processes and tracks, and works out their windows.
 func (s *selector) describe(part *model.Trace) {
 	processes := part.Processes()
+	s.processes = s.processes[:0]
 	s.windows = make([]window, len(processes))
 	var all []clock.Process
 	byRun := map[int][]clock.Process{}
@@ -106,8 +115,12 @@ func (s *selector) describe(part *model.Trace) {
 		if shift := s.windows[p.ID].shift; shift != 0 {
 			p.Name, p.Start, p.End = fmt.Sprintf("%s (shifted by %v)", p.Name, time.Duration(shift)), p.Start+shift, p.End+shift
 		}
-		p.Name = cmp.Or(s.names[p.ID], p.Name)
+		if shown, ok := s.shown[p.ID]; ok {
+			p.Name, p.PID = shown.name, shown.pid
+		}
+		p.Partial = p.Partial || s.drops() || len(s.shown) > 0
 		s.b.SetProcess(p)
+		s.processes = append(s.processes, p)
 	}
 	for _, track := range part.Tracks() {
 		s.b.SetTrack(track)

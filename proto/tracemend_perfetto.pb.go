@@ -84,6 +84,63 @@ func (TrackDescriptor_ChildOrdering) EnumDescriptor() ([]byte, []int) {
 	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{5, 0}
 }
 
+// How processes or threads are ordered. It counts only where uuid is 0.
+type TrackDescriptor_Ordering int32
+
+const (
+	TrackDescriptor_ORDERING_UNSPECIFIED TrackDescriptor_Ordering = 0
+	TrackDescriptor_ORDERING_EXPLICIT    TrackDescriptor_Ordering = 1
+)
+
+// Enum value maps for TrackDescriptor_Ordering.
+var (
+	TrackDescriptor_Ordering_name = map[int32]string{
+		0: "ORDERING_UNSPECIFIED",
+		1: "ORDERING_EXPLICIT",
+	}
+	TrackDescriptor_Ordering_value = map[string]int32{
+		"ORDERING_UNSPECIFIED": 0,
+		"ORDERING_EXPLICIT":    1,
+	}
+)
+
+func (x TrackDescriptor_Ordering) Enum() *TrackDescriptor_Ordering {
+	p := new(TrackDescriptor_Ordering)
+	*p = x
+	return p
+}
+
+func (x TrackDescriptor_Ordering) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (TrackDescriptor_Ordering) Descriptor() protoreflect.EnumDescriptor {
+	return file_tracemend_perfetto_proto_enumTypes[1].Descriptor()
+}
+
+func (TrackDescriptor_Ordering) Type() protoreflect.EnumType {
+	return &file_tracemend_perfetto_proto_enumTypes[1]
+}
+
+func (x TrackDescriptor_Ordering) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *TrackDescriptor_Ordering) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = TrackDescriptor_Ordering(num)
+	return nil
+}
+
+// Deprecated: Use TrackDescriptor_Ordering.Descriptor instead.
+func (TrackDescriptor_Ordering) EnumDescriptor() ([]byte, []int) {
+	return file_tracemend_perfetto_proto_rawDescGZIP(), []int{5, 1}
+}
+
 type CounterDescriptor_Unit int32
 
 const (
@@ -117,11 +174,11 @@ func (x CounterDescriptor_Unit) String() string {
 }
 
 func (CounterDescriptor_Unit) Descriptor() protoreflect.EnumDescriptor {
-	return file_tracemend_perfetto_proto_enumTypes[1].Descriptor()
+	return file_tracemend_perfetto_proto_enumTypes[2].Descriptor()
 }
 
 func (CounterDescriptor_Unit) Type() protoreflect.EnumType {
-	return &file_tracemend_perfetto_proto_enumTypes[1]
+	return &file_tracemend_perfetto_proto_enumTypes[2]
 }
 
 func (x CounterDescriptor_Unit) Number() protoreflect.EnumNumber {
@@ -182,11 +239,11 @@ func (x TrackEvent_Type) String() string {
 }
 
 func (TrackEvent_Type) Descriptor() protoreflect.EnumDescriptor {
-	return file_tracemend_perfetto_proto_enumTypes[2].Descriptor()
+	return file_tracemend_perfetto_proto_enumTypes[3].Descriptor()
 }
 
 func (TrackEvent_Type) Type() protoreflect.EnumType {
-	return &file_tracemend_perfetto_proto_enumTypes[2]
+	return &file_tracemend_perfetto_proto_enumTypes[3]
 }
 
 func (x TrackEvent_Type) Number() protoreflect.EnumNumber {
@@ -526,6 +583,9 @@ type TrackDescriptor struct {
 	Counter          *CounterDescriptor             `protobuf:"bytes,8,opt,name=counter" json:"counter,omitempty"`
 	ChildOrdering    *TrackDescriptor_ChildOrdering `protobuf:"varint,11,opt,name=child_ordering,json=childOrdering,enum=tracemend.perfetto.TrackDescriptor_ChildOrdering" json:"child_ordering,omitempty"`
 	SiblingOrderRank *int32                         `protobuf:"varint,12,opt,name=sibling_order_rank,json=siblingOrderRank" json:"sibling_order_rank,omitempty"`
+	Description      *string                        `protobuf:"bytes,14,opt,name=description" json:"description,omitempty"`
+	ProcessOrdering  *TrackDescriptor_Ordering      `protobuf:"varint,19,opt,name=process_ordering,json=processOrdering,enum=tracemend.perfetto.TrackDescriptor_Ordering" json:"process_ordering,omitempty"`
+	ThreadOrdering   *TrackDescriptor_Ordering      `protobuf:"varint,20,opt,name=thread_ordering,json=threadOrdering,enum=tracemend.perfetto.TrackDescriptor_Ordering" json:"thread_ordering,omitempty"`
 	unknownFields    protoimpl.UnknownFields
 	sizeCache        protoimpl.SizeCache
 }
@@ -614,6 +674,27 @@ func (x *TrackDescriptor) GetSiblingOrderRank() int32 {
 		return *x.SiblingOrderRank
 	}
 	return 0
+}
+
+func (x *TrackDescriptor) GetDescription() string {
+	if x != nil && x.Description != nil {
+		return *x.Description
+	}
+	return ""
+}
+
+func (x *TrackDescriptor) GetProcessOrdering() TrackDescriptor_Ordering {
+	if x != nil && x.ProcessOrdering != nil {
+		return *x.ProcessOrdering
+	}
+	return TrackDescriptor_ORDERING_UNSPECIFIED
+}
+
+func (x *TrackDescriptor) GetThreadOrdering() TrackDescriptor_Ordering {
+	if x != nil && x.ThreadOrdering != nil {
+		return *x.ThreadOrdering
+	}
+	return TrackDescriptor_ORDERING_UNSPECIFIED
 }
 
 // Makes a track a process.
@@ -1208,7 +1289,7 @@ const file_tracemend_perfetto_proto_rawDesc = "" +
 	"\x12unit_multiplier_ns\x18\x04 \x01(\x04R\x10unitMultiplierNs\"3\n" +
 	"\x12TrackEventDefaults\x12\x1d\n" +
 	"\n" +
-	"track_uuid\x18\v \x01(\x04R\ttrackUuid\"\xce\x03\n" +
+	"track_uuid\x18\v \x01(\x04R\ttrackUuid\"\xdd\x05\n" +
 	"\x0fTrackDescriptor\x12\x12\n" +
 	"\x04uuid\x18\x01 \x01(\x04R\x04uuid\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12?\n" +
@@ -1218,10 +1299,16 @@ const file_tracemend_perfetto_proto_rawDesc = "" +
 	"parentUuid\x12?\n" +
 	"\acounter\x18\b \x01(\v2%.tracemend.perfetto.CounterDescriptorR\acounter\x12X\n" +
 	"\x0echild_ordering\x18\v \x01(\x0e21.tracemend.perfetto.TrackDescriptor.ChildOrderingR\rchildOrdering\x12,\n" +
-	"\x12sibling_order_rank\x18\f \x01(\x05R\x10siblingOrderRank\"*\n" +
+	"\x12sibling_order_rank\x18\f \x01(\x05R\x10siblingOrderRank\x12 \n" +
+	"\vdescription\x18\x0e \x01(\tR\vdescription\x12W\n" +
+	"\x10process_ordering\x18\x13 \x01(\x0e2,.tracemend.perfetto.TrackDescriptor.OrderingR\x0fprocessOrdering\x12U\n" +
+	"\x0fthread_ordering\x18\x14 \x01(\x0e2,.tracemend.perfetto.TrackDescriptor.OrderingR\x0ethreadOrdering\"*\n" +
 	"\rChildOrdering\x12\v\n" +
 	"\aUNKNOWN\x10\x00\x12\f\n" +
-	"\bEXPLICIT\x10\x03\"H\n" +
+	"\bEXPLICIT\x10\x03\";\n" +
+	"\bOrdering\x12\x18\n" +
+	"\x14ORDERING_UNSPECIFIED\x10\x00\x12\x15\n" +
+	"\x11ORDERING_EXPLICIT\x10\x01\"H\n" +
 	"\x11ProcessDescriptor\x12\x10\n" +
 	"\x03pid\x18\x01 \x01(\x05R\x03pid\x12!\n" +
 	"\fprocess_name\x18\x06 \x01(\tR\vprocessName\"W\n" +
@@ -1289,52 +1376,55 @@ func file_tracemend_perfetto_proto_rawDescGZIP() []byte {
 	return file_tracemend_perfetto_proto_rawDescData
 }
 
-var file_tracemend_perfetto_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_tracemend_perfetto_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
 var file_tracemend_perfetto_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_tracemend_perfetto_proto_goTypes = []any{
 	(TrackDescriptor_ChildOrdering)(0), // 0: tracemend.perfetto.TrackDescriptor.ChildOrdering
-	(CounterDescriptor_Unit)(0),        // 1: tracemend.perfetto.CounterDescriptor.Unit
-	(TrackEvent_Type)(0),               // 2: tracemend.perfetto.TrackEvent.Type
-	(*Trace)(nil),                      // 3: tracemend.perfetto.Trace
-	(*TracePacket)(nil),                // 4: tracemend.perfetto.TracePacket
-	(*TracePacketDefaults)(nil),        // 5: tracemend.perfetto.TracePacketDefaults
-	(*ClockSnapshot)(nil),              // 6: tracemend.perfetto.ClockSnapshot
-	(*TrackEventDefaults)(nil),         // 7: tracemend.perfetto.TrackEventDefaults
-	(*TrackDescriptor)(nil),            // 8: tracemend.perfetto.TrackDescriptor
-	(*ProcessDescriptor)(nil),          // 9: tracemend.perfetto.ProcessDescriptor
-	(*ThreadDescriptor)(nil),           // 10: tracemend.perfetto.ThreadDescriptor
-	(*CounterDescriptor)(nil),          // 11: tracemend.perfetto.CounterDescriptor
-	(*TrackEvent)(nil),                 // 12: tracemend.perfetto.TrackEvent
-	(*DebugAnnotation)(nil),            // 13: tracemend.perfetto.DebugAnnotation
-	(*InternedData)(nil),               // 14: tracemend.perfetto.InternedData
-	(*InternedString)(nil),             // 15: tracemend.perfetto.InternedString
-	(*ClockSnapshot_Clock)(nil),        // 16: tracemend.perfetto.ClockSnapshot.Clock
+	(TrackDescriptor_Ordering)(0),      // 1: tracemend.perfetto.TrackDescriptor.Ordering
+	(CounterDescriptor_Unit)(0),        // 2: tracemend.perfetto.CounterDescriptor.Unit
+	(TrackEvent_Type)(0),               // 3: tracemend.perfetto.TrackEvent.Type
+	(*Trace)(nil),                      // 4: tracemend.perfetto.Trace
+	(*TracePacket)(nil),                // 5: tracemend.perfetto.TracePacket
+	(*TracePacketDefaults)(nil),        // 6: tracemend.perfetto.TracePacketDefaults
+	(*ClockSnapshot)(nil),              // 7: tracemend.perfetto.ClockSnapshot
+	(*TrackEventDefaults)(nil),         // 8: tracemend.perfetto.TrackEventDefaults
+	(*TrackDescriptor)(nil),            // 9: tracemend.perfetto.TrackDescriptor
+	(*ProcessDescriptor)(nil),          // 10: tracemend.perfetto.ProcessDescriptor
+	(*ThreadDescriptor)(nil),           // 11: tracemend.perfetto.ThreadDescriptor
+	(*CounterDescriptor)(nil),          // 12: tracemend.perfetto.CounterDescriptor
+	(*TrackEvent)(nil),                 // 13: tracemend.perfetto.TrackEvent
+	(*DebugAnnotation)(nil),            // 14: tracemend.perfetto.DebugAnnotation
+	(*InternedData)(nil),               // 15: tracemend.perfetto.InternedData
+	(*InternedString)(nil),             // 16: tracemend.perfetto.InternedString
+	(*ClockSnapshot_Clock)(nil),        // 17: tracemend.perfetto.ClockSnapshot.Clock
 }
 var file_tracemend_perfetto_proto_depIdxs = []int32{
-	4,  // 0: tracemend.perfetto.Trace.packet:type_name -> tracemend.perfetto.TracePacket
-	6,  // 1: tracemend.perfetto.TracePacket.clock_snapshot:type_name -> tracemend.perfetto.ClockSnapshot
-	12, // 2: tracemend.perfetto.TracePacket.track_event:type_name -> tracemend.perfetto.TrackEvent
-	14, // 3: tracemend.perfetto.TracePacket.interned_data:type_name -> tracemend.perfetto.InternedData
-	5,  // 4: tracemend.perfetto.TracePacket.trace_packet_defaults:type_name -> tracemend.perfetto.TracePacketDefaults
-	8,  // 5: tracemend.perfetto.TracePacket.track_descriptor:type_name -> tracemend.perfetto.TrackDescriptor
-	7,  // 6: tracemend.perfetto.TracePacketDefaults.track_event_defaults:type_name -> tracemend.perfetto.TrackEventDefaults
-	16, // 7: tracemend.perfetto.ClockSnapshot.clocks:type_name -> tracemend.perfetto.ClockSnapshot.Clock
-	9,  // 8: tracemend.perfetto.TrackDescriptor.process:type_name -> tracemend.perfetto.ProcessDescriptor
-	10, // 9: tracemend.perfetto.TrackDescriptor.thread:type_name -> tracemend.perfetto.ThreadDescriptor
-	11, // 10: tracemend.perfetto.TrackDescriptor.counter:type_name -> tracemend.perfetto.CounterDescriptor
+	5,  // 0: tracemend.perfetto.Trace.packet:type_name -> tracemend.perfetto.TracePacket
+	7,  // 1: tracemend.perfetto.TracePacket.clock_snapshot:type_name -> tracemend.perfetto.ClockSnapshot
+	13, // 2: tracemend.perfetto.TracePacket.track_event:type_name -> tracemend.perfetto.TrackEvent
+	15, // 3: tracemend.perfetto.TracePacket.interned_data:type_name -> tracemend.perfetto.InternedData
+	6,  // 4: tracemend.perfetto.TracePacket.trace_packet_defaults:type_name -> tracemend.perfetto.TracePacketDefaults
+	9,  // 5: tracemend.perfetto.TracePacket.track_descriptor:type_name -> tracemend.perfetto.TrackDescriptor
+	8,  // 6: tracemend.perfetto.TracePacketDefaults.track_event_defaults:type_name -> tracemend.perfetto.TrackEventDefaults
+	17, // 7: tracemend.perfetto.ClockSnapshot.clocks:type_name -> tracemend.perfetto.ClockSnapshot.Clock
+	10, // 8: tracemend.perfetto.TrackDescriptor.process:type_name -> tracemend.perfetto.ProcessDescriptor
+	11, // 9: tracemend.perfetto.TrackDescriptor.thread:type_name -> tracemend.perfetto.ThreadDescriptor
+	12, // 10: tracemend.perfetto.TrackDescriptor.counter:type_name -> tracemend.perfetto.CounterDescriptor
 	0,  // 11: tracemend.perfetto.TrackDescriptor.child_ordering:type_name -> tracemend.perfetto.TrackDescriptor.ChildOrdering
-	1,  // 12: tracemend.perfetto.CounterDescriptor.unit:type_name -> tracemend.perfetto.CounterDescriptor.Unit
-	13, // 13: tracemend.perfetto.TrackEvent.debug_annotations:type_name -> tracemend.perfetto.DebugAnnotation
-	2,  // 14: tracemend.perfetto.TrackEvent.type:type_name -> tracemend.perfetto.TrackEvent.Type
-	15, // 15: tracemend.perfetto.InternedData.event_categories:type_name -> tracemend.perfetto.InternedString
-	15, // 16: tracemend.perfetto.InternedData.event_names:type_name -> tracemend.perfetto.InternedString
-	15, // 17: tracemend.perfetto.InternedData.debug_annotation_names:type_name -> tracemend.perfetto.InternedString
-	15, // 18: tracemend.perfetto.InternedData.debug_annotation_string_values:type_name -> tracemend.perfetto.InternedString
-	19, // [19:19] is the sub-list for method output_type
-	19, // [19:19] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	1,  // 12: tracemend.perfetto.TrackDescriptor.process_ordering:type_name -> tracemend.perfetto.TrackDescriptor.Ordering
+	1,  // 13: tracemend.perfetto.TrackDescriptor.thread_ordering:type_name -> tracemend.perfetto.TrackDescriptor.Ordering
+	2,  // 14: tracemend.perfetto.CounterDescriptor.unit:type_name -> tracemend.perfetto.CounterDescriptor.Unit
+	14, // 15: tracemend.perfetto.TrackEvent.debug_annotations:type_name -> tracemend.perfetto.DebugAnnotation
+	3,  // 16: tracemend.perfetto.TrackEvent.type:type_name -> tracemend.perfetto.TrackEvent.Type
+	16, // 17: tracemend.perfetto.InternedData.event_categories:type_name -> tracemend.perfetto.InternedString
+	16, // 18: tracemend.perfetto.InternedData.event_names:type_name -> tracemend.perfetto.InternedString
+	16, // 19: tracemend.perfetto.InternedData.debug_annotation_names:type_name -> tracemend.perfetto.InternedString
+	16, // 20: tracemend.perfetto.InternedData.debug_annotation_string_values:type_name -> tracemend.perfetto.InternedString
+	21, // [21:21] is the sub-list for method output_type
+	21, // [21:21] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_tracemend_perfetto_proto_init() }
@@ -1347,7 +1437,7 @@ func file_tracemend_perfetto_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tracemend_perfetto_proto_rawDesc), len(file_tracemend_perfetto_proto_rawDesc)),
-			NumEnums:      3,
+			NumEnums:      4,
 			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   0,

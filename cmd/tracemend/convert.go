@@ -28,11 +28,12 @@ type converter struct {
 	files   []*atomicfile.File
 	temp    *scratch.Space // nil until a file is written
 	largest int
-	model.Summarizer
+	parts   model.Summarizer // of a split
+	whole   *model.Summary   // of any other trace, whose writer needs it too
 }
 
 func convertCommand(signals *supervisor) *cobra.Command {
-	c := converter{Summarizer: model.Summarizer{Brief: true}}
+	c := converter{parts: model.Summarizer{Brief: true}}
 	cmd := &cobra.Command{
 		Use:   "convert LOG... [-o OUT]",
 		Short: "Write one trace from logs, folders or archives",
@@ -84,7 +85,7 @@ func (c *converter) run(cmd *cobra.Command, logs []string) (err error) {
 	if meter.clear(); err != nil {
 		return failed(suggestOpen(err))
 	}
-	summary, written := c.Summary(), int64(0)
+	summary, written := c.summary(), int64(0)
 	for _, f := range c.files {
 		if written += f.Size; err == nil {
 			err = f.Commit()
@@ -137,7 +138,7 @@ func (c *converter) convert(ctx context.Context, logs []string, options []parse.
 
 func (c *converter) write(ctx context.Context, name string, logs []string, trace *model.Trace) error {
 	if c.selects && trace.Len() == 0 {
-		c.Add(trace)
+		c.summarize(trace)
 		return nil
 	}
 	c.largest = max(c.largest, trace.Len())
@@ -161,6 +162,21 @@ func (c *converter) write(ctx context.Context, name string, logs []string, trace
 		}
 		return err
 	})
-	c.Add(trace)
+	c.summarize(trace)
 	return work.Wait()
+}
+
+func (c *converter) summarize(trace *model.Trace) {
+	if c.split == 0 {
+		c.whole = model.Brief(trace)
+	} else {
+		c.parts.Add(trace)
+	}
+}
+
+func (c *converter) summary() *model.Summary {
+	if c.whole != nil {
+		return c.whole
+	}
+	return c.parts.Summary()
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -31,6 +32,7 @@ func openCommand(signals *supervisor) *cobra.Command {
 		Use:   "open LOG...",
 		Short: "Show logs, or a finished trace, in the Perfetto UI",
 		Long: `Open converts logs, or takes a finished trace, and shows it in ui.perfetto.dev.
+If something went wrong, the view starts there.
 Another tool's JSON is mended and converted first.
 Nothing is uploaded: the page fetches the trace from this command, which listens on
 loopback only and exits once it has been delivered.`,
@@ -65,6 +67,7 @@ func (o *opener) run(cmd *cobra.Command, logs []string) error {
 		return failed(err)
 	}
 	defer server.Close()
+	server.SetTitle(titleOf(logs))
 	isOneFile := len(logs) == 1 && logs[0] != "-" && !isPipe(logs[0])
 	if isOneFile && !o.selects && traceformat.IsTrace(ctx, logs[0]) { // our own JSON needs no mending
 		options = append(options, parse.SkipOutput())
@@ -84,11 +87,32 @@ func (o *opener) run(cmd *cobra.Command, logs []string) error {
 	if err != nil {
 		return failed(err)
 	}
-	brief := model.Summarizer{Brief: true}
-	brief.Add(trace)
-	summary := brief.Summary()
+	if view, ok := export.VerdictView(trace); ok {
+		server.SetFocus(focusOn(&view))
+	}
+	summary := model.Brief(trace)
 	account(summary, trace.Len(), o.selects)
 	return cmp.Or(failed(o.show(ctx, server, bytes.NewReader(data.Bytes()), int64(data.Len()))), o.verdict(summary))
+}
+
+// titleOf names a trace after its first log.
+func titleOf(logs []string) string {
+	title := "stdin"
+	if path, err := filepath.Abs(logs[0]); err == nil && logs[0] != "-" {
+		title = filepath.Base(path)
+	}
+	if len(logs) > 1 {
+		title += fmt.Sprintf("-and-%d-more", len(logs)-1)
+	}
+	return title
+}
+
+func focusOn(view *export.View) viewer.Focus {
+	length := int64(view.Span.Duration())
+	if view.Span.End == model.NoEnd {
+		length = -1
+	}
+	return viewer.Focus{Start: int64(view.Span.Start), Length: length, From: int64(view.From), To: int64(view.To), Pin: view.Row}
 }
 
 // showFile shows a finished trace. notFile is the error for a folder that merely holds some.

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"io"
 	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,17 +18,24 @@ import (
 // servedBy returns what "open" gives to the page for a file.
 func servedBy(t *testing.T, name string) []byte {
 	t.Helper()
+	_, trace := openAndFetch(t, name)
+	return trace
+}
+
+// openAndFetch runs "open", and returns the trace and all of the address from the trace's own on.
+func openAndFetch(t *testing.T, args ...string) (address string, trace []byte) {
+	t.Helper()
 	const ui = "http://127.0.0.1:1" // it is only an origin, and is never contacted
-	cmd := exec.CommandContext(t.Context(), "tracemend", "open", "--no-browser", "--port", "0", "--ui", ui, name)
+	cmd := exec.CommandContext(t.Context(), "tracemend", append([]string{"open", "--no-browser", "--port", "0", "--ui", ui}, args...)...)
 	stdout, err := cmd.StdoutPipe()
 	must(t, err)
 	must(t, cmd.Start())
 	line, err := bufio.NewReader(stdout).ReadString('\n')
 	must(t, err)
-	_, address, _ := strings.Cut(strings.TrimSpace(line), "?url=")
-	trace := fetchAs(t, ui, address)
+	_, address, _ = strings.Cut(strings.TrimSpace(line), "?url=")
+	trace = fetchAs(t, ui, address)
 	must(t, cmd.Wait())
-	return trace
+	return address, trace
 }
 
 // fetchAs fetches a trace as the page of a UI does.
@@ -45,6 +53,25 @@ func fetchAs(t *testing.T, ui, address string) []byte {
 		t.Errorf("%s, %d bytes", response.Status, len(trace))
 	}
 	return trace
+}
+
+func TestOpenNamesTheTraceAndGoesToTheFault(t *testing.T) {
+	log, err := os.ReadFile("../../testdata/hip.log")
+	must(t, err)
+	name := filepath.Join(t.TempDir(), "my run&1.log")
+	must(t, os.WriteFile(name, log, 0o600))
+	address, _ := openAndFetch(t, name)
+	path, query, _ := strings.Cut(address, "&")
+	args, err := url.ParseQuery(query)
+	must(t, err)
+	// The fault has no stamp, and the lines around it are of millisecond 8120402.
+	from, at, to := args.Get("visStart"), args.Get("ts"), args.Get("visEnd")
+	if !strings.HasSuffix(path, "/my_run_1.log") || !strings.HasPrefix(at, "8120402") || from >= at || at >= to {
+		t.Errorf("the address is %s", address)
+	}
+	if address, _ = openAndFetch(t, "--to", "1ms", name); strings.Contains(address, "&") {
+		t.Errorf("a selection opens at %s", address)
+	}
 }
 
 func TestOpenMendsOnlyAnotherToolsJSON(t *testing.T) {

@@ -129,7 +129,7 @@ func (r *runner) finish(ctx context.Context) error {
 	if err != nil && exists(r.output) {
 		defer say(r.output + " is left from an earlier run")
 	}
-	summary := r.Summary()
+	summary := r.summary()
 	if _, tooLarge := errors.AsType[*parse.LimitError](err); tooLarge {
 		say(fmt.Sprintf("the log is too large for one trace; use \"tracemend convert --split 5000000 %s\"", r.log))
 		summary, err = parse.Summarize(ctx, logs, r.reading...)

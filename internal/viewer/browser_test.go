@@ -18,8 +18,8 @@ import (
 	"github.com/tracemend/tracemend/model"
 )
 
-// reporter is added to the UI's page. Once a trace is open it posts the slices
-// in it, or else the UI's complaint. It uses the debug globals of Perfetto v47.
+// reporter is added to the UI's page. Once a trace is open it posts its name, slices
+// and view, or else the UI's complaint. It uses the debug globals of Perfetto v47.
 const reporter = `<script>
 const report = body => fetch('/report', {method: 'POST', body});
 window.alert = report;
@@ -31,7 +31,9 @@ const poll = setInterval(async () => {
   if (dialog) return report(dialog.innerText);
   const rows = await globals.engines.get(state.id).query(
     "SELECT group_concat(name || ' ' || dur, ', ') AS text FROM (SELECT * FROM slice ORDER BY ts)");
-  report(rows.firstRow({text: 'str'}).text);
+  const view = globals.timeline.visibleWindow.toTimeSpan();
+  report(state.source.file.name + ': ' + rows.firstRow({text: 'str'}).text +
+    '; slice ' + globals.state.selection.legacySelection?.id + ' in ' + view.start + '-' + view.end);
 }, 100);
 </script>`
 
@@ -109,13 +111,15 @@ func TestRealUILoadsTheTrace(t *testing.T) {
 		To:   b.Add(&model.Span{Track: queue, Name: "vadd", Category: model.CategoryKernel, Start: 4000, End: 9000}),
 	})
 	s := listen(t, ui.URL)
+	s.SetTitle("app.log")
+	s.SetFocus(Focus{Start: 4000, Length: 5000, From: 3500, To: 8000, Pin: "queue"})
 	ctx := browse(t, browser, ui, s)
 	if err := <-serve(ctx, s, tracetest.Bytes(t, b.Build(), export.Perfetto)); err != nil {
 		t.Fatal("the UI did not fetch the trace: ", err)
 	}
 	select {
 	case got := <-reports:
-		if want := "hipLaunchKernel 2000, vadd 5000"; got != want {
+		if want := "app.log: hipLaunchKernel 2000, vadd 5000; slice 1 in 3500-8000"; got != want {
 			t.Errorf("the UI has %q, want %q", got, want)
 		}
 	case <-ctx.Done():

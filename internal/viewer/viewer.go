@@ -15,11 +15,14 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
+	"unicode"
+	"unicode/utf8"
 )
 
 // The public UI may fetch over plain HTTP from this port only.
@@ -33,7 +36,9 @@ type Server struct {
 	Port     int
 	listener net.Listener
 	ui       *url.URL
+	secret   string
 	path     string
+	focus    string // further arguments for the UI
 }
 
 // ParseUI checks the address of a Perfetto UI.
@@ -57,7 +62,40 @@ func Listen(ctx context.Context, ui *url.URL, port int) (*Server, error) {
 		return nil, fmt.Errorf("port %d is busy or not allowed (%w): stop what uses it, such as another tracemend open "+
 			"or a trace_processor, or run tracemend convert and open the file in the UI", port, err)
 	}
-	return &Server{listener.Addr().(*net.TCPAddr).Port, listener, ui, "/" + rand.Text() + "/trace"}, nil
+	s := &Server{Port: listener.Addr().(*net.TCPAddr).Port, listener: listener, ui: ui, secret: rand.Text()}
+	s.SetTitle("trace")
+	return s, nil
+}
+
+// SetTitle names the trace. The UI takes the end of its address for that, escapes and all,
+// so characters that would need one are replaced.
+func (s *Server) SetTitle(title string) {
+	plain := func(r rune) rune {
+		isASCIIWord := r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r))
+		if isASCIIWord || strings.ContainsRune(".-", r) {
+			return r
+		}
+		return '_'
+	}
+	title = strings.TrimLeft(strings.Map(plain, title), ".") // ".." would be a step upward
+	s.path = "/" + s.secret + "/" + cmp.Or(title, "trace")
+}
+
+// A Focus is where the UI opens a trace, in nanoseconds.
+type Focus struct {
+	// Start and Length are those of the slice to select. Length is -1 if it has no end.
+	Start, Length int64
+	// From and To are the times to show.
+	From, To int64
+	// Pin is the name of a row to keep at the top, in the UIs that can.
+	Pin string
+}
+
+// SetFocus makes the address lead to one place in the trace.
+func (s *Server) SetFocus(f Focus) {
+	pin := fmt.Sprintf(`[{"id":"dev.perfetto.PinTracksByRegex","args":[%q,"name"]}]`, "^"+regexp.QuoteMeta(f.Pin)+"$")
+	s.focus = fmt.Sprintf("&ts=%d&dur=%d&visStart=%d&visEnd=%d&startupCommands=%s",
+		f.Start, f.Length, f.From, f.To, strings.ReplaceAll(url.QueryEscape(pin), "+", "%20"))
 }
 
 // Close gives the port back.
@@ -65,7 +103,7 @@ func (s *Server) Close() { _ = s.listener.Close() }
 
 // URL returns the address that shows the trace.
 func (s *Server) URL() string {
-	return fmt.Sprintf("%s#!/?url=http://127.0.0.1:%d%s", s.ui, s.Port, s.path)
+	return fmt.Sprintf("%s#!/?url=http://127.0.0.1:%d%s%s", s.ui, s.Port, s.path, s.focus)
 }
 
 // Serve returns once the UI has fetched all of the trace.
@@ -102,11 +140,12 @@ func (s *Server) Serve(ctx context.Context, trace io.ReaderAt, size int64) error
 // admit answers every request but the UI's own for the trace, and reports whether r is that.
 func (s *Server) admit(w http.ResponseWriter, r *http.Request) bool {
 	origin, port := s.ui.Scheme+"://"+s.ui.Host, ":"+strconv.Itoa(s.Port)
+	path, _, _ := strings.Cut(r.URL.Path, "&") // a script may take all that follows "url=" for the address
 	switch {
 	case r.Host != "127.0.0.1"+port && r.Host != "localhost"+port: // a name that an outside page has pointed here
 		http.Error(w, "wrong host", http.StatusForbidden)
 		return false
-	case subtle.ConstantTimeCompare([]byte(r.URL.Path), []byte(s.path)) != 1 || r.Method != http.MethodGet && r.Method != http.MethodOptions:
+	case subtle.ConstantTimeCompare([]byte(path), []byte(s.path)) != 1 || r.Method != http.MethodGet && r.Method != http.MethodOptions:
 		http.NotFound(w, r)
 		return false
 	case r.Header.Get("Origin") != origin:

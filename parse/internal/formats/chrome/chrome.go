@@ -96,7 +96,9 @@ var spareBatches = sync.Pool{New: func() any { return new(batch) }}
 
 func batches(splitter *split.Splitter) iter.Seq[format.Task] {
 	return func(yield func(format.Task) bool) {
+		var numbers numbering
 		for pieces := range splitter.Batches() {
+			numbers.apply(pieces)
 			b := spareBatches.Get().(*batch)
 			b.pieces = pieces
 			if !yield(b) {

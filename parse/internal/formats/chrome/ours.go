@@ -17,6 +17,9 @@ func readOurs(s *slice, e *event, l *layout) {
 	if err == nil {
 		s.Category = category
 	}
+	if e.category == "caption" { // like the verdict, it is made anew
+		s.Category = model.CategoryVerdict
+	}
 	if s.Category == model.CategoryVerdict {
 		return
 	}
@@ -109,7 +112,7 @@ func timingNamed(name string) model.Timing {
 func ourTrack(at *place, first model.Category) model.Track {
 	track := model.Track{ID: model.TrackID(at.order), Kind: model.TrackHost, Name: "thread " + at.tid}
 	label := cmp.Or(at.label, &event{})
-	track.Name = cmp.Or(label.arg("name").Text, track.Name)
+	track.Name = cmp.Or(label.arg("full_name").Text, label.arg("name").Text, track.Name)
 	kind := label.arg("track_kind")
 	if kind.Kind == model.ArgInt && uint64(kind.Int) < uint64(model.TrackBytes) {
 		track.Kind, track.GPU = model.TrackKind(kind.Int), label.arg("gpu_name").Text
@@ -146,6 +149,8 @@ func ourCounterKind(name string) model.TrackKind {
 //
 //	{"ph":"M","pid":41,"tid":41,"name":"process_name","args":{"name":"rank 3","global_rank":3,"host_name":"node7"}}
 func readOurProcess(p *model.Process, label *event) {
+	p.Name = cmp.Or(label.arg("full_name").Text, p.Name)
+	p.Partial = label.arg("partial") != &noArg
 	rank := label.arg("global_rank")
 	if rank.Kind == model.ArgInt && rank.Int >= 0 {
 		p.Rank, p.HasRank = int(rank.Int), true
