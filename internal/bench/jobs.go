@@ -22,14 +22,15 @@ type job struct {
 	input func(s *settings, megabytes float64) []byte
 	args  string // of the command; IN is the input and OUT a name to write to
 	pack  func(dir string, text []byte) (string, error)
-	// clean, if not nil, is converted to Perfetto in turn with the job, to compare the two.
-	clean func(s *settings, megabytes float64) []byte
 }
 
 const toPerfetto = "convert IN -o OUT.pftrace"
 
 // timedDamage is the ways in which a log is wrapped or torn.
 var timedDamage = []loggen.Damage{loggen.Wrapped, loggen.GluedOutput, loggen.Blocks, loggen.Pieces, loggen.Holes, loggen.UnevenBlocks}
+
+// timedShapes are the awkward logs of one process. A million processes would not fit in memory.
+var timedShapes = []loggen.Shape{loggen.ManyThreads, loggen.ManyNames, loggen.NeverReturns, loggen.Overlapping, loggen.DeepNesting, loggen.MuchOutput}
 
 func generated(format loggen.Format, damage loggen.Damage) func(*settings, float64) []byte {
 	return func(s *settings, megabytes float64) []byte { return s.generate(format, damage, megabytes) }
@@ -45,25 +46,25 @@ func jobs() (all []job) {
 		all = append(all, job{name: string(format), input: generated(format, ""), args: toPerfetto})
 	}
 	all = append(all,
-		job{"hip, to JSON", hip, "convert IN -o OUT.json", nil, hip},
-		job{"hip, summary", hip, "summary IN", nil, hip},
-		job{"hip, split", hip, toPerfetto + " --split 100000", nil, nil},
-		job{"hip, last second", hip, toPerfetto + " --from -1s", nil, nil},
-		job{"hip, gzip", hip, toPerfetto, compressed(func(w io.Writer) (io.WriteCloser, error) { return gzip.NewWriter(w), nil }), nil},
-		job{"hip, zstd", hip, toPerfetto, compressed(func(w io.Writer) (io.WriteCloser, error) { return zstd.NewWriter(w) }), nil},
-		job{"hip, 64 ranks", hip, toPerfetto, ranks, nil},
-		job{"hip, batch of 2,000", hip, "batch IN -o OUT", archive(2000), hip},
-		job{"hip, batch of 20,000", hip, "batch IN -o OUT", archive(20000), hip},
-		job{"hip, whole lines", generated(loggen.HIP, loggen.WholeLines), toPerfetto, nil, hip},
+		job{"hip, to JSON", hip, "convert IN -o OUT.json", nil},
+		job{"hip, summary", hip, "summary IN", nil},
+		job{"hip, split", hip, toPerfetto + " --split 100000", nil},
+		job{"hip, last second", hip, toPerfetto + " --from -1s", nil},
+		job{"hip, gzip", hip, toPerfetto, compressed(func(w io.Writer) (io.WriteCloser, error) { return gzip.NewWriter(w), nil })},
+		job{"hip, zstd", hip, toPerfetto, compressed(func(w io.Writer) (io.WriteCloser, error) { return zstd.NewWriter(w) })},
+		job{"hip, 64 ranks", hip, toPerfetto, ranks},
+		job{"hip, batch of 2,000", hip, "batch IN -o OUT", archive(2000)},
+		job{"hip, batch of 20,000", hip, "batch IN -o OUT", archive(20000)},
+		job{"hip, whole lines", generated(loggen.HIP, loggen.WholeLines), toPerfetto, nil},
 	)
 	all = append(all, kinetoJobs()...)
 	all = append(all, trainingJobs()...)
 	all = append(all, rocprofJob())
 	all = append(all, realJobs()...)
 	for _, damage := range timedDamage {
-		all = append(all, job{"hip, " + string(damage), generated(loggen.HIP, damage), toPerfetto, nil, generated(loggen.HIP, loggen.WholeLines)})
+		all = append(all, job{"hip, " + string(damage), generated(loggen.HIP, damage), toPerfetto, nil})
 	}
-	for _, shape := range loggen.Shapes {
+	for _, shape := range timedShapes {
 		all = append(all, job{name: string(shape), input: shaped(shape), args: toPerfetto})
 	}
 	return all

@@ -1,7 +1,7 @@
 // Bench measures tracemend on generated logs. docs/performance.md and
 // docs/mending.md hold its results.
 //
-//	go run ./internal/bench speed [-seed N] [-mb N] [-runs N] [-only REGEXP]
+//	go run ./internal/bench speed [-seed N] [-mb N] [-runs N] [-only REGEXP] [-keep FOLDER]
 //	go run ./internal/bench mending [-seed N] [-seeds N] [-only REGEXP] [-v]
 //	go run ./internal/bench database [-runs N]
 //	go run ./internal/bench kineto [-seed N] [-mb N] [-runs N]
@@ -54,7 +54,7 @@ func main() {
 	flags.StringVar(&s.row, "row", "", "the row of the speed table whose input is written")
 	flags.StringVar(&s.damage, "damage", "", "how the log is damaged")
 	flags.BoolVar(&s.verbose, "v", false, "list what was invented")
-	flags.StringVar(&s.keep, "keep", "", "a file for the last log that was torn")
+	flags.StringVar(&s.keep, "keep", "", "a file for the last log that was torn, or a folder that keeps the inputs of the speed table")
 	only := flags.String("only", "", "measure only the rows that match")
 	err := flags.Parse(os.Args[2:])
 	s.files = flags.Args()

@@ -24,7 +24,8 @@ func writeProfile(s *settings) error {
 	for _, damage := range timedDamage {
 		logs = append(logs, s.generate(loggen.HIP, damage, s.megabytes))
 	}
-	logs = append(logs, shaped(loggen.MuchOutput)(s, s.megabytes))
+	logs = append(logs, shaped(loggen.MuchOutput)(s, s.megabytes), consoleLog(s, s.megabytes), kinetoText(s, s.megabytes))
+	logs = append(logs, logs[0], logs[0], logs[0]) // HIP's speed matters most
 	err := pprof.StartCPUProfile(os.Stdout)
 	for _, text := range logs {
 		err = errors.Join(err, convert(text, export.Perfetto), convert(text, export.Perfetto))

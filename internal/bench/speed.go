@@ -1,7 +1,7 @@
 package main
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,119 +16,97 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/tracemend/tracemend/export"
 	"github.com/tracemend/tracemend/parse"
 )
 
-// speed times the command and the library beside mawk, on a large input and one a tenth its size.
+// speed times the command and the library beside mawk.
 func speed(s *settings) error {
 	dir, err := os.MkdirTemp("", "tracemend-bench")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir) //nolint:errcheck // it is the system's temporary folder
-	command := filepath.Join(dir, "tracemend")
-	if _, _, err := run("go", "build", "-o", command, "github.com/tracemend/tracemend/cmd/tracemend"); err != nil {
+	b := bench{settings: s, command: filepath.Join(dir, "tracemend"), out: filepath.Join(dir, "out")}
+	if _, _, err := run("go", "build", "-o", b.command, "github.com/tracemend/tracemend/cmd/tracemend"); err != nil {
 		return err
 	}
-	fmt.Println("| Input | MB | mawk, s | Two at once | Command, s | × mawk | × clean | Library, s | Peak MB | Output MB | × a tenth of the input |\n|---|---|---|---|---|---|---|---|---|---|---|")
+	fmt.Println("| Input | MB | Command, s | × mawk | Two cores over one | Library, s | Peak MB | Output MB |\n|---|---|---|---|---|---|---|---|")
 	for _, j := range jobs() {
 		if !s.only.MatchString(j.name) {
 			continue
 		}
-		small, err := s.measure(j, command, s.megabytes/10)
-		if err != nil {
+		inputs := filepath.Join(dir, "inputs")
+		if s.keep != "" {
+			inputs = filepath.Join(s.keep, strings.NewReplacer(" ", "-", ",", "").Replace(j.name))
+		}
+		err := s.prepare(j, inputs)
+		if err == nil && s.runs > 0 {
+			err = b.printRow(j, inputs)
+		}
+		if err = errors.Join(err, os.RemoveAll(filepath.Join(dir, "inputs"))); err != nil {
 			return err
 		}
-		r, err := s.measure(j, command, s.megabytes)
-		if err != nil {
-			return err
-		}
-		fmt.Printf("| %s | %.0f | %.2f | %.2f | %.2f | %.1f | %s | %s | %.0f | %.1f | %.1f |\n", j.name, r.input/1e6, r.mawk, r.twoAtOnce, r.command, r.command/r.mawk,
-			cell(r.overClean), cell(r.library), r.peak/1e6, r.output/1e6, r.command/small.command)
-		if r.files > 0 {
-			fmt.Printf("| creating those files alone | | | | %.2f | | | | | | |\n", r.files)
-		}
-	}
-	if s.only.MatchString("10 kB") {
-		r, err := s.measure(jobs()[0], command, -1)
-		fmt.Printf("\nA log of 10 kB, start to exit: %.1f ms\n", r.command*1e3)
-		return err
 	}
 	return nil
 }
 
-func cell(v float64) string {
-	if v == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%.2f", v)
-}
+// A job's inputs are its plain text, which mawk reads, and a link to what the command reads.
+const plainName, linkName = "log", "input"
 
-type result struct{ input, mawk, twoAtOnce, command, overClean, library, peak, output, files float64 }
-
-// measure runs one job, and mawk in turn with it. A negative size means 10 kB.
-func (s *settings) measure(j job, command string, megabytes float64) (r result, err error) {
-	dir, err := os.MkdirTemp(filepath.Dir(command), "job")
-	if err != nil {
-		return r, err
+// prepare writes the inputs of a job into dir, unless they are there.
+func (s *settings) prepare(j job, dir string) error {
+	link := filepath.Join(dir, linkName)
+	if _, err := os.Stat(link); err == nil {
+		return nil
 	}
-	defer os.RemoveAll(dir) //nolint:errcheck // speed removes it too
-	text := j.input(s, max(megabytes, 0.01))
-	if megabytes < 0 {
-		text = text[:bytes.LastIndexByte(text[:10_000], '\n')+1]
-	}
-	plain := filepath.Join(dir, "log")
-	input, size := plain, len(text)
-	if err = os.WriteFile(plain, text, 0o666); err == nil && j.pack != nil {
+	text, input := j.input(s, s.megabytes), filepath.Join(dir, plainName)
+	err := errors.Join(os.MkdirAll(dir, 0o777), os.WriteFile(input, text, 0o666))
+	if err == nil && j.pack != nil {
 		input, err = j.pack(dir, text)
 	}
-	cleanLog := filepath.Join(dir, "clean")
-	if j.clean != nil && err == nil {
-		err = os.WriteFile(cleanLog, j.clean(s, megabytes), 0o666)
-	}
-	err = errors.Join(err, settle(dir))
-	var mawk, two, whole, overClean, library []float64
-	for i := 0; i < s.runs && err == nil; i++ {
-		debug.FreeOSMemory() // or the runtime would do it beside the command
-		out := filepath.Join(dir, "out"+strconv.Itoa(i))
-		yardstick, errMawk := timeMawk(plain, 1)
-		both, errBoth := timeMawk(plain, 2)
-		errDir := os.Mkdir(out, 0o777)
-		took, peak, errCommand := timed(command, strings.NewReplacer("IN", input, "OUT", filepath.Join(out, "t")).Replace(j.args))
-		mawk, two, whole, r.peak = append(mawk, yardstick), append(two, both/yardstick), append(whole, took), max(r.peak, peak)
-		if r.output, err = sizeOf(out), errors.Join(errMawk, errBoth, errDir, errCommand); strings.HasPrefix(j.args, "batch") && i == 0 {
-			r.files = copyTime(out)
-		}
-		if j.clean != nil && err == nil {
-			var clean float64
-			clean, _, err = timed(command, "convert "+cleanLog+" -o "+filepath.Join(out, "clean.pftrace"))
-			overClean = append(overClean, took/clean)
-		}
-		if err = errors.Join(err, os.RemoveAll(out)); err == nil && j.args == toPerfetto {
-			took, err = inProcess(input)
-			library = append(library, took)
-		}
-	}
-	r.input, r.mawk, r.command, r.overClean, r.library = float64(size), median(mawk), median(whole), median(overClean), median(library)
-	r.twoAtOnce = median(two)
-	return r, err
+	return errors.Join(err, settle(dir), os.Symlink(filepath.Base(input), link))
 }
 
-// timeMawk runs some copies of the yardstick at once. Two finish as fast as one when two whole cores are free.
-func timeMawk(name string, copies int) (float64, error) {
-	var all errgroup.Group
-	start := time.Now()
-	for range copies {
-		all.Go(func() error {
-			_, _, err := run("mawk", "{n+=NF}END{print n}", name)
-			return err
-		})
+// A bench times one build of the command.
+type bench struct {
+	*settings
+	command string
+	out     string // the folder that it writes to
+	err     error  // the first of any timing
+}
+
+// printRow runs a job in turn with mawk. One core and the library, which take longer, are timed once.
+func (b *bench) printRow(j job, dir string) error {
+	plain := filepath.Join(dir, plainName)
+	input, err := filepath.EvalSymlinks(filepath.Join(dir, linkName))
+	b.err = err
+	args := strings.NewReplacer("IN", input, "OUT", filepath.Join(b.out, "t")).Replace(j.args)
+	var mawk, times, peaks []float64
+	debug.FreeOSMemory() // or the runtime would do it beside the command
+	for range b.runs {
+		yardstick, _ := b.time("mawk", "{n+=NF}END{print(n)} "+plain)
+		took, peak := b.time(b.command, args)
+		mawk, times, peaks = append(mawk, yardstick), append(times, took), append(peaks, peak)
 	}
-	err := all.Wait()
-	return time.Since(start).Seconds(), err
+	took, output := median(times), sizeOf(b.out)
+	oneCore, _ := b.time("taskset", "-c 0 "+b.command+" "+args)
+	library := ""
+	if j.args == toPerfetto {
+		seconds, err := inProcess(input)
+		library, b.err = fmt.Sprintf("%.2f", seconds), cmp.Or(b.err, err)
+	}
+	fmt.Printf("| %s | %.0f | %.2f | %.1f | %.1f | %s | %.0f | %.1f |\n",
+		j.name, sizeOf(plain)/1e6, took, took/median(mawk), oneCore/took, library, slices.Max(peaks)/1e6, output/1e6)
+	return b.err
+}
+
+// time runs a program with the output folder empty.
+func (b *bench) time(program, args string) (seconds, peak float64) {
+	errFolder := errors.Join(os.RemoveAll(b.out), os.Mkdir(b.out, 0o777))
+	seconds, peak, err := timed(program, args)
+	b.err = cmp.Or(b.err, errFolder, err)
+	return seconds, peak
 }
 
 // settle waits until the files in dir are on disk, since writing them there would take a core from what is timed.
@@ -191,13 +169,4 @@ func sizeOf(dir string) (total float64) {
 		return err
 	})
 	return total
-}
-
-// copyTime returns how long it takes to create the files of dir again.
-func copyTime(dir string) float64 {
-	start := time.Now()
-	if os.CopyFS(dir+"-copy", os.DirFS(dir)) != nil {
-		return 0
-	}
-	return time.Since(start).Seconds()
 }
