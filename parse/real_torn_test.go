@@ -52,9 +52,6 @@ func checkRealTally(t *testing.T, got *loggen.Tally, how loggen.Tearing, named b
 func TestRealTornFilesGiveNothingThatTheirCopiesLack(t *testing.T) {
 	for _, mixed := range tracetest.RealLogs(t, "../cases/damage/torn_*/mixed.log") {
 		folder := filepath.Dir(mixed)
-		if filepath.Base(folder) == "torn_roctracer" { // its grid is not found; see docs/mending.md
-			continue
-		}
 		truth := loggen.NewTruth(files(t, filepath.Join(folder, "copy0.log")), files(t, filepath.Join(folder, "copy1.log")))
 		if got := truth.Compare(files(t, mixed)); len(got.FalseSpans)+len(got.FalseValues) > 0 {
 			t.Errorf("%s: false %.300q and %.300q", filepath.Base(folder), got.FalseSpans, got.FalseValues)

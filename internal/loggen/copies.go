@@ -115,8 +115,12 @@ func (d *Dialect) fieldsOf(line string, ids map[string]bool) (fields []field) {
 func (o *Original) repeat(size int) {
 	round, last := o.lines, o.lines
 	if o.dialect == hipDialect {
-		last = last[slices.IndexFunc(last, func(t template) bool { return t.text[0] == ':' && hipEnter.MatchString(t.text) }):]
+		first := slices.IndexFunc(last, func(t template) bool { return t.text[0] == ':' && hipEnter.MatchString(t.text) })
+		last = last[max(first, 0):]
 		round = finishedCalls(last)
+	}
+	if len(round) == 0 {
+		return
 	}
 	length, stamps := 0, []int64{}
 	for _, t := range round {

@@ -40,7 +40,7 @@ func (b *blocks) split(l *scan.Line, c cut) (rest *scan.Line) {
 	o := b.win.openingAt(l, c.from, c.to)
 	o.isVague = c.isVague
 	uncut := b.uncut(l, c, o)
-	if uncut != nil && scoreWriter(uncut.head, o) == sameProcess {
+	if uncut != nil && scoreWriter(uncut.head, o) == sameProcess && !isLopsided(l) { // containers may share a pid
 		st.grid.pass(l, c)
 		return l
 	}
@@ -111,7 +111,7 @@ func (b *blocks) uncut(l *scan.Line, c cut, o *opening) *candidate {
 	own := &candidate{head: &b.win.own, match: match{text: l.Raw, time: orderedTime(l), sameText: true}}
 	own.score = scoreWriter(own.head, o) + scoreTime(own.head, o, &own.match)
 	switch {
-	case own.score == sameProcess:
+	case own.score == sameProcess && !isLopsided(l):
 	case l.Kind == scan.Record:
 		own.fit = b.judge.fit(l)
 		own.score += pointsFor(own.fit)

@@ -44,7 +44,7 @@ func (s shared) signs(most int, end int64) (signs []sign) {
 		case isNamed && process != 0 && l.Process() != process && !isExplained:
 			own.from, own.first = win.lines[previous].Offset, previous
 			signs = append(signs, own)
-		case !win.isNamed && !isNamed && s.isOdd(l), !isNamed && isLopsided(l):
+		case !win.isNamed && !isNamed && s.isOdd(l), isLopsided(l):
 			own.isWeak = true
 			signs = append(signs, own)
 		}

@@ -153,7 +153,7 @@ func (t *tails) isTail(l *scan.Line, r *ruling) bool {
 		return false
 	}
 	later := t.bestLaterTail(&r.candidate)
-	if later == r.fit && later == shape.Unfamiliar {
+	if r.fit == shape.Unfamiliar && later == shape.Unfamiliar {
 		r.isClear = false
 	}
 	return later <= r.fit

@@ -107,13 +107,13 @@ func isOthers(l *scan.Line, process int64) bool {
 }
 
 // narrow returns the part of a cut in l that the start of the line bears out, when no tail does.
-func (u shared) narrow(l *scan.Line, c cut) cut {
+func (s shared) narrow(l *scan.Line, c cut) cut {
 	if !c.isGuessed || c.from == c.to {
 		return c
 	}
 	earliest := c.from
-	c.from, _ = u.judge.cutRange(l)
-	if process := u.win.stream.chain.process; process != 0 && l.Process() != process {
+	c.from, _ = s.judge.cutRange(l)
+	if process := s.win.stream.chain.process; process != 0 && l.Process() != process {
 		c.from, c.to = earliest, min(c.to, max(int(l.Body), c.from+2*slack))
 	}
 	c.from = min(c.from, c.to-1)
