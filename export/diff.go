@@ -58,6 +58,10 @@ func (p *page) separateRuns(side string, runs int) {
 
 func (p *page) totals(d *model.Diff) {
 	p.heading("Time")
+	if d.Incomparable != "" {
+		p.sentence(2, "The totals are not compared, since "+d.Incomparable+". A row below may show only that.", model.Position{})
+		return
+	}
 	if d.Total == nil {
 		p.sentence(2, "The two have no measured device or call time in common, so there is no total to compare.", model.Position{})
 	} else {
@@ -192,6 +196,9 @@ func changeCells(c *model.Change) (cells [4]string) {
 func perCall(s *model.Sample) string {
 	if s.Measured == 0 {
 		return "no times"
+	}
+	if s.Measured < s.Count {
+		return fmt.Sprintf("%s (%d untimed)", duration(model.Time(s.Mean())), s.Count-s.Measured)
 	}
 	return duration(model.Time(s.Mean()))
 }

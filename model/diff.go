@@ -2,18 +2,21 @@ package model
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
 // A Diff says what changed from one run to another. Its JSON keys are stable. Times are in nanoseconds.
 type Diff struct {
-	// Changes has the names whose count or time differs, the largest change in time first, and then in count.
+	// Changes has the names whose count, time or number of measured spans differs, the largest change in time first, and then in count.
 	Changes []Change       `json:"changes"`
 	Devices []DeviceChange `json:"devices"`
-	// Total is nil unless both runs have measured time of one kind.
+	// Total is nil unless both runs have measured time of one kind, and Incomparable is "".
 	Total *TotalChange `json:"total"`
-	Old   Outcome      `json:"old"`
-	New   Outcome      `json:"new"`
+	// Incomparable says why the runs' totals tell nothing of their speed: one ended early, or lacks lines or times.
+	Incomparable string  `json:"incomparable"`
+	Old          Outcome `json:"old"`
+	New          Outcome `json:"new"`
 }
 
 // A Change compares the spans of one name. A name that is new or gone has a Count of 0 on the other side.
@@ -23,6 +26,7 @@ type Change struct {
 	Old      Sample `json:"old"`
 	New      Sample `json:"new"`
 	// Time is the change in total time. It is 0 if either run has such spans and measures none.
+	// If one run lacks the times of more of them than the other, those count at their run's mean.
 	Time Time `json:"change_ns"`
 	// ByCount is the part of Time that more or fewer calls make at the old time per call, and ByLength the rest.
 	ByCount  Time `json:"by_count_ns"`
@@ -37,7 +41,7 @@ type Change struct {
 type DeviceChange struct {
 	Old *Device `json:"old"`
 	New *Device `json:"new"`
-	// Busy and Idle are the changes in those times, and 0 if a side is nil.
+	// Busy and Idle are the changes in those times, and 0 if a side is nil or the runs are incomparable.
 	Busy Time `json:"busy_change_ns"`
 	Idle Time `json:"idle_change_ns"`
 }
@@ -67,9 +71,17 @@ func Compare(before, after *Summary) *Diff {
 		Changes: []Change{}, Devices: pairDevices(before.Devices, after.Devices), Total: totalChange(before, after),
 		Old: outcomeOf(before), New: outcomeOf(after),
 	}
-	for _, c := range pairStatistics(before.Statistics, after.Statistics) {
+	pairs := pairStatistics(before.Statistics, after.Statistics)
+	d.Incomparable = whyIncomparable(before, after, pairs)
+	if d.Incomparable != "" {
+		d.Total = nil
+		for i := range d.Devices {
+			d.Devices[i].Busy, d.Devices[i].Idle = 0, 0
+		}
+	}
+	for _, c := range pairs {
 		c.explain()
-		if c.Time != 0 || c.Old.Count != c.New.Count {
+		if c.Time != 0 || c.Old.Count != c.New.Count || c.Old.Measured != c.New.Measured {
 			d.Changes = append(d.Changes, c)
 		}
 	}
@@ -91,10 +103,14 @@ func (c *Change) explain() {
 		c.ByCount = c.Time
 		return
 	}
-	c.ByCount = Time(float64(c.New.Measured-c.Old.Measured) * c.Old.Mean())
+	lacksAsMany := c.Old.untimed() == c.New.untimed()
+	if !lacksAsMany {
+		c.Time = Time(math.Round(float64(c.New.Count)*c.New.Mean() - float64(c.Old.Count)*c.Old.Mean()))
+	}
+	c.ByCount = Time(float64(c.New.Count-c.Old.Count) * c.Old.Mean())
 	c.ByLength = c.Time - c.ByCount
 	c.LengthIsNoise = isNoise(&c.Old, &c.New)
-	c.Noise = c.LengthIsNoise && c.Old.Count == c.New.Count
+	c.Noise = c.LengthIsNoise && c.Old.Count == c.New.Count && lacksAsMany
 }
 
 func outcomeOf(s *Summary) Outcome {
@@ -102,30 +118,41 @@ func outcomeOf(s *Summary) Outcome {
 	return Outcome{f.Verdict, f.Text, f.Position, f.Urgency, s.Runs}
 }
 
-// totals lists what may stand for a whole run, the best first.
-var totals = []struct {
+// A totalKind is what may stand for a whole run.
+type totalKind struct {
 	of         string
 	categories []Category
-}{
-	{"device", []Category{CategoryKernel, CategoryCopy}},
-	{"call", []Category{CategoryAPI}},
-	{"operator", []Category{CategoryOperator}},
+}
+
+func (k totalKind) has(category string) bool {
+	return slices.ContainsFunc(k.categories, func(c Category) bool { return c.String() == category })
+}
+
+var deviceTotal = totalKind{"device", []Category{CategoryKernel, CategoryCopy}}
+
+// totalKindOf returns the best kind that both runs have measured. If there is none, it is the zero value.
+func totalKindOf(before, after *Summary) totalKind {
+	for _, kind := range []totalKind{deviceTotal, {"call", []Category{CategoryAPI}}, {"operator", []Category{CategoryOperator}}} {
+		if before.timeIn(kind) > 0 && after.timeIn(kind) > 0 {
+			return kind
+		}
+	}
+	return totalKind{}
 }
 
 func totalChange(before, after *Summary) *TotalChange {
-	for _, kind := range totals {
-		c := TotalChange{Of: kind.of, Old: before.timeIn(kind.categories), New: after.timeIn(kind.categories)}
-		if c.Old > 0 && c.New > 0 {
-			c.Percent = 100 * float64(c.New-c.Old) / float64(c.Old)
-			return &c
-		}
+	kind := totalKindOf(before, after)
+	if kind.of == "" {
+		return nil
 	}
-	return nil
+	c := TotalChange{Of: kind.of, Old: before.timeIn(kind), New: after.timeIn(kind)}
+	c.Percent = 100 * float64(c.New-c.Old) / float64(c.Old)
+	return &c
 }
 
-func (s *Summary) timeIn(categories []Category) (total Time) {
+func (s *Summary) timeIn(kind totalKind) (total Time) {
 	for _, st := range s.Statistics {
-		if slices.ContainsFunc(categories, func(c Category) bool { return c.String() == st.Category }) {
+		if kind.has(st.Category) {
 			total += st.Total
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -127,5 +128,53 @@ func TestTimeIsNotComparedWithNoTime(t *testing.T) {
 	d := model.Compare(diffRun(map[string][]model.Time{"k": {100}}), r.summary())
 	if diff := cmp.Diff([]string{"k: 1 to 2 calls, 0 = 0 + 0"}, diffRows(d)); diff != "" || d.Total != nil || d.Devices[0].New != nil {
 		t.Errorf("%s total %v, devices %v", diff, d.Total, d.Devices)
+	}
+}
+
+func TestMissingWorkIsNoSpeedUp(t *testing.T) {
+	run := func(count, measured int64, changes ...func(*model.Summary)) *model.Summary {
+		s := &model.Summary{Statistics: []model.Statistic{
+			{Category: "kernel", Name: "k", Count: count, Measured: measured, Total: model.Time(10 * measured)},
+			{Category: "api", Name: "launch", Count: count, Measured: count, Total: model.Time(count)},
+		}}
+		for _, change := range changes {
+			change(s)
+		}
+		return s
+	}
+	hangs := func(s *model.Summary) { s.Findings = []model.Finding{{Verdict: model.VerdictOpen, Urgency: 2}} }
+	inFlight := func(s *model.Summary) { s.Processes = []model.ProcessSummary{{UnfinishedWork: 1}} }
+	has := func(kind model.DamageKind) func(*model.Summary) {
+		return func(s *model.Summary) { s.Damage = []model.DamageSummary{{Kind: kind}} }
+	}
+	for name, c := range map[string]struct {
+		before, after *model.Summary
+		want          string
+	}{
+		"less work":            {run(9, 9), run(5, 5), ""},
+		"a hang":               {run(9, 9), run(9, 9, hangs), "the new run did not end well"},
+		"an earlier hang":      {run(9, 9, hangs), run(5, 5, hangs), "the new run did not end well"},
+		"the same hang":        {run(9, 9, hangs), run(9, 9, hangs), ""},
+		"an old hang":          {run(5, 5, hangs), run(9, 9), "the old run did not end well"},
+		"a cut file":           {run(9, 9), run(9, 9, has(model.DamageTruncated)), "the new run was not written"},
+		"work in flight":       {run(9, 9), run(5, 5, inFlight), "as a cut log does"},
+		"lost lines":           {run(9, 9), run(5, 5, has(model.DamageHole)), "the new run has less work"},
+		"old lost lines":       {run(5, 5, has(model.DamageHole)), run(9, 9), "the old run has less work"},
+		"mended lines":         {run(9, 9), run(5, 5, has(model.DamageTorn)), ""},
+		"no times":             {run(9, 9), run(9, 0), "the new run has no times for kernels"},
+		"fewer times":          {run(9, 9), run(9, 5), "the new run has no times for 4 of the 9"},
+		"more times":           {run(9, 5), run(9, 9), "the old run has no times for 4 of the 9"},
+		"as few times":         {run(9, 5), run(9, 5), ""},
+		"one time in thousand": {run(1000, 1000), run(1000, 999), ""},
+	} {
+		d := model.Compare(c.before, c.after)
+		if !strings.Contains(d.Incomparable, c.want) || (d.Total != nil) != (c.want == "") {
+			t.Errorf("%s: the total is %v, since %q", name, d.Total, d.Incomparable)
+		}
+	}
+	for _, measured := range []int64{0, 5} {
+		if diff := cmp.Diff([]string{"k: 9 to 9 calls, 0 = 0 + 0"}, diffRows(model.Compare(run(9, 9), run(9, measured)))); diff != "" {
+			t.Errorf("with %d times left: %s", measured, diff)
+		}
 	}
 }

@@ -18,6 +18,8 @@ func (s *Sample) Mean() float64 { return float64(s.Total) / float64(max(s.Measur
 
 func (s *Sample) lacksTimes() bool { return s.Count > 0 && s.Measured == 0 }
 
+func (s *Sample) untimed() int64 { return s.Count - s.Measured }
+
 // squares returns the sum of the squared distances from the mean.
 func (s *Sample) squares() float64 { return s.StdDev * s.StdDev * float64(max(s.Measured-1, 0)) }
 

@@ -73,7 +73,7 @@ func (d *differ) run(cmd *cobra.Command, logs []string) error {
 	if err != nil {
 		return failed(err)
 	}
-	return cmp.Or(d.judge(diff.Total), d.verdict(summaries[0]), d.verdict(summaries[1]))
+	return cmp.Or(d.judge(diff), d.verdict(summaries[0]), d.verdict(summaries[1]))
 }
 
 // sayLosses warns of damage that lost events, since those show as a change.
@@ -97,10 +97,12 @@ func (d *differ) write(diff *model.Diff) error {
 }
 
 // judge returns the error that --fail-over asks for. A check that cannot be made does not pass.
-func (d *differ) judge(total *model.TotalChange) error {
-	switch {
+func (d *differ) judge(diff *model.Diff) error {
+	switch total := diff.Total; {
 	case !d.failOver.given:
 		return nil
+	case diff.Incomparable != "":
+		return failed(errors.New("--fail-over: the runs cannot be judged, since " + diff.Incomparable))
 	case total == nil:
 		return failed(errors.New("--fail-over: the two have no measured device or call time in common, so there is nothing to judge"))
 	case total.Percent > d.failOver.value:
