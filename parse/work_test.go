@@ -21,7 +21,7 @@ type slowShape struct {
 func slowShapes() []slowShape {
 	shapes := []slowShape{
 		{"long words at the ends of uneven blocks", 2000, longWordsInUnevenBlocks},
-		{"records that are cut short, with no newlines", 1000, cutRecords},
+		{"cut records with no newlines", 1000, cutRecords},
 		{"newlines that are spelled out", 3000, spelledNewlines},
 		{"processes that each leave a line unfinished", 600, unfinishedLines},
 	}
