@@ -24,7 +24,7 @@ var faultLog = []string{"../testdata/hip.log"}
 type shownEvent struct {
 	Ph, Cat, Name string
 	Pid, Tid      int
-	Ts, Dur       float64
+	TS, Dur       float64
 	Args          struct {
 		Name, File string
 		Line       int
@@ -59,7 +59,7 @@ func TestVerdictCoversTheTrace(t *testing.T) {
 	}
 	v := verdicts[0]
 	for _, e := range shownEvents(t, trace, func(e shownEvent) bool { return e.Cat != "" && e.Cat != "flow" && !isVerdict(e) }) {
-		if e.Ts < v.Ts || e.Ts+e.Dur >= v.Ts+v.Dur {
+		if e.TS < v.TS || e.TS+e.Dur >= v.TS+v.Dur {
 			t.Errorf("%+v is not within %+v", e, v)
 		}
 		if e.Args.File != faultLog[0] || e.Args.Line == 0 {
@@ -128,7 +128,7 @@ func TestCaptionsCoverUnmeasuredSpansOnly(t *testing.T) {
 	}
 	var got []string
 	for _, e := range shownEvents(t, b.Build(), func(e shownEvent) bool { return e.Cat == "caption" }) {
-		got = append(got, fmt.Sprint(e.Ts, "-", e.Ts+e.Dur))
+		got = append(got, fmt.Sprint(e.TS, "-", e.TS+e.Dur))
 	}
 	if diff := cmp.Diff([]string{"1-9", "12-14", "21-22"}, got); diff != "" {
 		t.Error(diff)
