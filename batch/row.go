@@ -86,9 +86,7 @@ func (r *Row) fail(err error) {
 
 // describe records what an input's trace holds.
 func (r *Row) describe(trace *model.Trace) {
-	summarizer := model.Summarizer{Brief: true}
-	summarizer.Add(trace)
-	s := summarizer.Summary()
+	s := model.Brief(trace) // the writer has worked it out
 	r.Status, r.Finding = Converted, findingOf(s)
 	r.Counts = &Counts{
 		Events: s.Events, Calls: trace.Count(model.CategoryAPI), Kernels: trace.Count(model.CategoryKernel), Copies: trace.Count(model.CategoryCopy),
