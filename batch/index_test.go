@@ -63,6 +63,7 @@ func TestRows(t *testing.T) {
 		row.Version, row.Source, row.OutputBytes = 1, absolute(row.Input), int64(len(files[row.Output]))
 		if text := files[row.Output]; row.Counts != nil {
 			row.Counts.Events = int64(strings.Count(text, `"ph":"X"`) + strings.Count(text, `"ph":"i"`))
+			row.Counts.Events -= int64(strings.Count(text, `"cat":"verdict"`)) // it is no event of the log
 		}
 	}
 	if diff := cmp.Diff(want, rows, cmpopts.IgnoreFields(Row{}, "Stamp")); diff != "" {
