@@ -3,6 +3,7 @@ package parse_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/tracemend/tracemend/internal/loggen"
@@ -56,5 +57,19 @@ func TestRealTornFilesGiveNothingThatTheirCopiesLack(t *testing.T) {
 		if got := truth.Compare(files(t, mixed)); len(got.FalseSpans)+len(got.FalseValues) > 0 {
 			t.Errorf("%s: false %.300q and %.300q", filepath.Base(folder), got.FalseSpans, got.FalseValues)
 		}
+	}
+}
+
+// Results go past shuffled blocks all the time, which must not make a block that still waits for arguments end.
+func TestRealPIInWholeLinesHasNoFalseValues(t *testing.T) {
+	log := loggen.RealLogs[slices.IndexFunc(loggen.RealLogs, func(l loggen.RealLog) bool { return l.Title == "PI" })]
+	text, err := os.ReadFile(tracetest.RealLogs(t, log.Path)[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	readText := func(text []byte) *model.Trace { return read(t, text) }
+	got := loggen.NewOriginal(text, log.Dialect).Measure(1, 8, []loggen.Tearing{loggen.ByLines}, readText)[0]
+	if len(got.FalseValues) > got.Calls/10_000 {
+		t.Errorf("%d false values in %d calls", len(got.FalseValues), got.Calls)
 	}
 }

@@ -209,8 +209,9 @@ func (o *openBlocks) mayHaveEnded() []*block {
 		}
 	}
 	// If results have gone past all the others, the latest block more likely lost an argument.
-	isFresh := func(b *block) bool { return b.outlived == 0 }
-	if !slices.ContainsFunc(o.candidates, isFresh) {
+	// That does not hold for shuffled blocks, which results go past all the time.
+	isLikely := func(b *block) bool { return b.outlived == 0 || b.mixed }
+	if !slices.ContainsFunc(o.candidates, isLikely) {
 		return o.blocks
 	}
 	return o.candidates
@@ -237,6 +238,9 @@ func (o *openBlocks) end(b *block) {
 	if len(o.blocks) == 1 {
 		o.clear()
 		return
+	}
+	if !b.mixed && b.missing() > 0 { // if the result was another's after all, the rest is still to come
+		o.mix(b)
 	}
 	i := slices.Index(o.blocks, b)
 	o.blocks = slices.Delete(o.blocks, i, i+1)
