@@ -86,6 +86,7 @@ const (
 	argHasNumber
 	argHasInt
 	argHasUint
+	argNumberIsInt // as IntArg makes it, so that it need not be stored
 	argKindShift = iota
 )
 
@@ -93,6 +94,9 @@ const (
 func (p *packer) arg(a *Arg) {
 	head := uint64(a.Kind) << argKindShift
 	numbers := [...]uint64{math.Float64bits(a.Number), uint64(a.Int), a.Uint}
+	if a.Int != 0 && a.Number == float64(a.Int) {
+		head, numbers[0] = head|argNumberIsInt, 0
+	}
 	if a.Text != "" {
 		head |= argHasText
 	}
@@ -123,6 +127,9 @@ func (u *unpacker) arg(a *Arg) {
 	}
 	if head&argHasInt != 0 {
 		a.Int = int64(u.uint())
+	}
+	if head&argNumberIsInt != 0 {
+		a.Number = float64(a.Int)
 	}
 	if head&argHasUint != 0 {
 		a.Uint = u.uint()

@@ -68,8 +68,17 @@ func (in *inserts) remove(l *scan.Line) bool {
 	}
 	if s.tail != nil {
 		in.emit(&s)
+	} else if s.provesSound() && !l.Learned && !in.win.stream.tears() {
+		// Where output follows every line of a kind, its shape is learned in no other way, and each would be searched.
+		in.judge.learn(l)
 	}
 	return s.tail != nil
+}
+
+// provesSound reports whether tails were tried, and the grammar refused them all.
+func (s *insertion) provesSound() bool {
+	wasSearched := s.head != nil && !s.crowded
+	return wasSearched && s.line.Sound() && !s.line.Suspect
 }
 
 // isPossible is a quick test that l may have a tail nearby, and is not better explained by the way its stream tears.
