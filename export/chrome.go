@@ -64,8 +64,9 @@ func (e *chromeEncoder) encode(l *layout, s segment) ([]byte, error) {
 		e.describe(l)
 	}
 	var span model.Span
+	room := make([]model.Arg, usualArgs)
 	for _, slot := range s.slots {
-		l.trace.Peek(int(slot.span), &span)
+		l.trace.Peek(int(slot.span), &span, room)
 		if caption := l.captionOver(slot, &span); caption != nil {
 			e.span(l, slot.lane, caption, captionCategory, 0)
 		}

@@ -78,8 +78,9 @@ func (e *perfettoEncoder) encode(l *layout, s segment) ([]byte, error) {
 		return nil, err
 	}
 	var span model.Span
+	room := make([]model.Arg, usualArgs)
 	for _, slot := range s.slots {
-		e.sharesExtra = l.trace.Peek(int(slot.span), &span)
+		e.sharesExtra = l.trace.Peek(int(slot.span), &span, room)
 		if caption := l.captionOver(slot, &span); caption != nil {
 			e.span(l, slot.lane, caption, 0)
 		}

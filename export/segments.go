@@ -20,13 +20,14 @@ type segment struct {
 	counters []model.Counter
 }
 
-// segments cuts the spans, and then the counters, into segments of size events. There is always one.
+// segments cuts the spans, and then the counters, into segments of at most size events. There is always one.
 func (l *layout) segments(size int, yield func(segment) bool) {
 	s := segment{slots: l.slots}
-	for ; len(s.slots) > size; s.number, s.slots = s.number+1, s.slots[size:] {
-		if !yield(segment{number: s.number, slots: s.slots[:size]}) {
+	for n := l.fitting(s.slots, size); n < len(s.slots); n = l.fitting(s.slots, size) {
+		if !yield(segment{number: s.number, slots: s.slots[:n]}) {
 			return
 		}
+		s.number, s.slots = s.number+1, s.slots[n:]
 	}
 	for c := range l.trace.Counters() {
 		if len(s.slots)+len(s.counters) == size {
@@ -39,6 +40,30 @@ func (l *layout) segments(size int, yield func(segment) bool) {
 	}
 	yield(s)
 }
+
+// maxSegmentText ends a segment early. An event of program output can hold a thousand
+// lines, so by their count alone a whole console would be left to one core.
+const maxSegmentText = 2 << 20
+
+// fitting returns how many of the first slots make a segment of at most size events.
+func (l *layout) fitting(slots []slot, size int) int {
+	slots = slots[:min(size, len(slots))]
+	var span model.Span
+	text := 0
+	for i, slot := range slots {
+		if text >= maxSegmentText {
+			return i
+		}
+		if l.tracks[l.lanes[slot.lane].track].Kind == model.TrackNotes {
+			l.trace.Peek(int(slot.span), &span, nil)
+			text += len(span.Text)
+		}
+	}
+	return len(slots)
+}
+
+// usualArgs is room for the Extra of nearly any span.
+const usualArgs = 32
 
 // An encoder turns a segment into bytes that stay valid until its next use.
 type encoder interface {

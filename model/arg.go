@@ -87,7 +87,7 @@ const (
 	argHasInt
 	argHasUint
 	argNumberIsInt // as IntArg makes it, so that it need not be stored
-	argKindShift = iota
+	argKindShift   = iota
 )
 
 // arg writes all of a but its name.

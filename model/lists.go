@@ -61,8 +61,8 @@ func (st *store) addExtra(p *packer, extra []Arg) {
 	}
 }
 
-// loadExtra unpacks what addExtra packed, and reports whether the list is a common one.
-func (b *block) loadExtra(u *unpacker) (extra []Arg, isCommon bool) {
+// loadExtra unpacks what addExtra packed, and reports whether the list is a common one. Any other goes in room, if it fits.
+func (b *block) loadExtra(u *unpacker, room []Arg) (extra []Arg, isCommon bool) {
 	n := u.uint()
 	switch {
 	case n == 0:
@@ -70,9 +70,9 @@ func (b *block) loadExtra(u *unpacker) (extra []Arg, isCommon bool) {
 	case n&1 != 0:
 		return b.common.all[n>>1], true
 	}
-	extra = make([]Arg, n>>1)
+	extra = slices.Grow(room[:0], int(n>>1))[: n>>1 : n>>1]
 	for i := range extra {
-		extra[i].Name = b.names.Text(uint32(u.uint()))
+		extra[i] = Arg{Name: b.names.Text(uint32(u.uint()))}
 		u.arg(&extra[i])
 	}
 	return extra, false
@@ -80,14 +80,15 @@ func (b *block) loadExtra(u *unpacker) (extra []Arg, isCommon bool) {
 
 // load fills s, which must be zero, with lists of its own.
 func (st *store) load(i int, s *Span) {
-	if st.peek(i, s) {
+	if st.peek(i, s, nil) {
 		s.Extra = slices.Clone(s.Extra)
 	}
 }
 
 // Peek is Load for a caller that only reads the span. It spares the copy of an Extra that many
 // spans have alike, and then reports true. Such a list keeps its address, and must not be changed.
-func (t *Trace) Peek(i int, s *Span) (sharesExtra bool) {
+// Any other Extra is put in room, if that is long enough.
+func (t *Trace) Peek(i int, s *Span, room []Arg) (sharesExtra bool) {
 	*s = Span{}
-	return t.spans.peek(i, s)
+	return t.spans.peek(i, s, room)
 }

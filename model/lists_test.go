@@ -20,7 +20,7 @@ func TestCommonListsAreSharedButLoadedAsTheCallersOwn(t *testing.T) {
 		var loaded, peeked Span
 		st.load(i, &loaded)
 		loaded.Extra[0].Int = -1
-		if st.peek(i, &peeked) {
+		if st.peek(i, &peeked, nil) {
 			shared++
 		}
 		if !slices.Equal(peeked.Extra, listOf(i)) {

@@ -137,7 +137,8 @@ const (
 	hasLists
 )
 
-// firstBlock is the size of the first block. They double up to 1 MiB.
+// firstBlock is the size of the first block. Every second one doubles, up to 1 MiB,
+// since each of a thousand ranks leaves its last block part empty.
 const firstBlock = 4 << 10
 
 // sizeOf returns the most that s can take in a block.
@@ -162,7 +163,7 @@ func (st *store) addBlock(need int) {
 	if p.recent == nil {
 		p.recent = new([1 << recentBits]uint32)
 	}
-	size := max(need, firstBlock<<min(st.made, 8))
+	size := max(need, firstBlock<<min(st.made/2, 8))
 	p.b, p.at = st.pool.Take(size), 0
 	st.open = len(st.blocks)
 	st.blocks = append(st.blocks, block{text: p.b, names: st.names, firstFile: st.names.Text(0)})
@@ -234,7 +235,7 @@ func (st *store) addLists(p *packer, s *Span) {
 }
 
 // peek fills s, which must be zero, and reports whether its Extra is a common list.
-func (st *store) peek(i int, s *Span) (sharesExtra bool) {
+func (st *store) peek(i int, s *Span, room []Arg) (sharesExtra bool) {
 	r := st.row(i)
 	block := &st.blocks[r.block()]
 	names := block.names
@@ -272,7 +273,7 @@ func (st *store) peek(i int, s *Span) (sharesExtra bool) {
 		s.DoneBy = int64(u.uint())
 	}
 	if has&hasLists != 0 {
-		s.Extra, sharesExtra = block.loadExtra(&u)
+		s.Extra, sharesExtra = block.loadExtra(&u, room)
 		loadMemory(&u, names, s)
 	}
 	return sharesExtra
