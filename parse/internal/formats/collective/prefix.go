@@ -96,6 +96,10 @@ func (hs hosts) scan(s string) format.Match {
 	m.Host = uint16(intern.Hash(s[start:end]) >> 48)
 	if form == formInfo {
 		m.Form, m.Is = classify(c.rest())
+		m.Prefix = uint16(m.Body)
+	}
+	if m.Form == formCall && m.Is == format.Open { // each of its bytes has been read
+		m.Prefix = uint16(len(s))
 	}
 	if start > 0 {
 		m.Time, m.Clock = timeOf(s[1:start])

@@ -22,7 +22,10 @@ const (
 )
 
 // minStamp is the fewest digits in a time: a tenth of a second after boot.
-const minStamp = 9
+const (
+	minStamp   = 9
+	leastStamp = 1e8
+)
 
 // A toolGrammar is what a file's earlier lines allow. A bare time and a counter
 // look like any program's output, so they count only after a header and a dispatch.
@@ -106,6 +109,9 @@ func scanEvent(s string, i int, m *format.Match) {
 	}
 	nameEnd := lex.Name(s, body)
 	m.Body, m.Mid = int32(body), int32(nameEnd)
+	if max(pid, tid) < leastStamp { // neither is the time of another line
+		m.Prefix = uint16(body)
+	}
 	scanOperation(s, m)
 	isCall := m.Form == 0 && pid != 0 && lex.At(s, nameEnd, "(")
 	if !isCall {
