@@ -107,7 +107,7 @@ type Match struct {
 	// Host is any number that stands for the host, if the line names it. It tells equal pids apart while lines are mended.
 	Host uint16
 	// Prefix, if not 0, is how many bytes at its start are so strictly formed that no other
-	// record can begin among them. They are left out of the search for one.
+	// record can begin among them. They are left out of the search for one, and for output.
 	Prefix uint16
 
 	Is Wholeness

@@ -98,8 +98,8 @@ func (hs hosts) scan(s string) format.Match {
 		m.Form, m.Is = classify(c.rest())
 		m.Prefix = uint16(m.Body)
 	}
-	if m.Form == formCall && m.Is == format.Open { // each of its bytes has been read
-		m.Prefix = uint16(len(s))
+	if m.Form == formCall && m.Is == format.Open { // its grammar is strict up to its last value
+		m.Prefix = uint16(strings.LastIndexByte(s, ' '))
 	}
 	if start > 0 {
 		m.Time, m.Clock = timeOf(s[1:start])
