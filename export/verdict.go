@@ -106,7 +106,7 @@ func VerdictView(t *model.Trace) (View, bool) {
 func spanAt(t *model.Trace, at model.Position) (found model.Span, ok bool) {
 	var s model.Span
 	for i := range t.Len() {
-		t.Peek(i, &s)
+		t.Peek(i, &s, nil)
 		if s.Position == at && (!ok || s.Status > found.Status) {
 			found, ok = t.At(i), true
 		}
