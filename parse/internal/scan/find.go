@@ -21,6 +21,9 @@ func (sc *Scanner) FindGlued(l *Line) {
 	}
 	// A search finds nothing at its own first byte. Cleaning seldom makes text longer than it was.
 	start := min(textStart(l.Raw)+max(int(l.Prefix)-1, 0), len(l.Raw))
+	if start >= len(l.Raw)-1 {
+		return
+	}
 	if at := sc.findInside(l, l.Raw[start:]); at > 0 {
 		l.Glued = int32(start + at)
 	}

@@ -79,15 +79,8 @@ func (t *table) splitFromQuotedName(fields []field, s string, start int) (ok, na
 //
 // Most of the time for a table is spent here, on bare numbers.
 func (t *table) read(fields []field, s string, at int) int {
-	const short = 4 // up to this many digits are quicker to read one by one
 	for i := range fields {
-		value, end := int64(0), at
-		for stop := min(at+short, len(s)); end < stop && lex.IsDigit(s[end]); end++ {
-			value = value*10 + int64(s[end]-'0')
-		}
-		if end == at+short {
-			value, end = lex.Number(s, at)
-		}
+		value, end := lex.Number(s, at)
 		if t.endsField(s, end) {
 			fields[i] = field{from: int32(at), to: int32(end), value: value}
 		} else {

@@ -116,6 +116,7 @@ func scanCallLine(s string) format.Match {
 	}
 	m.Is, m.Form = format.Open, callEnter
 	m.Body, m.Mid, m.End = int32(name), int32(nameEnd), int32(len(s))
+	m.Prefix = prefixOf(name)
 
 	// The tracers are stricter than the Intercept Layer, which may end a line after the name.
 	fromTracer := s[len(enterMark)] == '[' || s[name] == 'z'

@@ -79,7 +79,7 @@ func scanPIHead(s string) format.Match {
 	if s[lex.Name(s, name):] != "(" {
 		return format.Match{Is: format.Partial}
 	}
-	return format.Match{Is: format.Whole, Form: piHead, Body: int32(name)}
+	return format.Match{Is: format.Whole, Form: piHead, Body: int32(name), Prefix: prefixOf(len(s))}
 }
 
 // scanPIArgument reads the arguments whose type is in angle brackets:
@@ -92,9 +92,13 @@ func scanPIArgument(s string) format.Match {
 	const unknown, text = "<unknown> : ", "<const char *>:"
 	switch {
 	case strings.HasPrefix(s, unknown):
-		return format.Match{Is: format.Open, Form: piArgument, Body: int32(len(unknown))}
+		m := format.Match{Is: format.Open, Form: piArgument, Body: int32(len(unknown))}
+		if isBareValue(s[len(unknown):]) {
+			m.Prefix = prefixOf(len(s))
+		}
+		return m
 	case s == "<nullptr>":
-		return format.Match{Is: format.Whole, Form: piNull}
+		return format.Match{Is: format.Whole, Form: piNull, Prefix: prefixOf(len(s))}
 	case strings.HasPrefix(s, text): // any text may follow, so no shape can show a cut
 		return format.Match{Is: format.Whole, Form: piArgument, Body: int32(lex.Spaces(s, len(text)))}
 	case startsWithAny(s, 0, "<char *", "<const char *", "<unknown>"):
@@ -116,7 +120,34 @@ func scanPIValue(s string, form uint8) format.Match {
 	if !mayEndSo {
 		return format.Match{Is: format.Partial, Form: form}
 	}
-	return format.Match{Is: format.Open, Form: form, Body: int32(lex.Spaces(s, colon+1))}
+	m := format.Match{Is: format.Open, Form: form, Body: int32(lex.Spaces(s, colon+1))}
+	if isBareType(s[:colon]) && isBareValue(s[m.Body:]) {
+		m.Prefix = prefixOf(len(s))
+	}
+	return m
+}
+
+// isBareType reports whether the text before a colon is one type, such as "pi_queue " or "[out]<unknown> ** ".
+func isBareType(s string) bool {
+	stars, isUnknown := strings.CutPrefix(strings.TrimPrefix(s, "[out]"), "<unknown>")
+	if !isUnknown {
+		stars = afterWord(stars)
+	}
+	return stars == " " || stars == " * " || stars == " ** "
+}
+
+// isBareValue reports whether s is only a number, or a slot with one: "0x3a1b2c8[ 0x3a19080 ... ]".
+func isBareValue(s string) bool {
+	rest := afterNumber(s)
+	held, isSlot := strings.CutPrefix(rest, "[ ")
+	return rest == "" || isSlot && afterNumber(held) == " ... ]"
+}
+
+// afterNumber returns what follows the decimal or hexadecimal number that s starts with.
+func afterNumber(s string) string {
+	s = strings.TrimPrefix(s, "0x")
+	_, end := lex.Hex(s, 0)
+	return s[end:]
 }
 
 // scanPIResult reads a success, or a failure, which is a bare number:
@@ -125,6 +156,10 @@ func scanPIValue(s string, form uint8) format.Match {
 //	) ---> 	pi_result : -30
 func scanPIResult(s string) format.Match {
 	const arrow, label = ") --->", "pi_result : "
+	const usual = arrow + " \t" + label
+	if s == usual+piSuccess {
+		return format.Match{Is: format.Whole, Form: piResult, Body: int32(len(usual)), Prefix: prefixOf(len(s))}
+	}
 	if !strings.HasPrefix(s, arrow) {
 		return format.Match{}
 	}

@@ -34,6 +34,23 @@ func (v *values) at(i int) string {
 // address returns the value with index i without what it points to: "0x7f00" of "0x7f00[ 0x200 ... ]".
 func (v *values) address(i int) string { return lex.Before(v.at(i), '[') }
 
+// nextAddress returns the first address that is not null from the index from on, or "".
+func (v *values) nextAddress(from int) (i int, address string) {
+	for i = from; i < v.len(); i++ {
+		address = v.address(i)
+		if !isNull(address) {
+			return i, address
+		}
+	}
+	return i, ""
+}
+
+// hasAddress reports whether a value is the address, with or without what that points to.
+func hasAddress(value, address string) bool {
+	rest, found := strings.CutPrefix(value, address)
+	return found && (rest == "" || rest[0] == '[')
+}
+
 func (v *values) clear() { v.text, v.ends = v.text[:0], v.ends[:0] }
 
 // isNull reports whether an address is 0, which Windows pads to 16 digits.
@@ -77,7 +94,7 @@ func (b *block) isNamedBy(outs *values) bool {
 			continue
 		}
 		for i := range b.arguments.len() {
-			if b.arguments.address(i) == address {
+			if hasAddress(b.arguments.at(i), address) {
 				return true
 			}
 		}
@@ -88,7 +105,8 @@ func (b *block) isNamedBy(outs *values) bool {
 // appendArguments appends "program = 0x100, kernel = 0x7f00[ 0x200 ... ]".
 // Each [out] line takes the place of the next argument with its address. Null ones say nothing.
 func (b *block) appendArguments(text []byte, outs *values) []byte {
-	named, next := b.fitsParameters(), 0
+	named := b.fitsParameters()
+	next, address := outs.nextAddress(0)
 	for i := range b.arguments.len() {
 		if i > 0 {
 			text = append(text, ", "...)
@@ -97,15 +115,12 @@ func (b *block) appendArguments(text []byte, outs *values) []byte {
 			text = append(text, b.call.parameters[i]...)
 			text = append(text, " = "...)
 		}
-		for next < outs.len() && isNull(outs.address(next)) {
-			next++
+		value := b.arguments.at(i)
+		if address != "" && hasAddress(value, address) {
+			value = outs.at(next)
+			next, address = outs.nextAddress(next + 1)
 		}
-		if next < outs.len() && outs.address(next) == b.arguments.address(i) {
-			text = append(text, outs.at(next)...)
-			next++
-		} else {
-			text = append(text, b.arguments.at(i)...)
-		}
+		text = append(text, value...)
 	}
 	return text
 }

@@ -9,6 +9,7 @@
 package sycl
 
 import (
+	"math"
 	"strings"
 
 	"github.com/tracemend/tracemend/model"
@@ -37,6 +38,9 @@ func mayBeCutInName(line *format.Line) bool {
 	mayBeCut := line.Suspect || line.Is == format.Partial
 	return mayBeCut && int(line.Mid) == len(line.Text)
 }
+
+// prefixOf returns the Prefix of a Match whose first n bytes can hide no other record.
+func prefixOf(n int) uint16 { return uint16(min(n, math.MaxUint16)) }
 
 // holdsNothing completes a Folder that passes on each record at once.
 type holdsNothing struct{}

@@ -127,7 +127,7 @@ func (g urGrammar) scanEnter(s string) format.Match {
 		}
 	}
 	if rest == "" {
-		m.Is, m.Form = format.Open, urEnter
+		m.Is, m.Form, m.Prefix = format.Open, urEnter, prefixOf(urName)
 	}
 	return m
 }

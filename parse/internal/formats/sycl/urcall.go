@@ -26,7 +26,7 @@ func scanURCall(s string, name int, form uint8) format.Match {
 	default:
 		arrow := findURResult(s)
 		if arrow >= open && validArguments(s[open:arrow+1]) {
-			m.Is, m.End = format.Whole, int32(arrow)
+			m.Is, m.End, m.Prefix = format.Whole, int32(arrow), prefixOf(open)
 		}
 	}
 	return m
