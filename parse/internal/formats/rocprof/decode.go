@@ -47,7 +47,8 @@ func (t *table) decodeRow(line *format.Line, out *format.Records) {
 		out.Add(format.Unreadable, line)
 		return
 	}
-	r := row{table: t, source: t.tidy(fields, line.Text, nameHasQuotes)}
+	var r row // a literal would be built elsewhere and copied, with all its cells
+	r.table, r.source = t, t.tidy(fields, line.Text, nameHasQuotes)
 	for _, c := range t.known {
 		r.cells[c] = fields[t.at[c]]
 	}

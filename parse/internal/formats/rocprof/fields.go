@@ -80,7 +80,10 @@ func (t *table) splitFromQuotedName(fields []field, s string, start int) (ok, na
 // Most of the time for a table is spent here, on bare numbers.
 func (t *table) read(fields []field, s string, at int) int {
 	for i := range fields {
-		value, end := lex.Number(s, at)
+		value, end := int64(0), at
+		if at < len(s) && lex.IsDigit(s[at]) {
+			value, end = lex.Number(s, at)
+		}
 		if t.endsField(s, end) {
 			fields[i] = field{from: int32(at), to: int32(end), value: value}
 		} else {

@@ -58,23 +58,25 @@ type prefixReader struct {
 }
 
 // number reads the number between two marks, if they are next.
-func (p *prefixReader) number(before, after string) (v int64, found bool) {
-	if !lex.At(p.line, p.at, before) {
+func (p *prefixReader) number(before string, after byte) (v int64, found bool) {
+	if !p.has(p.at, before[0]) || !lex.At(p.line, p.at, before) { // the first test settles most, and is far cheaper
 		return 0, false
 	}
 	start := p.at + len(before)
 	v, end := lex.Number(p.line, start)
-	if end == start || !lex.At(p.line, end, after) {
+	if end == start || !p.has(end, after) {
 		return 0, false
 	}
-	p.at = lex.Spaces(p.line, end+len(after))
+	p.at = lex.Spaces(p.line, end+1)
 	return v, true
 }
 
+func (p *prefixReader) has(i int, c byte) bool { return i < len(p.line) && p.line[i] == c }
+
 // time reads "[564362]", in nanoseconds, or "Time: 132895", in microseconds.
 func (p *prefixReader) time() (model.Time, format.Clock) {
-	ns, timed := p.number("[", "]")
-	if us, found := p.number("Time: ", " "); found {
+	ns, timed := p.number("[", ']')
+	if us, found := p.number("Time: ", ' '); found {
 		ns, timed = min(us, lex.MaxNumber/1000)*1000, true
 	}
 	if !timed {
@@ -85,11 +87,11 @@ func (p *prefixReader) time() (model.Time, format.Clock) {
 
 // thread reads "<TID:23049>", or one or both of "TID = 15783 TNum = 2". TNum counts from 0.
 func (p *prefixReader) thread() uint64 {
-	tid, found := p.number("<TID:", ">")
+	tid, found := p.number("<TID:", '>')
 	if !found {
-		tid, _ = p.number("TID = ", " ")
+		tid, _ = p.number("TID = ", ' ')
 	}
-	number, found := p.number("TNum = ", " ")
+	number, found := p.number("TNum = ", ' ')
 	if found && tid == 0 {
 		tid = number + 1
 	}
@@ -101,7 +103,7 @@ func scanCallLine(s string) format.Match {
 	var m format.Match
 	prefix := prefixReader{line: s, at: len(enterMark)}
 	m.Time, m.Clock = prefix.time()
-	m.PID, _ = prefix.number("<PID:", ">")
+	m.PID, _ = prefix.number("<PID:", '>')
 	m.TID = prefix.thread()
 
 	name := prefix.at
@@ -137,6 +139,9 @@ func looksLikeDriverCall(name string) bool {
 // scanCallResult reads a tracer's " -> ZE_RESULT_SUCCESS(0x0)", or the Intercept Layer's " -> CL_SUCCESS",
 // which it did not print before 2018. It returns where the arrow starts, or else the end of the line.
 func scanCallResult(s string, nameEnd int, fromTracer bool) (is format.Wholeness, arrow int32) {
+	if before, ok := strings.CutSuffix(s, " -> ZE_RESULT_SUCCESS(0x0)"); ok { // the usual end needs no search
+		return format.Whole, int32(len(before))
+	}
 	at := strings.LastIndex(s, " -> ")
 	hasArrow := at >= nameEnd
 	if !hasArrow {

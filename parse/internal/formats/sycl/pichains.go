@@ -32,7 +32,10 @@ func (p *piChains) Fold(r *format.Record, out *format.Records) {
 // folderOf returns the folder of a chain, and makes it the latest.
 func (p *piChains) folderOf(chain format.Chain, out *format.Records) *chainFolder {
 	last := len(p.folders) - 1
-	for i := last; i >= 0; i-- {
+	if last >= 0 && p.folders[last].chain == chain {
+		return p.folders[last]
+	}
+	for i := last - 1; i >= 0; i-- {
 		if f := p.folders[i]; f.chain == chain {
 			copy(p.folders[i:], p.folders[i+1:])
 			p.folders[last] = f
