@@ -1,6 +1,7 @@
 package rocprof
 
 import (
+	"math"
 	"strings"
 
 	"github.com/tracemend/tracemend/parse/format"
@@ -54,11 +55,24 @@ func (t *table) scan(s string) format.Match {
 	case isBlankRow(s):
 		return format.Match{Is: format.Whole, Form: formEmpty}
 	case count >= len(t.columns)-1:
-		return format.Match{Is: format.Open, Form: formRow}
+		return format.Match{Is: format.Open, Form: formRow, Prefix: t.strictLength(s)}
 	case count > 0 && !t.has(colTotal):
 		return format.Match{Is: format.Partial}
 	}
 	return format.Match{}
+}
+
+// strictLength returns the length of a row in which no other record can begin, or 0. Records and reports
+// have spaces in them. One that is cut before its first would not end as a row does, in a bare number.
+func (t *table) strictLength(row string) uint16 {
+	if lex.HasByte(row, ' ') || len(row) > math.MaxUint16 {
+		return 0
+	}
+	last := strings.LastIndexByte(row, t.separator) + 1
+	if last == len(row) || lex.NumberEnd(row, last) < len(row) {
+		return 0
+	}
+	return uint16(len(row))
 }
 
 // startsRow reports whether s begins with what the first field can hold:
