@@ -2,6 +2,7 @@ package chrome
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -38,11 +39,26 @@ func readOurs(s *slice, e *event, l *layout) {
 		}
 	}
 	s.Extra = kept
+	if s.Line != 0 && s.File == "" {
+		citeEvent(&s.Span, e)
+	}
 	// A track whose spans overlap was written as several threads of one name and one order.
 	if s.place.thread == nil {
 		s.place.thread = l.processOf(s.place).row(ourTrack(s.place, s.Category))
 	}
 	s.row = s.place.thread
+}
+
+// citeEvent puts a span where its event stands in the JSON. Release 0.1.0 did not name
+// the one log of a trace, and that log's line would mean nothing beside the JSON's name.
+func citeEvent(s *model.Span, e *event) {
+	s.Extra = slices.DeleteFunc(s.Extra, func(a model.Arg) bool { return a.Name == model.ArgLines })
+	s.Extra = append(slices.Clip(s.Extra), model.IntArg("log_line", s.Line))
+	s.Line = e.line
+	if more := strings.Count(s.Text, "\n"); more > 0 && s.Category == model.CategoryOutput { // all its lines are in this one event
+		line := strconv.FormatInt(e.line, 10)
+		s.Extra = append(s.Extra, model.TextArg(model.ArgLines, line+strings.Repeat(","+line, more)))
+	}
 }
 
 func setOurText(s *model.Span, a *model.Arg) bool {
