@@ -31,9 +31,9 @@ func jobWaiters(work string, ranks ...int) (log string) {
 	return log
 }
 
-func jobDumpSignal(rank, enqueued, completed int) string {
+func jobDumpSignal(rank, enqueued int) string {
 	return fmt.Sprintf("[rank%d]:%s[PG ID 0 PG GUID 0(default_pg) Rank %[1]d] Received a dump signal due to a collective timeout from  rank 1 and we will "+
-		"try our best to dump the debug info. Last enqueued NCCL work: %[3]d, last completed NCCL work: %d.This is most likely\n", rank, jobLogger, enqueued, completed)
+		"try our best to dump the debug info. Last enqueued NCCL work: %[3]d, last completed NCCL work: 6.This is most likely\n", rank, jobLogger, enqueued)
 }
 
 func jobRaises(rank int, exception string) string {
@@ -77,11 +77,11 @@ func TestJobRules(t *testing.T) {
 		{"sizes that may differ", jobWaiters("ALLTOALL_BASE, NumelIn=8, NumelOut=8", 0, 1) + jobWaiters("ALLTOALL_BASE, NumelIn=9, NumelOut=9", 2), "[] [] 2", "all-to-all 7"},
 		{"a send has its own count", jobWaiters(sum, 0, 1) + jobWaiters("SEND, NumelIn=8, NumelOut=8", 2), "[] [] 2", ""},
 		{"a tie", jobWaiters(sum, 0) + jobWaiters("BROADCAST, NumelIn=8, NumelOut=8", 1), "[] [] 3", "no majority"},
-		{"absent by its own word", jobWaiters(sum, 0, 1, 3) + jobDumpSignal(2, 6, 6), "[2] [] 3", "rank 2 never joined all-reduce 7"},
-		{"a rank that has joined and not timed out", jobWaiters(sum, 0, 1, 3) + jobDumpSignal(2, 7, 6), "[] [] 2", ""},
-		{"a call that only one rank makes", jobWaiters(sum, 1) + jobDumpSignal(0, 6, 6) + jobDumpSignal(2, 6, 6), "[] [] 2", ""},
-		{"the counters are of the default group", jobTimeout(0, 0, "5", 900, sum) + jobTimeout(1, 1, "5", 900, sum) + jobDumpSignal(2, 6, 6), "[] [2] 2", ""},
-		{"a chain", jobWaiters(sum, 0, 1) + jobTimeout(2, 0, "2", 9, sum) + jobDumpSignal(2, 6, 6) + jobDumpSignal(3, 6, 6), "[3] [] 3", "rank 3 never joined"},
+		{"absent by its own word", jobWaiters(sum, 0, 1, 3) + jobDumpSignal(2, 6), "[2] [] 3", "rank 2 never joined all-reduce 7"},
+		{"a rank that has joined and not timed out", jobWaiters(sum, 0, 1, 3) + jobDumpSignal(2, 7), "[] [] 2", ""},
+		{"a call that only one rank makes", jobWaiters(sum, 1) + jobDumpSignal(0, 6) + jobDumpSignal(2, 6), "[] [] 2", ""},
+		{"the counters are of the default group", jobTimeout(0, 0, "5", 900, sum) + jobTimeout(1, 1, "5", 900, sum) + jobDumpSignal(2, 6), "[] [2] 2", ""},
+		{"a chain", jobWaiters(sum, 0, 1) + jobTimeout(2, 0, "2", 9, sum) + jobDumpSignal(2, 6) + jobDumpSignal(3, 6), "[3] [] 3", "rank 3 never joined"},
 		{"a cycle", jobWaiters(sum, 0, 1, 2) + jobTimeout(3, 1, "2", 9, sum), "[] [] 2", "form a cycle"},
 		{"a rank within a group is not global", "[rank2]:" + barrier + "[Rank 0]: Ranks 1 failed to pass monitoredBarrier in 12000 ms\n" + jobExit(3, -15), "[] [] 2", ""},
 		{"a key of a part", jobRaises(3, "torch.distributed.DistStoreError: wait timeout after 12000ms, keys: /default_pg/0//2//cpu//0/0"), "[] [] 2", ""},
@@ -90,7 +90,8 @@ func TestJobRules(t *testing.T) {
 		{"an error after a timeout", jobWaiters(sum, 0, 1) + jobRaises(1, "torch.OutOfMemoryError: CUDA out of memory. Tried to allocate more than 1EB memory"), "[] [] 2", ""},
 		{"an error that was outlived", jobRaises(1, "KeyError: 'x'") + jobWaiters(sum, 0, 1), "[] [] 2", "all of them joined"},
 		{"an error in talking to others", jobRaises(1, "torch.distributed.DistBackendError: NCCL error in: a.cpp:1, internal error") + jobWaiters(sum, 0, 2), "[] [] 3", "rank 1 failed"},
-		{"an error that the watchdog caught", jobWaiters(sum, 0, 2) + "[rank1]:" + jobLogger + "[PG 0 Rank 1] Process group watchdog thread terminated with exception: CUDA error: an illegal memory access was encountered\n", "[1] [] 3", "illegal memory"},
+		{"an error that the watchdog caught", jobWaiters(sum, 0, 2) + "[rank1]:" + jobLogger + "[PG 0 Rank 1] Process group watchdog thread terminated with exception: CUDA error: an illegal memory access was encountered\n", "[1] [] 4", "rank 1 faulted"},
+		{"another error that it caught", jobWaiters(sum, 0, 2) + "[rank1]:" + jobLogger + "[PG 0 Rank 1] Process group watchdog thread terminated with exception: HIP error: invalid argument\n", "[1] [] 3", "invalid argument"},
 		{"a kill by the launcher", jobWaiters(sum, 0, 1, 2) + "WARNING:torch.distributed.elastic.multiprocessing.api:Sending process 103 closing signal SIGTERM\n" + jobExit(3, -9), "[] [3] 2", ""},
 		{"only the table", jobExit(1, 1) + jobExit(0, -15), "[] [1] 3", "exit code 1"},
 		{"an error that the launcher settles", "Traceback (most recent call last):\n  File \"a.py\", line 1, in f\nKeyError: 'x'\n" + jobExit(1, 1) + jobExit(0, -15), "[1] [] 3", "rank 1 failed: KeyError"},

@@ -12,6 +12,7 @@ import (
 type message struct {
 	from     origin
 	words    []string // it has one of them
+	unless   []string // and none of these
 	name     string
 	category model.Category
 	says     string
@@ -94,8 +95,12 @@ var messages = []message{
 	// [1] finished collective #2, but didn't join collective #3 (count from 1)
 	// - To our best knowledge, ranks [47] are the lagging ranks that caused this timeout.
 	report(bare, ranksAbsent, model.SaysAbsent, readDesync, ", but didn't join collective #", "] are the lagging ranks"),
-	// [PG ID 0 PG GUID 0 Rank 1] Process group watchdog thread terminated with exception: CUDA error: an illegal memory access was encountered
-	{from: logger, words: []string{"terminated with exception: "}, name: "Watchdog caught an error", category: model.CategoryError, read: readCaught},
+	// [PG ID 0 PG GUID 0 Rank 1] Process group watchdog thread terminated with exception: NCCL error: unhandled system error
+	// An error of the GPU's runtime is left to the format of failure reports, which tells faults from other errors.
+	{
+		from: logger, words: []string{"terminated with exception: "}, unless: []string{"exception: CUDA error", "exception: HIP error"},
+		name: "Watchdog caught an error", category: model.CategoryError, read: readCaught,
+	},
 	// [Rank 2] To avoid data inconsistency, we are taking the entire process down.
 	{from: logger, name: "Watchdog message", category: model.CategoryLog, words: []string{
 		"Some NCCL operations have failed", "taking the entire process down", "preparing to dump debug info",
@@ -116,7 +121,7 @@ var messages = []message{
 }
 
 func (m *message) fits(from origin, text string) bool {
-	return m.from&from != 0 && lex.HasAny(text, m.words...)
+	return m.from&from != 0 && lex.HasAny(text, m.words...) && !lex.HasAny(text, m.unless...)
 }
 
 // wholeness takes a line for whole if it has its last value, since each is written at once.
