@@ -23,6 +23,8 @@ const (
 	ArgCompleted = "last_completed"
 	ArgNamed     = "names_ranks" // the ranks within the communicator that it finds absent or at odds, as "2, 5"
 	ArgExitCode  = "exit_code"   // negative for a signal
+	// ArgMayRestart marks an exit after which the launcher may start the job again.
+	ArgMayRestart = "may_restart"
 )
 
 // The values of ArgSequenceFrom.

@@ -34,6 +34,7 @@ type jobEvidence struct {
 	log      job.Log
 	ranks    int // the most that a process says its job has
 	hasCalls bool
+	restart  restart
 	files    []string // by process: where its first span is from
 }
 
@@ -65,7 +66,12 @@ func (e *jobEvidence) addPart(t *Trace) {
 		case r.category() == CategoryLog:
 			lastMessage[process] = i + 1
 		}
+		if r.category() == CategoryError || r.category() == CategoryFault {
+			t.Load(i, &s)
+			e.restart.addFailure(&s)
+		}
 	}
+	e.restart.addPart(t)
 	if mended == nil && e.hasCalls {
 		e.addDamage(t)
 	}
@@ -195,11 +201,15 @@ func (e *jobEvidence) judge(sum *Summary, ids []ProcessID) []Finding {
 	for id, end := range ends {
 		sum.Processes[index[id]].endAs(end)
 	}
+	for i := range sum.Processes {
+		e.restart.excuse(&sum.Processes[i])
+	}
 	if v == nil {
 		return []Finding{}
 	}
 	outcome := outcomes[v.End]
 	sum.Job = &Job{max(v.Ranks, e.ranks), v.Text, Position(v.Position), outcome.urgency, v.Culprits, v.Suspects, v.Rerun}
+	e.restart.excuseJob(sum.Job)
 	if !sum.Job.Alarms() {
 		return []Finding{}
 	}

@@ -141,6 +141,9 @@ func (a *agent) exit(r *format.Record, text string, code int64, out *format.Reco
 	a.ended = r.PID
 	describeEnd(r, text, a.stopped[r.PID] || code == terminate || code == interrupt, out)
 	addInt(r, model.ArgExitCode, code)
+	if strings.HasPrefix(text, "failed (") { // torchrun says this of each attempt, and prints its table only when it gives up
+		addInt(r, model.ArgMayRestart, 1)
+	}
 	if !strings.HasPrefix(text, "exitcode") || r.PID == 0 {
 		return
 	}
