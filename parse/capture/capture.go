@@ -20,7 +20,7 @@ var variables = []string{
 	"AMD_LOG_LEVEL=4",
 	"SYCL_UR_TRACE=2",
 	"NCCL_DEBUG=INFO",
-	"NCCL_DEBUG_SUBSYS=INIT,COLL",
+	"NCCL_DEBUG_SUBSYS=INIT,COLL,DESTROY", // 2.30 moved a communicator's end to DESTROY; older versions skip a name that they do not know
 }
 
 var formats = []*format.Format{&hip.Format, &sycl.UR, &sycl.PI, &sycl.Adapter, &collective.NCCL}
