@@ -27,7 +27,7 @@ func Account(s *model.Summary) []string {
 	}
 	account := []string{
 		fmt.Sprintf("%s: %s, %s, %s", strings.Join(formats, ", "), Count(int64(len(s.Inputs)), "file"), Count(processes, "process"), span),
-		fmt.Sprintf("%s: %d records, %d output, %d damaged, %d blank or wrapper", Count(n.Total, "line"), n.Records, n.Output, n.Damaged, n.Wrapper),
+		fmt.Sprintf("%s: %s, %d output, %d damaged, %d blank or wrapper", Count(n.Total, "line"), Count(n.Records, "record"), n.Output, n.Damaged, n.Wrapper),
 	}
 	var passed []string
 	for _, in := range s.Inputs {

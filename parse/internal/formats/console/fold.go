@@ -16,6 +16,9 @@ type folder struct {
 	kernelLog kernelLog
 }
 
+// Fold takes a line that fits a shape, and decides whether it is an event or only output. That depends on the lines before it:
+// a fault's reason completes the report on the line above, and "ValueError: x" is an error only at the end of a traceback.
+// The kernel's lines, a GPU runtime's and a program's each have their own state.
 func (f *folder) Fold(r *format.Record, out *format.Records) {
 	sh := shapeOf(r.Form)
 	if sh.role == givesReason && f.opened != nil {

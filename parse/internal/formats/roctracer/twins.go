@@ -102,7 +102,9 @@ func (ts *twins) addTag(r *format.Record, externalID int64, out *format.Records)
 	ts.twinOf(ts.meet(r.PID), r, out).externalID = externalID
 }
 
-// join completes the span that an activity record gives of a call, with what its twin knows.
+// join makes one span of a call that ROCTracer reports twice. The activity record, which is call, has its times. The twin
+// is what came earlier under the same correlation id: a callback with the arguments, an external id, or both. A twin
+// whose callback has another name is of another call, and goes on waiting. Without a twin, the span stays as it is.
 func (ts *twins) join(call *format.Record, out *format.Records) {
 	process := ts.meet(call.PID)
 	waiting := ts.waiting[process]
