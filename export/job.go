@@ -7,8 +7,11 @@ import (
 	"github.com/tracemend/tracemend/model"
 )
 
-// job writes the sentence on a job that alarms, and returns the other findings.
+// job writes the sentence on a job that alarms or has outlived a failure, and returns the other findings.
 func (p *page) job(s *model.Summary) []model.Finding {
+	if s.Job != nil && s.Job.Urgency == 1 {
+		p.jobSentence(s.Job)
+	}
 	if !s.Job.Alarms() || s.Findings[0].Text != s.Job.Text {
 		return s.Findings
 	}
@@ -25,7 +28,7 @@ func (p *page) jobAdvice(j *model.Job) {
 	if j == nil {
 		return
 	}
-	if !j.Alarms() && j.Line != 0 {
+	if j.Urgency == 0 && j.Line != 0 {
 		p.jobSentence(j)
 	}
 	if j.Rerun == "" {

@@ -28,7 +28,7 @@ func TestARestartedJobWentOn(t *testing.T) {
 		"the launcher gave up":    {attempt + jobExit(1, 1) + steps, 3},
 	} {
 		s := model.Summarize(read(t, []byte(c.log)))
-		saysSo := strings.Contains(s.Job.Text, "restarted and went on")
+		saysSo := strings.HasPrefix(textOfSummary(t, s), "Verdict\n  job: it was restarted and went on")
 		if s.Job.Urgency != c.urgency || s.MostUrgent().Urgency != c.urgency || saysSo != (c.urgency == 1) {
 			t.Errorf("%s: got %+v and %+v", name, s.Job, s.MostUrgent())
 		}

@@ -324,7 +324,7 @@ func TestEarlierOutputIsReadOnlyWhereItIsNamed(t *testing.T) {
 		track := trace.Track(s.Track)
 		got = append(got, fmt.Sprintf("%d %#x %d %s", track.Kind, track.TID, s.Line, tracetest.Describe(&s, 5e9)))
 	}
-	wantTexts(t, "spans", got, "0 0x7f51c2a4e740 4 hipFree @1+open bounded unfinished", "2 0x0 2 k @2+1")
+	wantTexts(t, "spans", got, "0 0x7f51c2a4e740 5 hipFree @1+open bounded unfinished log_line=4", "2 0x0 7 k @2+1 log_line=2")
 }
 
 func TestARunInTwoFormsCountsOnce(t *testing.T) {
