@@ -104,11 +104,13 @@ func VerdictView(t *model.Trace) (View, bool) {
 
 // spanAt returns the span that starts at a position. One that failed or never finished is preferred.
 func spanAt(t *model.Trace, at model.Position) (found model.Span, ok bool) {
-	var s model.Span
 	for i := range t.Len() {
-		t.Peek(i, &s, nil)
-		if s.Position == at && (!ok || s.Status > found.Status) {
-			found, ok = t.At(i), true
+		if t.Position(i) != at {
+			continue
+		}
+		s := t.At(i)
+		if !ok || s.Status > found.Status {
+			found, ok = s, true
 		}
 	}
 	return found, ok

@@ -208,6 +208,9 @@ func (t *Trace) ID(i int) SpanID { return t.spans.id(t.spans.row(i)) }
 // Timing returns the timing of span i, as cheaply.
 func (t *Trace) Timing(i int) Timing { return t.spans.row(i).timing() }
 
+// Position returns where span i starts in the input, at a fraction of the cost of At.
+func (t *Trace) Position(i int) Position { return t.spans.position(t.spans.row(i)) }
+
 // Find returns the index of the span with the given id, such as an end of a [Flow].
 func (t *Trace) Find(id SpanID) (i int, ok bool) {
 	t.checked.Do(t.check)
