@@ -79,3 +79,9 @@ func TestEnvironmentKeepsWhatIsSet(t *testing.T) {
 		t.Errorf("got %q", env)
 	}
 }
+
+func TestEnvironmentAsksForTheEndsOfCommunicators(t *testing.T) {
+	if env := capture.Environment(nil); !slices.Contains(env, "NCCL_DEBUG_SUBSYS=INIT,COLL,DESTROY") {
+		t.Errorf("got %q", env)
+	}
+}
