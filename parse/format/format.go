@@ -100,6 +100,7 @@ type Match struct {
 	Next *Format
 
 	// Body, Mid and End are offsets that Scan may keep for Decode.
+	// If Body lies within the line, mending takes the time and the ids to stand before it.
 	Body, Mid, End int32
 	// Len, if not 0, is the length of a record that is printed with no newline after it.
 	Len  int32

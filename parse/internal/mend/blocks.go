@@ -206,7 +206,7 @@ func (b *blocks) headOf(l *scan.Line, c cut) *head {
 	h := b.out.newHead(l, l.Raw[:c.to])
 	h.chain, h.process, h.count = st.chain, st.chain.process, 0
 	h.from, h.isVague = c.from, c.isVague
-	if h.process == 0 && int(l.Body) > 0 && int(l.Body) <= c.from {
+	if h.process == 0 && l.BodyStart() > 0 && l.BodyStart() <= c.from {
 		h.process = l.Process()
 	}
 	h.isOutput = l.Kind != scan.Record && c.to > 0 && !b.judge.beginsRecord(h.text) && !isNumber(h.text)

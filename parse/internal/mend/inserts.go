@@ -141,7 +141,7 @@ func (in *inserts) headOf(l *scan.Line) *head {
 	from, to := in.judge.cutRange(l)
 	h := in.out.newHead(l, l.Raw)
 	h.source, h.process = l, 0 // the output may have reached into the pid
-	h.from = max(from, len(l.Raw)-maxCuts, max(int(l.Body), int(l.Prefix))-prefixEnd, 1)
+	h.from = max(from, len(l.Raw)-maxCuts, max(l.BodyStart(), int(l.Prefix))-prefixEnd, 1)
 	// Where its kind of line is new, only the grammar can show how far it goes.
 	if to > len(l.Raw)-maxCuts && in.judge.shapes.IsRich() {
 		h.text = h.text[:min(to+slack, len(l.Raw))]

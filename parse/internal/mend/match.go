@@ -108,7 +108,7 @@ func (j *judge) consider(best *match, h *head, seam shape.Seam, text string, sev
 }
 
 func isSameRecord(a, b *scan.Line) bool {
-	if a.Late && !strings.HasPrefix(b.Text, a.Text[:a.Body]) { // it has more stamps than its Time
+	if a.Late && !strings.HasPrefix(b.Text, a.Text[:a.BodyStart()]) { // it has more stamps than its Time
 		return false
 	}
 	sameKind := a.Form == b.Form && a.Mid-a.Body == b.Mid-b.Body

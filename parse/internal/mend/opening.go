@@ -47,10 +47,10 @@ func (w *window) openingAt(l *scan.Line, from, to int) *opening {
 // readOwner finds the first process and stamp of the block that ends at an offset.
 func (w *window) readOwner(o *opening, end int64) {
 	for _, l := range w.following(inBlock) {
-		if l.Offset+int64(l.Body) > end {
+		if l.Offset+int64(l.BodyStart()) > end {
 			return
 		}
-		if l.End() >= end && l.Body == 0 { // the block may end inside its pid
+		if l.End() >= end && l.BodyStart() == 0 { // the block may end inside its pid
 			return
 		}
 		o.isParted = o.isParted || l.Kind != scan.Record

@@ -79,7 +79,7 @@ func (p *pieces) isHabit() bool {
 func (p *pieces) takeAll(l *scan.Line) {
 	from := 0
 	l.Suspect = l.Suspect || len(l.Raw) >= pieceSize
-	if len(l.Raw) >= pieceSize && l.Usable() && l.Body < pieceSize { // the first piece need not be scanned again
+	if len(l.Raw) >= pieceSize && l.Usable() && l.BodyStart() < pieceSize { // the first piece need not be scanned again
 		h := p.out.newHead(l, l.Raw[:pieceSize])
 		h.count = 0
 		p.out.hold(h)

@@ -114,7 +114,7 @@ func (s shared) narrow(l *scan.Line, c cut) cut {
 	earliest := c.from
 	c.from, _ = s.judge.cutRange(l)
 	if process := s.win.stream.chain.process; process != 0 && l.Process() != process {
-		c.from, c.to = earliest, min(c.to, max(int(l.Body), c.from+2*slack))
+		c.from, c.to = earliest, min(c.to, max(l.BodyStart(), c.from+2*slack))
 	}
 	c.from = min(c.from, c.to-1)
 	return c

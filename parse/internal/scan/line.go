@@ -137,3 +137,11 @@ func (l *Line) End() int64 { return l.Offset + int64(len(l.Raw)) }
 
 // Discard marks the line as damage of which nothing can be used.
 func (l *Line) Discard(why Note) { l.Kind, l.Match, l.Note = Damaged, format.Match{}, why }
+
+// BodyStart returns where the part of a record ends that says who wrote it and when, or 0 if its format does not tell.
+func (l *Line) BodyStart() int {
+	if int(l.Body) > len(l.Text) {
+		return 0
+	}
+	return max(int(l.Body), 0)
+}
