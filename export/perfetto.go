@@ -11,6 +11,7 @@ import (
 	"github.com/klauspost/compress/zlib"
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/tracemend/tracemend/internal/intern"
 	"github.com/tracemend/tracemend/model"
 	pb "github.com/tracemend/tracemend/proto"
 )
@@ -43,7 +44,7 @@ type perfettoEncoder struct {
 	out                []byte
 	zipped             bytes.Buffer
 	zip                *zlib.Writer
-	names, keys, words table
+	names, keys, words intern.Table
 	sequence           uint64
 	defaultLane        uint32
 	now, unit          model.Time   // the sequence's own clock; unit is 0 if it has none
@@ -60,9 +61,9 @@ func (e *perfettoEncoder) begin() {
 
 // forget lets go of the strings of a sequence.
 func (e *perfettoEncoder) forget() {
-	e.names.reset()
-	e.keys.reset()
-	e.words.reset()
+	e.names.Recycle()
+	e.keys.Recycle()
+	e.words.Recycle()
 	clear(e.sharedExtras)
 }
 

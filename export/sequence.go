@@ -1,10 +1,8 @@
 package export
 
 import (
-	"slices"
-	"unsafe"
-
 	"google.golang.org/protobuf/encoding/protowire"
+	"slices"
 
 	"github.com/tracemend/tracemend/internal/intern"
 	"github.com/tracemend/tracemend/model"
@@ -68,33 +66,14 @@ func (e *perfettoEncoder) firstPacket() *pb.TracePacket {
 	}
 }
 
-// A table numbers the strings of one sequence. A trace stores most repeated text
-// once, so a string's address finds it faster than its contents do.
-type table struct {
-	intern.Table
-	recent [1 << 11]tableEntry
-}
-
-type tableEntry struct {
-	data     *byte
-	size, id uint32
-}
-
-func (t *table) reset() {
-	t.Recycle()
-	clear(t.recent[:])
-}
-
-func (e *perfettoEncoder) intern(t *table, tag uint64, text string) uint64 {
-	data := unsafe.StringData(text)
-	entry := &t.recent[uint64(uintptr(unsafe.Pointer(data)))*0x9e3779b97f4a7c15>>53]
-	if entry.data != data || int(entry.size) != len(text) || entry.id == 0 {
-		id, added := t.ID(text)
-		if *entry = (tableEntry{data, uint32(len(text)), id + 1}); added {
-			e.declare(tag, uint64(entry.id), text)
-		}
+// intern returns the id of a string in one of the sequence's tables, and declares it if it is new.
+func (e *perfettoEncoder) intern(t *intern.Table, tag uint64, text string) uint64 {
+	number, added := t.ID(text)
+	id := uint64(number) + 1
+	if added {
+		e.declare(tag, id, text)
 	}
-	return uint64(entry.id)
+	return id
 }
 
 func (e *perfettoEncoder) declare(tag, id uint64, text string) {

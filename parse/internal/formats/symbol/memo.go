@@ -4,24 +4,14 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-
-	"github.com/tracemend/tracemend/internal/intern"
 )
 
 // A Memo remembers what a pure function gives for each name. A log has few names
 // and repeats them, so decoders keep one in a package variable. It is safe for concurrent use.
 type Memo[T comparable] struct {
 	compute func(name string) T
-	values  sync.Map                                      // by name
-	size    atomic.Int64                                  // about the bytes that they take
-	recent  [1 << recentBits]atomic.Pointer[memoEntry[T]] // by hash; it is far quicker to ask than values
-}
-
-const recentBits = 10
-
-type memoEntry[T comparable] struct {
-	name  string
-	value T
+	values  sync.Map     // by name
+	size    atomic.Int64 // about the bytes that they take
 }
 
 // maxMemoSize bounds a Memo, which starts afresh past it.
@@ -32,19 +22,9 @@ func NewMemo[T comparable](compute func(name string) T) *Memo[T] { return &Memo[
 
 // Get returns the value of a name. Callers share it, so they must not change what it points to.
 func (m *Memo[T]) Get(name string) T {
-	slot := &m.recent[intern.Hash(name)>>(64-recentBits)]
-	entry := slot.Load()
-	if entry == nil || entry.name != name {
-		entry = m.find(name)
-		slot.Store(entry)
-	}
-	return entry.value
-}
-
-func (m *Memo[T]) find(name string) *memoEntry[T] {
 	known, ok := m.values.Load(name)
 	if ok {
-		return known.(*memoEntry[T])
+		return known.(T)
 	}
 	const overhead = 128 // bytes of an entry
 	if m.size.Add(int64(len(name)+overhead)) > maxMemoSize {
@@ -52,7 +32,7 @@ func (m *Memo[T]) find(name string) *memoEntry[T] {
 		m.values.Clear()
 	}
 	kept := strings.Clone(name)
-	entry := &memoEntry[T]{kept, m.compute(kept)}
-	m.values.Store(kept, entry)
-	return entry
+	value := m.compute(kept)
+	m.values.Store(kept, value)
+	return value
 }
