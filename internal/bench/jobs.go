@@ -83,7 +83,8 @@ func compressed(open func(io.Writer) (io.WriteCloser, error)) func(string, []byt
 	}
 }
 
-// shares cuts text at newlines into n logs of about one size.
+// shares cuts text at newlines into n logs of about one size. Their files must not be named
+// like numbered parts, or they would be read as the one log that they are.
 func shares(text []byte, n int) (logs [][]byte) {
 	for ; n > 0; n-- {
 		end := len(text) / n
@@ -97,7 +98,7 @@ func ranks(dir string, text []byte) (string, error) {
 	dir = filepath.Join(dir, "ranks")
 	err := os.Mkdir(dir, 0o777)
 	for i, log := range shares(text, 64) {
-		err = errors.Join(err, os.WriteFile(filepath.Join(dir, fmt.Sprintf("rank%d.log", i)), log, 0o666))
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, fmt.Sprintf("rank%d-run.log", i)), log, 0o666))
 	}
 	return dir, err
 }
@@ -107,7 +108,7 @@ func archive(members int) func(string, []byte) (string, error) {
 		var packed bytes.Buffer
 		w := tar.NewWriter(&packed)
 		for i, log := range shares(text, members) {
-			if err := w.WriteHeader(&tar.Header{Name: fmt.Sprintf("job%d.log", i), Size: int64(len(log)), Mode: 0o644}); err != nil {
+			if err := w.WriteHeader(&tar.Header{Name: fmt.Sprintf("job%d-run.log", i), Size: int64(len(log)), Mode: 0o644}); err != nil {
 				return "", err
 			}
 			if _, err := w.Write(log); err != nil {
