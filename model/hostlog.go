@@ -25,7 +25,7 @@ func (h *hostLog) add(m mark, room int) {
 	h.prune(room)
 }
 
-// shrink is prune, and gives back the memory that is no longer allowed once there are more processes.
+// shrink is prune, and gives back the memory beyond its room, which gets smaller with more processes.
 func (h *hostLog) shrink(room int) {
 	h.prune(room)
 	if cap(h.spans) > 2*room {

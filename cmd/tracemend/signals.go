@@ -8,12 +8,12 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"github.com/tracemend/tracemend/internal/launch"
 )
 
 const (
-	// echoTime is how close together signals count as one. timeout(1) sends its
-	// signal twice, to the command and to its group, and so do other launchers.
-	echoTime = 50 * time.Millisecond
+	echoTime = launch.EchoTime
 	// cleanupTime lets an aborted command remove its temporary files. It may be
 	// blocked in a write, so it is not waited for any longer.
 	cleanupTime = 500 * time.Millisecond

@@ -22,7 +22,7 @@ type communicator struct {
 	setUp   *Report // the first that began to
 
 	slots map[int64]*slot
-	floor int64 // calls below it are no longer compared
+	floor int64 // calls below it are not compared
 }
 
 type memberKey struct{ process, rank int }

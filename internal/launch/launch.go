@@ -22,8 +22,9 @@ import (
 )
 
 const (
-	// echoTime is how close together signals count as one.
-	echoTime = 50 * time.Millisecond
+	// EchoTime is how close together signals count as one. timeout(1) sends its
+	// signal twice, to the command and to its group, and so do other launchers.
+	EchoTime = 50 * time.Millisecond
 	// killWait is how long a killed program is waited for. One that is stuck in a driver may never end.
 	killWait = 2 * time.Second
 )
@@ -111,7 +112,7 @@ func (p *Program) supervise(cmd *exec.Cmd, records *atomic.Int64) Ending {
 				if !reachedProgram(sig) {
 					_ = cmd.Process.Signal(sig)
 				}
-			case time.Since(askedAt) > echoTime && givenUp == nil:
+			case time.Since(askedAt) > EchoTime && givenUp == nil:
 				_ = cmd.Process.Kill()
 				givenUp = time.After(killWait)
 			}

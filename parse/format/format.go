@@ -191,7 +191,7 @@ type Folder interface {
 	// Fold takes the next record. It may change it and pass it on with out.Pass,
 	// add others, or drop it. What it holds for later, it must copy.
 	Fold(r *Record, out *Records)
-	// Flush adds the held records that can wait no longer. If they are very many, it
+	// Flush adds the held records that cannot wait past the break. If they are very many, it
 	// adds a few thousand and reports that there are more, and is then called again.
 	Flush(why Break, out *Records) (more bool)
 }

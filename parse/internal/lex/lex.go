@@ -227,3 +227,19 @@ func Clip(s string, n int) string {
 	continuesCharacter := func(c byte) bool { return c&0xc0 == 0x80 }
 	return s[:max(Back(s, n+1, continuesCharacter)-1, 0)]
 }
+
+// Closer returns the index of the ")" that closes a bracket opened just before s[i], or -1.
+func Closer(s string, i int) int {
+	for depth := 1; i < len(s); i++ {
+		switch s[i] {
+		case '(':
+			depth++
+		case ')':
+			depth--
+		}
+		if depth == 0 {
+			return i
+		}
+	}
+	return -1
+}

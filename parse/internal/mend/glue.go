@@ -84,7 +84,7 @@ func (g *glue) isComplete(l *scan.Line) bool {
 	return l.Is == format.Whole
 }
 
-// endsAtWord reports whether l is valid, ends in a space that may stand for its newline, and is the start of no longer line.
+// endsAtWord reports whether l is valid, ends in a space that may stand for its newline, and starts no line that is longer.
 func (g *glue) endsAtWord(l *scan.Line) bool {
 	return l.Is == format.Open && strings.HasSuffix(l.Raw, " ") && !g.judge.isCutShort(l)
 }

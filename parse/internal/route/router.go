@@ -217,7 +217,7 @@ func (r *Router) send(record *format.Record, src *source, f *format.Format, kind
 	}
 }
 
-// flush sends what one of a source's folders can hold no longer.
+// flush sends what one of a source's folders cannot hold past a break.
 func (r *Router) flush(src *source, formatIndex uint8, why format.Break) {
 	folder := src.folders[formatIndex]
 	for more := folder != nil; more; {

@@ -242,27 +242,10 @@ func skipItems(s string, i int, isKey func(string) bool) int {
 		if !lex.At(s, opener, "(") || !isKey(s[start:opener]) {
 			return i
 		}
-		closer := closerOf(s, opener)
+		closer := lex.Closer(s, opener+1)
 		if closer < 0 {
 			return i
 		}
 		i = closer + 1
 	}
-}
-
-// closerOf returns the index of the bracket that closes the one at s[opener], or -1.
-func closerOf(s string, opener int) int {
-	depth := 0
-	for i := opener; i < len(s); i++ {
-		switch s[i] {
-		case '(':
-			depth++
-		case ')':
-			depth--
-		}
-		if depth == 0 {
-			return i
-		}
-	}
-	return -1
 }

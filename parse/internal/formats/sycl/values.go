@@ -29,17 +29,8 @@ func afterWord(value string) string { return value[lex.Name(value, 0):] }
 
 // bracketed returns s up to the ")" that closes a bracket opened just before it.
 func bracketed(s string) string {
-	depth := 1
-	for i := range len(s) {
-		switch s[i] {
-		case '(':
-			depth++
-		case ')':
-			depth--
-			if depth == 0 {
-				return s[:i]
-			}
-		}
+	if end := lex.Closer(s, 0); end >= 0 {
+		return s[:end]
 	}
 	return s
 }
